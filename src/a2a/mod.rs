@@ -1,0 +1,22 @@
+//! The A2A protocol: one model, the dialects that map onto it, their framing, and the HTTP client.
+
+pub mod card;
+mod client;
+mod dialect;
+mod error;
+pub mod framing;
+mod interface;
+mod model;
+mod proto;
+pub mod signature;
+
+pub use card::Card;
+pub use client::{Client, Events, get_json};
+pub use dialect::{Call, Dialect};
+pub use error::{Error, Refusal};
+pub use interface::{Interface, card_urls};
+pub use model::*;
+pub use proto::Json;
+
+/// The extension by which an agent that keeps no state hands out a token for the next request to carry.
+pub const TOKEN_EXTENSION: &str = "https://geminidataanalytics.googleapis.com/a2a/extensions/conversationtoken/v1";

@@ -1,0 +1,119 @@
+//! What to tell the user when a call goes wrong, and what they can do about it.
+
+use super::{Agent, Trouble, address};
+use crate::a2a::{Error, Refusal};
+use crate::auth::google::LOGIN;
+use crate::conversation::{Failure, Fault, Thread};
+
+const STILL_RUNNING: &str = "What arrived is kept. The query may still be running, so the question was not sent again.";
+
+impl Agent {
+    pub fn explain(&self, trouble: Trouble) -> Failure {
+        let error = match trouble {
+            Trouble::Ours(failure) => return failure,
+            Trouble::Theirs(error) => error,
+        };
+        let (fault, advice) = match &error {
+            Error::Unreachable { origin, .. }
+                if !self.profile.address.starts_with(origin) && self.signer.google().is_none() =>
+            {
+                let named = &self.profile.address;
+                (
+                    Fault::Other,
+                    format!(
+                        "The card of {named} gives that address. If it is wrong, name the right one with --endpoint URL."
+                    ),
+                )
+            }
+            Error::Unreachable { cause, .. } if cause.contains("ertificate") => (
+                Fault::Other,
+                "A private authority goes in the saved agent's `ca`; a client certificate in `client_cert`.".into(),
+            ),
+            Error::Unreachable { .. } => {
+                (Fault::Other, "Check the address and your network; `askgrid doctor` tests both.".into())
+            }
+            Error::Redirected(_) => {
+                (Fault::Other, "Nothing was sent there. If you trust it, name it with --endpoint URL.".into())
+            }
+            Error::Foreign(_) => {
+                (Fault::Other, "A proxy or a sign-in page may be in the way. Check the address.".into())
+            }
+            Error::Cut(_) => (Fault::Cut, STILL_RUNNING.into()),
+            Error::Silent(_) => (Fault::Cut, format!("{STILL_RUNNING} `idle_timeout` in config.toml sets the wait.")),
+            Error::TooBig(_) => (Fault::Other, "What came before it is kept. Ask for less at a time.".into()),
+            Error::Refused(refusal) if refusal.code == 401 => (Fault::SignIn, self.sign_in_advice()),
+            Error::Refused(refusal) => (Fault::Other, self.refusal_advice(refusal)),
+        };
+        Failure::new(fault, error, advice)
+    }
+
+    /// Like [`Self::explain`], for a question that carried `thread` and may have been refused for that.
+    pub fn explain_question(&self, trouble: Trouble, thread: &Thread) -> Failure {
+        let Trouble::Theirs(error @ Error::Refused(refusal)) = &trouble else { return self.explain(trouble) };
+        let message = refusal.message.to_lowercase();
+        let is_about = |words: &[&str]| words.iter().any(|word| message.contains(&word.to_lowercase()));
+        let is_gone = is_about(&["not found", "unknown", "expired", "does not exist"]);
+        let names_context = !thread.context_id.is_empty() && is_about(&[&thread.context_id, "context", "conversation"]);
+        if names_context && (refusal.code == 404 || is_gone) {
+            let advice = "The agent has forgotten this context. Its history is safe here; `ask --fresh` goes on in a new one on the server.";
+            Failure::new(Fault::ForgottenContext, error, advice)
+        } else if !thread.task_id.is_empty() && error.has_code(&[400, 404, 409, 422, -32001, -32004, -32600, -32602]) {
+            Failure::new(
+                Fault::ForgottenTask,
+                error,
+                "The task no longer waits for a reply. The next question starts a new one.",
+            )
+        } else {
+            self.explain(trouble)
+        }
+    }
+
+    fn sign_in_advice(&self) -> String {
+        match self.signer.in_use(None).as_deref() {
+            Some("ASKGRID_TOKEN") => "The agent refused ASKGRID_TOKEN. Set a fresh one, or unset it.".into(),
+            _ if self.signer.google().is_some() => format!("Run `{LOGIN}`."),
+            _ => {
+                let name = self.choice.name.as_ref().unwrap_or(&self.profile.address);
+                let google = if self.is_google_shaped() { ", or add --auth google" } else { "" };
+                format!("Sign in with `askgrid agents login {name}`, or set ASKGRID_TOKEN{google}.")
+            }
+        }
+    }
+
+    fn is_google_shaped(&self) -> bool {
+        address::is_resource_name(&self.profile.address) || self.profile.address.contains("/a2a/projects/")
+    }
+
+    fn refusal_advice(&self, refusal: &Refusal) -> String {
+        let detail = |key: &str, otherwise: &'static str| {
+            refusal.metadata[key].as_str().unwrap_or(otherwise).trim_start_matches("projects/").to_owned()
+        };
+        let says = |words: &str| refusal.message.contains(words);
+        let role = |role: &str| format!("Ask an administrator for the role {role}.");
+        match (refusal.code, refusal.reason.as_str()) {
+            (_, "ACCESS_TOKEN_SCOPE_INSUFFICIENT") => {
+                format!("The token lacks the cloud-platform scope. Run `{LOGIN} --scopes https://www.googleapis.com/auth/cloud-platform`.")
+            }
+            (403, reason) if reason == "USER_PROJECT_DENIED" || says("quota project") => {
+                "Run `gcloud auth application-default set-quota-project PROJECT` for a project where you have roles/serviceusage.serviceUsageConsumer.".into()
+            }
+            (_, "SERVICE_DISABLED") => {
+                let (service, project) = (detail("service", "geminidataanalytics.googleapis.com"), detail("consumer", "PROJECT"));
+                format!("Enable the API: `gcloud services enable {service} --project {project}`.")
+            }
+            (_, "SECURITY_POLICY_VIOLATED") => {
+                format!("An organisation policy blocks it. Ask an administrator to allow {}.", detail("service", "the service"))
+            }
+            (403, _) if says("cloudaicompanion") => role("roles/cloudaicompanion.user"),
+            (403, _) if says("bigquery.jobs") => role("roles/bigquery.jobUser"),
+            (403, _) if says("bigquery.") => role("roles/bigquery.dataViewer on the data"),
+            (403, _) if says("geminidataanalytics") || self.is_google_shaped() => role("roles/geminidataanalytics.dataAgentUser"),
+            (403, _) => "You are signed in, but not allowed. Ask the agent's owner for access.".into(),
+            (404, _) if self.is_google_shaped() => "Check the project, location and name; `askgrid agents discover` lists the agents.".into(),
+            (404, _) => "Check the agent's address.".into(),
+            (429, _) => "The agent's quota is used up for now. Wait a minute, then send the question again.".into(),
+            (500.., _) => "The fault is on the agent's side. Try again later.".into(),
+            _ => "The question is kept. `askgrid doctor` checks the agent's set-up.".into(),
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! Respelling the dates and numbers of a user's own file, so that it joins with an agent's tables.
+
+use std::borrow::Cow;
+
+use itertools::Itertools;
+
+use super::build::spells_null;
+use super::{Builder, Cell, Column, DateStyle, Kind, Table, is_plain};
+
+impl Table {
+    /// The table with spaces trimmed, ISO dates and plain decimals. What could mean two things stays, with a note.
+    pub fn tidied(&self) -> Self {
+        let mut trimmed = Builder::new(self.names().map(str::trim));
+        (0..self.rows).for_each(|row| trimmed.push(self.row(row).map(|cell| Cell::Text(cell.text().trim()))));
+        let trimmed = trimmed.finish_text();
+
+        let mut notes = self.notes.clone();
+        let respelt: Vec<Vec<Cow<'_, str>>> =
+            trimmed.columns.iter().map(|column| respell(column, &mut notes)).collect();
+        let mut builder = Builder::new(trimmed.names());
+        (0..self.rows).for_each(|row| builder.push(respelt.iter().map(|column| Cell::Text(&column[row]))));
+        let table = builder.finish_text();
+        Self { notes: notes.into_iter().chain(table.notes.clone()).unique().collect(), ..table }
+    }
+}
+
+fn respell<'a>(column: &'a Column, notes: &mut Vec<String>) -> Vec<Cow<'a, str>> {
+    let texts = || column.cells().map(Cell::text);
+    let each = |spell: &dyn Fn(&str) -> Option<String>| -> Option<Vec<Cow<'a, str>>> {
+        texts().map(|text| if is_missing(text) { Some("".into()) } else { spell(text).map(Cow::from) }).collect()
+    };
+    let changed = match column.kind {
+        Kind::Date(style) => each(&|text| style.parse(text).map(DateStyle::iso)),
+        Kind::Boolean => each(&|text| Some(text.to_lowercase())),
+        Kind::Number => None,
+        Kind::Text if texts().all(is_missing) => None,
+        Kind::Text => match (each(&|text| plain(text, '.', ',')), each(&|text| plain(text, ',', '.'))) {
+            (Some(point), Some(comma)) if point != comma => {
+                let value = texts().find(|text| plain(text, '.', ',') != plain(text, ',', '.')).unwrap_or_default();
+                let advice = "so it stays text. Save the file without thousands separators";
+                notes.push(format!(
+                    "In {}, the comma in {value} could mark thousands or decimals, {advice}.",
+                    column.name
+                ));
+                None
+            }
+            (point, comma) => point.or(comma),
+        },
+    };
+    changed.unwrap_or_else(|| texts().map(Cow::from).collect())
+}
+
+fn is_missing(text: &str) -> bool {
+    spells_null(text) || ["null", "nan", "n/a", "#n/a", "na", "-"].iter().any(|word| text.eq_ignore_ascii_case(word))
+}
+
+/// `text` as a plain decimal, if it is a number with this decimal mark and properly grouped thousands.
+fn plain(text: &str, mark: char, group: char) -> Option<String> {
+    let bracketed = text.strip_prefix('(').and_then(|text| text.strip_suffix(')'));
+    let negated = bracketed.or_else(|| text.strip_prefix(['-', '−']));
+    let unsigned = negated.unwrap_or(text).trim_matches(['$', '€', '£', '¥', ' ', '\u{a0}']);
+    let (whole, fraction) = unsigned.split_once(mark).map_or((unsigned, None), |(whole, rest)| (whole, Some(rest)));
+    let groups: Vec<_> = whole.split([group, ' ', '\u{a0}', '\u{202f}', '\'']).collect();
+    let is_grouped =
+        groups.len() == 1 || ((1..=3).contains(&groups[0].len()) && groups[1..].iter().all(|g| g.len() == 3));
+    let sign = if negated.is_some() { "-" } else { "" };
+    let number =
+        format!("{sign}{}{}", groups.concat(), fraction.map(|digits| format!(".{digits}")).unwrap_or_default());
+    (is_grouped && is_plain(&number)).then_some(number)
+}

@@ -1,0 +1,149 @@
+//! Google's Application Default Credentials, with `gcloud` to fall back on.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail};
+use google_cloud_auth::credentials::{
+    AccessTokenCredentials, external_account, impersonated, mds, service_account, user_account,
+};
+use serde_json::Value;
+use tokio::sync::Mutex;
+
+use super::secrets::output_of;
+use crate::conversation::{Failure, Fault};
+use crate::net::{self, Proof};
+use crate::{files, limits, settings};
+
+pub const LOGIN: &str = "gcloud auth application-default login";
+const GCLOUD: &str = if cfg!(windows) { "gcloud.cmd" } else { "gcloud" };
+
+pub struct Google {
+    settings: settings::Google,
+    source: Mutex<Option<Source>>,
+}
+
+enum Source {
+    /// Refreshes itself.
+    Library(AccessTokenCredentials),
+    /// Used until the agent refuses it.
+    Gcloud(String),
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+fn named_file() -> Option<PathBuf> {
+    variable("GOOGLE_APPLICATION_CREDENTIALS").map(PathBuf::from)
+}
+
+fn default_file() -> Option<PathBuf> {
+    let usual = || {
+        if cfg!(windows) { variable("APPDATA").map(PathBuf::from) } else { Some(std::env::home_dir()?.join(".config")) }
+    };
+    let folder = variable("CLOUDSDK_CONFIG").map(PathBuf::from).or_else(|| Some(usual()?.join("gcloud")))?;
+    Some(folder.join("application_default_credentials.json")).filter(|path| path.exists())
+}
+
+fn read(path: &Path) -> anyhow::Result<Value> {
+    serde_json::from_str(&files::read_text(path, limits::CARD)?)
+        .with_context(|| format!("{} is not JSON", path.display()))
+}
+
+fn file_member(key: &str) -> Option<String> {
+    Some(read(&named_file().or_else(default_file)?).ok()?[key].as_str()?.to_owned())
+}
+
+/// The library's default builder would fall back to the metadata server unasked, so the type is ours to read.
+fn from_file(path: &Path) -> anyhow::Result<AccessTokenCredentials> {
+    let json = read(path)?;
+    let built = match json["type"].as_str().unwrap_or_default() {
+        "authorized_user" => user_account::Builder::new(json).build_access_token_credentials(),
+        "service_account" => service_account::Builder::new(json).build_access_token_credentials(),
+        "impersonated_service_account" => impersonated::Builder::new(json).build_access_token_credentials(),
+        "external_account" => external_account::Builder::new(json).build_access_token_credentials(),
+        other => bail!("{} holds credentials of the unknown type {other:?}", path.display()),
+    };
+    built.with_context(|| format!("{} cannot be used", path.display()))
+}
+
+impl Source {
+    async fn token(&self) -> anyhow::Result<String> {
+        match self {
+            Self::Gcloud(token) => Ok(token.clone()),
+            Self::Library(credentials) => {
+                let token = tokio::time::timeout(net::PATIENCE, credentials.access_token()).await;
+                Ok(token.context("Google's sign-in service did not answer")??.token)
+            }
+        }
+    }
+}
+
+impl Google {
+    pub fn new(settings: settings::Google) -> Self {
+        Self { settings, source: Mutex::default() }
+    }
+
+    async fn find(&self) -> anyhow::Result<Source> {
+        // Credentials that the user named are never swapped for another identity.
+        if let Some(path) = named_file() {
+            return from_file(&path).map(Source::Library);
+        }
+        let library = match default_file() {
+            Some(path) => from_file(&path),
+            None if self.settings.metadata_server => Ok(mds::Builder::default().build_access_token_credentials()?),
+            None => Err(anyhow::anyhow!("there are no Application Default Credentials")),
+        };
+        let working = async {
+            let source = Source::Library(library?);
+            source.token().await.map(|_| source)
+        };
+        let cause = match working.await {
+            Ok(source) => return Ok(source),
+            Err(cause) => cause,
+        };
+        output_of(&format!("{GCLOUD} auth print-access-token")).await.map(Source::Gcloud).map_err(|_| cause)
+    }
+
+    pub(super) async fn sign(&self, proof: &mut Proof) -> Result<(), Failure> {
+        let mut kept = self.source.lock().await;
+        let signed = async {
+            // Taken out, so that a source which fails is found anew next time.
+            let source = match kept.take() {
+                Some(source) => source,
+                None => self.find().await?,
+            };
+            proof.authorization("Bearer", &source.token().await?)?;
+            *kept = Some(source);
+            self.quota_project().map_or(Ok(()), |project| proof.header("x-goog-user-project", &project))
+        };
+        signed.await.map_err(|cause| {
+            Failure::new(Fault::SignIn, format!("Cannot sign in to Google: {cause:#}."), format!("Run `{LOGIN}`."))
+        })
+    }
+
+    pub(super) async fn forget(&self) {
+        *self.source.lock().await = None;
+    }
+
+    fn quota_project(&self) -> Option<String> {
+        let named = self.settings.quota_project.clone().or_else(|| variable("GOOGLE_CLOUD_QUOTA_PROJECT"));
+        named.or_else(|| file_member("quota_project_id"))
+    }
+
+    /// The project that the credentials belong to.
+    pub async fn project(&self) -> Option<String> {
+        match variable("GOOGLE_CLOUD_PROJECT").or_else(|| file_member("project_id")).or_else(|| self.quota_project()) {
+            None => output_of(&format!("{GCLOUD} config get-value project")).await.ok(),
+            known => known,
+        }
+    }
+
+    pub(super) async fn login() -> anyhow::Result<()> {
+        let status = tokio::process::Command::new(GCLOUD).args(LOGIN.split(' ').skip(1)).status().await;
+        let status =
+            status.context("cannot run gcloud; install the Google Cloud CLI, or set GOOGLE_APPLICATION_CREDENTIALS")?;
+        anyhow::ensure!(status.success(), "`{LOGIN}` failed");
+        Ok(())
+    }
+}

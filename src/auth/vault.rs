@@ -1,0 +1,67 @@
+//! The owner-only file of tokens from signing in.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::files;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Token {
+    pub secret: String,
+    /// Seconds since 1970, by the wall clock, which goes on while a laptop sleeps.
+    pub expires_at: Option<i64>,
+    pub refresh_token: Option<String>,
+    /// Where it is renewed. Fixed at sign-in, so that a changed card cannot redirect the refresh token.
+    pub token_url: String,
+    pub client_id: String,
+}
+
+impl Token {
+    pub fn is_fresh(&self) -> bool {
+        self.expires_at.is_none_or(|expiry| chrono::Utc::now().timestamp() + 30 < expiry)
+    }
+}
+
+type ByOriginAndScheme = BTreeMap<String, BTreeMap<String, Token>>;
+
+/// The tokens of one origin. It is read on every use, because another process may have signed in.
+pub(super) struct Vault {
+    path: PathBuf,
+    origin: String,
+}
+
+impl Vault {
+    pub fn new(data: &Path, origin: &str) -> Self {
+        Self { path: data.join("tokens.json"), origin: origin.to_owned() }
+    }
+
+    fn all(&self) -> ByOriginAndScheme {
+        serde_json::from_slice(&std::fs::read(&self.path).unwrap_or_default()).unwrap_or_default()
+    }
+
+    pub fn get(&self, scheme: &str) -> Option<Token> {
+        self.all().remove(&self.origin)?.remove(scheme)
+    }
+
+    pub fn put(&self, scheme: &str, token: Token) -> anyhow::Result<()> {
+        self.path.parent().map(files::create_private_folder).transpose()?;
+        let gate = files::open_private(&self.path.with_extension("lock"))?;
+        gate.lock()?;
+        let mut all = self.all();
+        all.entry(self.origin.clone()).or_default().insert(scheme.to_owned(), token);
+        files::write(&self.path, |out| Ok(serde_json::to_writer_pretty(out, &all)?))
+    }
+
+    /// Marks the tokens that can be renewed as expired, and says whether there were any.
+    pub fn expire(&self) -> bool {
+        let renewable =
+            self.all().remove(&self.origin).into_iter().flatten().filter(|(_, token)| !token.token_url.is_empty());
+        renewable
+            .filter(|(scheme, token)| self.put(scheme, Token { expires_at: Some(0), ..token.clone() }).is_ok())
+            .count()
+            > 0
+    }
+}

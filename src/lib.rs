@@ -1,0 +1,16 @@
+//! A terminal in which analysts chat with data agents. `docs/architecture.md` is the map of this crate.
+
+pub mod a2a;
+pub mod agent;
+pub mod artifact;
+mod auth;
+pub mod conversation;
+mod demo;
+mod files;
+pub mod limits;
+mod net;
+mod sandbox;
+pub mod settings;
+pub mod store;
+pub mod text;
+pub mod workspace;

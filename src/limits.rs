@@ -1,0 +1,31 @@
+//! The sizes past which askgrid refuses input, and the error that names them.
+
+const MB: usize = 1 << 20;
+
+pub const EVENT: Limit = Limit::Bytes("one event", 64 * MB);
+pub const TURN: Limit = Limit::Bytes("one turn", 512 * MB);
+pub const CARD: Limit = Limit::Bytes("an agent card", 4 * MB);
+pub const QUESTION: Limit = Limit::Bytes("a question", MB);
+pub const ATTACHMENT: Limit = Limit::Bytes("an attachment", 20 * MB);
+pub const NESTING: Limit = Limit::Levels(128);
+
+/// A limit, which is also the error for going past it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Limit {
+    #[error("over the limit of {mb} MB for {0}", mb = .1 / MB)]
+    Bytes(&'static str, usize),
+    #[error("over the limit of {0} levels for JSON nesting")]
+    Levels(usize),
+}
+
+impl Limit {
+    pub const fn most(self) -> usize {
+        match self {
+            Self::Bytes(_, most) | Self::Levels(most) => most,
+        }
+    }
+
+    pub fn check(self, amount: usize) -> Result<(), Self> {
+        if amount > self.most() { Err(self) } else { Ok(()) }
+    }
+}

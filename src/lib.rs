@@ -2,6 +2,7 @@
 
 pub mod a2a;
 pub mod agent;
+pub mod app;
 pub mod artifact;
 mod auth;
 pub mod conversation;

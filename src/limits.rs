@@ -7,6 +7,7 @@ pub const TURN: Limit = Limit::Bytes("one turn", 512 * MB);
 pub const CARD: Limit = Limit::Bytes("an agent card", 4 * MB);
 pub const QUESTION: Limit = Limit::Bytes("a question", MB);
 pub const ATTACHMENT: Limit = Limit::Bytes("an attachment", 20 * MB);
+pub const DOWNLOAD: Limit = Limit::Bytes("a linked file", 2048 * MB);
 pub const NESTING: Limit = Limit::Levels(128);
 
 /// A limit, which is also the error for going past it.

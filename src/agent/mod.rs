@@ -13,7 +13,7 @@ use std::time::Duration;
 use address::Address;
 pub use dossier::Dossier;
 use itertools::Itertools;
-pub use request::attachment;
+pub use request::{attachment, check_attachment};
 use tokio::sync::{Mutex, OnceCell};
 use url::Url;
 
@@ -23,7 +23,7 @@ use crate::auth::{Dialogue, Signer};
 use crate::conversation::{Failure, Fault};
 use crate::net::{self, Proof};
 use crate::settings::{AgentChoice, Auth, Profile, Settings};
-use crate::{demo, files, limits};
+use crate::{demo, files, limits, text};
 
 pub struct Agent {
     choice: AgentChoice,
@@ -61,7 +61,7 @@ impl From<a2a::Error> for Trouble {
 }
 
 fn setup(cause: impl std::fmt::Display) -> Failure {
-    Failure::new(Fault::Setup, cause, "")
+    Failure::new(Fault::Setup, text::sentence(&cause), "")
 }
 
 fn read_card_file(path: &Path) -> Result<Card, Failure> {
@@ -78,6 +78,17 @@ pub fn home(profile: &Profile) -> Result<Option<Url>, Failure> {
     })
 }
 
+/// `choice` once it is known to make sense, with a card file's path made to work from any folder.
+pub fn checked(mut choice: AgentChoice, settings: &Settings) -> Result<AgentChoice, Failure> {
+    let profile = settings.profile(&choice);
+    request::table_references(&profile.tables)?;
+    profile.trust.iter().try_for_each(|origin| address::http_url(origin).map(drop)).map_err(setup)?;
+    if let Address::CardFile(path) = Address::parse(&profile).map_err(setup)? {
+        choice.address = path.to_string_lossy().into_owned();
+    }
+    Ok(choice)
+}
+
 impl Agent {
     /// Sets an agent up, with no network. `token` is `ASKGRID_TOKEN` with the origin that it is for.
     pub fn new(
@@ -88,8 +99,6 @@ impl Agent {
     ) -> Result<Self, Failure> {
         let mut profile = settings.profile(&choice);
         let address = Address::parse(&profile).map_err(setup)?;
-        request::table_references(&profile.tables)?;
-        profile.trust.iter().try_for_each(|origin| address::http_url(origin).map(drop)).map_err(setup)?;
         profile.trust.extend(profile.endpoint.clone());
         let home = home(&profile)?;
         let is_google = |home: &Url| {
@@ -214,6 +223,23 @@ impl Agent {
             proof.secrets.extend(self.signer.secret(secret).await.ok());
         }
         Ok(proof)
+    }
+
+    /// Starts to download a linked file. Only the agent's own origin is shown its credentials.
+    pub async fn download(&self, address: &str) -> anyhow::Result<reqwest::Response> {
+        let url = Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = url.ok_or_else(|| anyhow::anyhow!("only http and https links can be fetched, not {address}"))?;
+        let request = if self.signer.trusts(&url) {
+            let card = self.link().await.ok().map(|link| link.card.clone());
+            self.signer.proof(&url, card.as_deref()).await?.sign(self.signer.client(&url)?.get(url))
+        } else {
+            self.signer.route(&url).anonymous_client(&url)?.get(url)
+        };
+        let response = tokio::time::timeout(net::PATIENCE, request.send())
+            .await?
+            .map_err(|error| anyhow::anyhow!(net::cause(error)))?;
+        anyhow::ensure!(response.status().is_success(), "the server answered {}", response.status());
+        Ok(response)
     }
 
     pub async fn login(&self, user: &Dialogue) -> anyhow::Result<()> {

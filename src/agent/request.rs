@@ -47,6 +47,14 @@ pub fn attachment(typed: &str) -> anyhow::Result<Attachment> {
     Ok(Attachment::File { bytes: files::read(&path, limits::ATTACHMENT)?.into(), media_type: media_type(&name), name })
 }
 
+pub fn check_attachment(card: &Card, attachment: &Attachment) -> Result<(), Failure> {
+    if card.accepts(attachment.media_type()) {
+        return Ok(());
+    }
+    let message = format!("{} is {}, which the agent does not take.", attachment.name(), attachment.media_type());
+    Err(Failure::new(Fault::Setup, message, format!("It takes {}.", card.input_modes().unique().join(", "))))
+}
+
 pub(super) fn table_references(tables: &[String]) -> Result<Vec<Value>, Failure> {
     let reference = |table: &String| match table.trim_matches('`').rsplitn(3, ['.', ':']).collect::<Vec<_>>()[..] {
         [name, dataset, project] if ![name, dataset, project].contains(&"") => {
@@ -129,15 +137,7 @@ impl Agent {
 
         let mut parts = vec![Content::Text(question.text.as_str().into()).into()];
         for attachment in &question.attachments {
-            if !card.accepts(attachment.media_type()) {
-                let message =
-                    format!("{} is {}, which the agent does not take.", attachment.name(), attachment.media_type());
-                return Err(Failure::new(
-                    Fault::Setup,
-                    message,
-                    format!("It takes {}.", card.input_modes().unique().join(", ")),
-                ));
-            }
+            check_attachment(card, attachment)?;
             parts.push(attachment.to_part());
         }
         let message = Message {

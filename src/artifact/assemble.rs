@@ -50,7 +50,17 @@ pub(super) fn turn<'a>(fold: &Fold, readings: impl Iterator<Item = &'a [Piece]>,
     let failure = failure.or_else(|| state.is_unsuccessful().then(unexplained));
     let (steps, follow_ups) = (std::mem::take(&mut answer.steps), std::mem::take(&mut answer.follow_ups));
     let question = fold.question().clone();
-    Turn { question, state, elapsed, failure, thread: fold.thread(), steps, follow_ups, blocks: answer.finish() }
+    Turn {
+        question,
+        state,
+        elapsed,
+        failure,
+        thread: fold.thread(),
+        is_resumable: fold.is_resumable(),
+        steps,
+        follow_ups,
+        blocks: answer.finish(),
+    }
 }
 
 fn texts(output: &Output) -> impl Iterator<Item = &text::Rope> {

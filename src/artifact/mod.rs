@@ -29,6 +29,8 @@ pub struct Turn {
     pub failure: Option<Failure>,
     /// What the next question carries.
     pub thread: Thread,
+    /// It was interrupted, and its task can be asked for.
+    pub is_resumable: bool,
     pub steps: Vec<Arc<Step>>,
     pub blocks: Vec<Block>,
     pub follow_ups: Vec<String>,

@@ -19,9 +19,9 @@ use vault::Vault;
 use crate::a2a::Card;
 use crate::a2a::card::{Method, Requirement};
 use crate::conversation::{Failure, Fault};
-use crate::files;
 use crate::net::{self, Proof, Route};
 use crate::settings::{Profile, Secret, Value};
+use crate::{files, text};
 
 /// Signs the requests to one agent.
 pub struct Signer {
@@ -44,7 +44,7 @@ struct Demand<'a> {
 }
 
 fn setup(error: anyhow::Error) -> Failure {
-    Failure::new(Fault::Setup, error, "Mend the agent's settings; `askgrid doctor` checks them.")
+    Failure::new(Fault::Setup, text::sentence(&error), "Mend the agent's settings; `askgrid doctor` checks them.")
 }
 
 /// The sets of schemes that would each do. A card that requires none may still offer some.

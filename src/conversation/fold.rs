@@ -34,6 +34,7 @@ pub struct Fold {
     state: State,
     thread: Thread,
     task_id: String,
+    has_task_routes: bool,
     outputs: Vec<Output>,
     /// Places in `outputs`, by [`message_key`] or artifact id.
     places: HashMap<String, usize>,
@@ -58,6 +59,7 @@ impl Fold {
             state: State::Submitted,
             thread: question.thread.clone(),
             task_id: String::new(),
+            has_task_routes: false,
             outputs: Vec::new(),
             places: HashMap::new(),
             failure: None,
@@ -83,6 +85,7 @@ impl Fold {
         match record {
             Record::Event { dialect, text } => {
                 self.events += 1;
+                self.has_task_routes = dialect.has_task_routes();
                 self.weight += text.len();
                 match dialect.read(text) {
                     Ok(event) => self.event(event),
@@ -114,6 +117,10 @@ impl Fold {
     /// Whether there is nothing more to wait for.
     pub fn is_over(&self) -> bool {
         !self.state.is_running() && !self.may_continue
+    }
+
+    pub fn is_resumable(&self) -> bool {
+        self.state == State::Interrupted && self.has_task_routes && !self.task_id.is_empty()
     }
 
     pub fn failure(&self) -> Option<&Failure> {

@@ -180,6 +180,11 @@ impl Settings {
         line_of(&self.source, value.span().start)
     }
 
+    /// The name and address of each saved agent.
+    pub fn saved_agents(&self) -> Vec<(String, String)> {
+        self.agents.iter().map(|(name, profile)| (name.clone(), profile.address.clone())).collect()
+    }
+
     pub fn idle_timeout(&self) -> Duration {
         Duration::from_secs(self.idle_timeout.map_or(600, NonZeroU64::get))
     }

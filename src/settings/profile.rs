@@ -23,6 +23,14 @@ pub struct AgentChoice {
 }
 
 impl AgentChoice {
+    /// Lets `origin` have the agent's credentials. What an imported file said about them is dropped, not adopted.
+    pub fn consent(&mut self, origin: String) {
+        if std::mem::take(&mut self.imported) {
+            (self.auth, self.endpoint, self.trust) = (None, None, Vec::new());
+        }
+        self.trust.push(origin);
+    }
+
     /// A short name for it, for when there is no card.
     pub fn label(&self) -> &str {
         let address = self.address.trim_end_matches('/');

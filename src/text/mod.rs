@@ -100,6 +100,15 @@ pub fn group_digits(number: &str) -> String {
     grouped + fraction
 }
 
+/// An error with its causes, as a sentence.
+pub fn sentence(error: &impl std::fmt::Display) -> String {
+    let text = format!("{error:#}");
+    // A message that opens with a name, such as a file's, keeps its spelling.
+    let is_word = text.split(' ').next().is_some_and(|word| word.bytes().all(|byte| byte.is_ascii_lowercase()));
+    let (first, rest) = text.split_at(usize::from(is_word && !text.is_empty()));
+    format!("{}{rest}{}", first.to_uppercase(), if text.ends_with(['.', '?', '!']) { "" } else { "." })
+}
+
 /// `1 row`, `1,200 rows`.
 pub fn count(amount: usize, noun: &str) -> String {
     format!("{} {noun}{}", group_digits(&amount.to_string()), if amount == 1 { "" } else { "s" })

@@ -14,7 +14,7 @@ use crate::agent::{Agent, Link, Trouble};
 use crate::artifact::{Turn, local};
 use crate::conversation::{Failure, Fault, Fold, Kind, Question, Record};
 use crate::store::ContextInfo;
-use crate::{files, limits};
+use crate::{files, limits, text};
 
 /// How often a busy agent is waited for, and the longest that one wait may be.
 const BUSY_TRIES: u32 = 4;
@@ -53,8 +53,7 @@ impl Workspace {
                 journal
             }
             Start::Resume(place) => {
-                let link = self.agent(&job.context.agent).ok()?.link().await.ok()?;
-                let id = Some(job.context.id.clone()).filter(|_| link.client.dialect().has_task_routes())?;
+                let id = job.context.id.clone();
                 let (placed, log) = self.writer.run(move |store| store.reclaim(&id, place)).await.ok()??;
                 let elapsed = Duration::from_millis(log.elapsed_ms);
                 let mut journal = Journal::new(self, &job.context, Fold::replay(log), elapsed, &mut report);
@@ -96,7 +95,7 @@ impl Workspace {
         stop: &CancellationToken,
     ) -> Result<(), Failure> {
         let Question { kind, text, .. } = journal.fold.question().clone();
-        let failed = |error: anyhow::Error| Failure::new(Fault::Other, error, "");
+        let failed = |error: anyhow::Error| Failure::new(Fault::Other, text::sentence(&error), "");
         let outcome = if kind == Kind::Sql {
             let logs = self.logs(context, 0..usize::MAX).await.map_err(|error| failed(error.into()))?;
             let stop = stop.clone();
@@ -159,11 +158,13 @@ impl Exchange<'_, '_> {
     }
 
     async fn resume(&mut self) -> Result<(), Failure> {
-        let link = self.agent.link().await.map_err(|trouble| self.agent.explain(trouble))?;
-        if self.journal.fold.task_id().is_empty() {
+        if !self.journal.fold.is_resumable() {
             return Ok(());
         }
         self.journal.record(Record::Resumed);
+        self.journal.pause(Some("Reconnecting to the task".into())).await;
+        let link =
+            self.agent.link().await.map_err(|trouble| Failure { fault: Fault::Cut, ..self.agent.explain(trouble) })?;
         self.link = Some(link.clone());
         self.follow(&link, true).await
     }
@@ -273,7 +274,7 @@ impl Exchange<'_, '_> {
     async fn stop(&mut self) -> Result<(), Failure> {
         let task = self.journal.fold.task_id().to_owned();
         let note = match self.link.clone() {
-            None => "The question was not sent.",
+            None if task.is_empty() => "The question was not sent.",
             Some(link) if link.client.dialect().has_task_routes() && !task.is_empty() => {
                 self.journal.pause(Some("Cancelling the task".into())).await;
                 match timeout(Duration::from_secs(5), self.fetch(&link, Call::Cancel(&task))).await {
@@ -281,7 +282,7 @@ impl Exchange<'_, '_> {
                     _ => "The agent did not confirm it, so the task may still be running.",
                 }
             }
-            Some(_) => "The agent cannot be told to stop, so the query may still be running and be billed.",
+            _ => "The agent cannot be told to stop, so the query may still be running and be billed.",
         };
         self.journal.record(Record::Stopped(note.into()));
         Ok(())

@@ -64,8 +64,8 @@ pub fn write(result: &QueryResult, format: Format, formulas: Formulas, out: &mut
     let table = || result.table.as_deref().with_context(|| format!("{} has no table", result.name));
     let chart = || result.chart.as_deref().with_context(|| format!("{} has no chart", result.name));
     match format {
-        Format::Csv => delimited(table()?, ',', formulas, out)?,
-        Format::Tsv => delimited(table()?, '\t', formulas, out)?,
+        Format::Csv => delimited(table()?, ',', formulas, true, out)?,
+        Format::Tsv => delimited(table()?, '\t', formulas, true, out)?,
         Format::Json => json(table()?, out)?,
         Format::Markdown => markdown(table()?, out)?,
         Format::Xlsx => out.write_all(&sheet::workbook(table()?, result)?)?,
@@ -85,7 +85,13 @@ pub fn guarded(text: &str) -> Cow<'_, str> {
 }
 
 /// Written by hand because null is an empty field and the empty string a quoted one, which `csv` cannot say.
-pub fn delimited(table: &Table, separator: char, formulas: Formulas, out: &mut dyn Write) -> std::io::Result<()> {
+pub fn delimited(
+    table: &Table,
+    separator: char,
+    formulas: Formulas,
+    with_header: bool,
+    out: &mut dyn Write,
+) -> std::io::Result<()> {
     let mut line = |cells: &mut dyn Iterator<Item = Cell<'_>>| {
         let field = |cell: Cell<'_>| {
             let is_text = matches!(cell, Cell::Text(_));
@@ -96,7 +102,9 @@ pub fn delimited(table: &Table, separator: char, formulas: Formulas, out: &mut d
         };
         writeln!(out, "{}", cells.map(field).join(separator.encode_utf8(&mut [0; 4])))
     };
-    line(&mut table.names().map(Cell::Text))?;
+    if with_header {
+        line(&mut table.names().map(Cell::Text))?;
+    }
     (0..table.len()).try_for_each(|row| line(&mut table.row(row)))
 }
 

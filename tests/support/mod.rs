@@ -1,0 +1,48 @@
+//! What every test binary shares: a temporary home, a scripted loopback agent, and builders for its events.
+//!
+//! ```ignore
+//! let gate = Gate::default();
+//! let agent = Server::agent(Reply::array([thought("Reading", "")]).wait(&gate).events([answer("42"), completed()]));
+//! let output = Home::new().run(&["ask", "--agent", &agent.address(), "How many?"]);
+//! ```
+
+// Each test binary uses a different part of this.
+#![allow(dead_code, unused_imports)]
+
+pub mod events;
+mod home;
+mod reply;
+mod server;
+
+use std::time::{Duration, Instant};
+
+pub use home::{Home, Output};
+use proptest::test_runner::{Config, RngSeed};
+pub use reply::{Gate, Reply};
+pub use server::{RESOURCE, Request, Server};
+
+/// How long a test waits for something that should happen at once.
+pub const PATIENCE: Duration = Duration::from_secs(60);
+
+/// Blocks until `condition` holds, and fails the test if it never does.
+#[track_caller]
+pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !condition() {
+        assert!(start.elapsed() < PATIENCE, "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
+/// The same `cases` inputs on every run, and no file of past failures.
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(2026), failure_persistence: None, ..Config::default() }
+}
+
+/// Fails, showing `text`, unless it holds every one of `words`.
+#[track_caller]
+pub fn assert_mentions(text: &str, words: &[&str]) {
+    for word in words {
+        assert!(text.contains(word), "{word:?} is not in:\n{text}");
+    }
+}

@@ -1,10 +1,11 @@
 //! The user's files: reading what they bring, and writing so that nothing is half there or lost.
 
+use std::fmt::Display;
 use std::fs::{DirBuilder, File, OpenOptions};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, ensure};
 use itertools::Itertools;
 use tempfile::NamedTempFile;
 
@@ -30,15 +31,28 @@ pub fn completions(typed: &str) -> Vec<String> {
 }
 
 pub fn read(path: &Path, limit: Limit) -> anyhow::Result<Vec<u8>> {
+    read_from(File::open(path).with_context(|| format!("cannot read {}", path.display()))?, path.display(), limit)
+}
+
+fn read_from(source: impl Read, name: impl Display, limit: Limit) -> anyhow::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(limit.most() as u64 + 1).read_to_end(&mut bytes));
-    read.with_context(|| format!("cannot read {}", path.display()))?;
-    limit.check(bytes.len()).map_err(|limit| anyhow!("{} is {limit}", path.display()))?;
+    source.take(limit.most() as u64 + 1).read_to_end(&mut bytes).with_context(|| format!("cannot read {name}"))?;
+    limit.check(bytes.len()).map_err(|limit| anyhow!("{name} is {limit}"))?;
     Ok(bytes)
 }
 
 pub fn read_text(path: &Path, limit: Limit) -> anyhow::Result<String> {
-    Ok(encoding_rs::UTF_8.decode(&read(path, limit)?).0.into_owned())
+    decode(&read(path, limit)?, path.display())
+}
+
+pub fn text_from(source: impl Read, name: &str, limit: Limit) -> anyhow::Result<String> {
+    decode(&read_from(source, name, limit)?, name)
+}
+
+fn decode(bytes: &[u8], name: impl Display) -> anyhow::Result<String> {
+    let (text, _, had_errors) = encoding_rs::UTF_8.decode(bytes);
+    ensure!(!had_errors && !text.contains('\0'), "{name} is not UTF-8 text; save it with that encoding");
+    Ok(text.into_owned())
 }
 
 /// A file beside `path` that vanishes unless it is persisted. It is owner-only.
@@ -48,12 +62,25 @@ pub fn scratch(path: &Path) -> io::Result<NamedTempFile> {
     NamedTempFile::new_in(folder).map_err(|error| error.kind().into())
 }
 
+/// The file that writing `path` would replace, and a scratch file to take its place.
+fn prepare(path: &Path) -> anyhow::Result<(PathBuf, NamedTempFile)> {
+    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    ensure!(target.is_file() || !target.exists(), "it is not a plain file");
+    let file = scratch(&target).map_err(|error| match error.kind() {
+        io::ErrorKind::NotFound => anyhow!("its folder does not exist"),
+        _ => error.into(),
+    })?;
+    Ok((target, file))
+}
+
+pub fn check_writable(path: &Path) -> anyhow::Result<()> {
+    prepare(path).map(drop).with_context(|| format!("cannot write {}", path.display()))
+}
+
 /// Writes `path` whole or not at all.
 pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> anyhow::Result<()>) -> anyhow::Result<()> {
     let attempt = || {
-        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        anyhow::ensure!(target.is_file() || !target.exists(), "it is not a plain file");
-        let file = scratch(&target)?;
+        let (target, file) = prepare(path)?;
         let mut out = BufWriter::new(file.as_file());
         fill(&mut out)?;
         out.into_inner().map_err(io::IntoInnerError::into_error)?.sync_all()?;

@@ -5,6 +5,7 @@ pub mod agent;
 pub mod app;
 pub mod artifact;
 mod auth;
+pub mod cli;
 pub mod conversation;
 mod demo;
 mod files;

@@ -137,6 +137,10 @@ impl Store {
         self.set(id, "title", &title)
     }
 
+    pub fn set_agent(&mut self, id: &str, agent: &AgentChoice) -> Result<()> {
+        self.set(id, "agent", &serde_json::to_string(agent)?)
+    }
+
     pub fn set_pinned(&mut self, id: &str, pinned: bool) -> Result<()> {
         self.set(id, "pinned", &pinned)
     }

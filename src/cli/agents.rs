@@ -1,0 +1,104 @@
+//! `agents` and `card`.
+
+use itertools::Itertools;
+use serde_json::json;
+
+use super::arguments::{AgentFlags, Agents, Target};
+use super::console::{self, note};
+use super::exit::{Exit, usage};
+use super::{home, in_workspace, login, settings, target};
+use crate::agent::Dossier;
+use crate::agent::catalogue::{self, Search};
+use crate::settings::DEMO;
+use crate::text;
+use crate::workspace::Workspace;
+
+pub async fn run(command: Agents) -> anyhow::Result<Exit> {
+    match command {
+        Agents::List { json } => list(json)?,
+        Agents::Add { name, agent, flags } => add(&name, &agent, flags)?,
+        Agents::Remove { name } => {
+            home()?.remove_agent(&name).map_err(usage)?;
+            note(&format!("Removed {name}."));
+        }
+        Agents::Login { agent, flags } => {
+            return in_workspace(async |workspace| {
+                let settings = workspace.settings();
+                login::login(workspace, &flags.apply(settings.choose(Some(&agent)), &settings)?).await?;
+                Ok(Exit::Done)
+            })
+            .await;
+        }
+        Agents::Discover { project, location, endpoint, json } => {
+            discover(Search { project, location, endpoint }, json).await?;
+        }
+    }
+    Ok(Exit::Done)
+}
+
+fn list(json: bool) -> anyhow::Result<()> {
+    let settings = settings(&home()?)?;
+    let default = settings.default_agent.as_deref().unwrap_or(DEMO);
+    let agents = settings.saved_agents().into_iter().chain([(DEMO.into(), DEMO.into())]);
+    if json {
+        let object = |(name, address)| json!({ "name": name, "address": address, "default": name == default });
+        return console::print_json(&agents.map(object).collect_vec());
+    }
+    console::print_rows(agents.map(|(name, address)| {
+        let mark = if name == default { "(default)" } else { "" };
+        [name, if address == DEMO { "built in".into() } else { address }, mark.into()]
+    }))
+}
+
+fn add(name: &str, agent: &str, flags: AgentFlags) -> anyhow::Result<()> {
+    let home = home()?;
+    let settings = settings(&home)?;
+    home.add_agent(name, &flags.apply(settings.choose(Some(agent)), &settings)?).map_err(usage)?;
+    note(&format!("Saved {name} in {}. Open it with `askgrid --agent {name}`.", home.config.display()));
+    Ok(())
+}
+
+async fn discover(search: Search, json: bool) -> anyhow::Result<()> {
+    let home = home()?;
+    let found = catalogue::discover(search, &settings(&home)?, &home.data, target::token()).await?;
+    let agents = found.data_agents.iter();
+    if json {
+        let objects = agents
+            .map(|agent| json!({ "name": agent.name, "title": agent.display_name, "description": agent.description }));
+        console::print_json(&objects.collect_vec())?;
+    } else {
+        console::print_rows(
+            agents.map(|agent| [agent.name.clone(), agent.display_name.clone(), text::clip(&agent.description, 60)]),
+        )?;
+    }
+    if !found.unreachable.is_empty() {
+        note(&format!("Google could not list the agents of {}.", found.unreachable.join(", ")));
+    }
+    note(match found.data_agents.is_empty() {
+        true => "There is no data agent that you may use there. Another --location may have some.",
+        false => "Save one with `askgrid agents add NAME RESOURCE_NAME`.",
+    });
+    Ok(())
+}
+
+pub async fn card(workspace: &Workspace, target: Target, json: bool) -> anyhow::Result<Exit> {
+    let dossier = workspace.dossier(&target.context(workspace).await?.agent).await?;
+    if json {
+        console::print(|out| writeln!(out, "{}", dossier.card.text().trim()))?;
+    } else {
+        console::print_text(&laid_out(&dossier))?;
+    }
+    Ok(Exit::Done)
+}
+
+fn laid_out(dossier: &Dossier) -> String {
+    let section = |(title, lines): (String, Vec<(&str, String)>)| {
+        let widest = lines.iter().map(|(label, _)| text::width(label)).max().unwrap_or(0);
+        let entry = |(label, value): &(&str, String)| {
+            let indent = if label.is_empty() { 0 } else { widest + 2 };
+            format!("  {label:indent$}{}\n", value.trim().lines().join(&format!("\n  {:indent$}", "")))
+        };
+        format!("{}\n{}", text::line(&title), lines.iter().map(entry).join(""))
+    };
+    dossier.sections().into_iter().map(section).join("\n")
+}

@@ -1,0 +1,251 @@
+//! Every command and flag. The doc comments are the text of `--help`.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+
+use crate::settings::Auth;
+
+const EXAMPLES: &str = "\
+Examples:
+  askgrid                                         Open the screen; with nothing set up, on the demo agent
+  askgrid ask 'average arrival delay by carrier'  Ask once and print the answer
+  askgrid agents add sales projects/P/locations/global/dataAgents/NAME
+  askgrid --agent sales                           Begin a context with that agent
+  askgrid contexts export ID --output report.html
+
+Environment:
+  ASKGRID_HOME   One folder for the settings (config.toml) and the data
+  ASKGRID_TOKEN  A bearer token for the agent that you name
+
+Exit codes:
+  0 completed   1 failed, cancelled or cut off   2 wrong usage or settings   3 waiting for a reply or sign-in";
+
+const ASK_EXAMPLES: &str = "\
+Examples:
+  askgrid ask 'average arrival delay by carrier from JFK'
+  askgrid ask --context ID 'by month'
+  askgrid ask --format csv 'flights by origin' > flights.csv
+  askgrid ask --output delays.xlsx - < question.txt";
+
+const SQL_EXAMPLES: &str = "\
+Examples:
+  askgrid sql --context ID 'SELECT * FROM flights_by_origin ORDER BY 2'
+  askgrid sql --context ID --load targets.csv 'SELECT * FROM flights_by_origin JOIN targets USING (origin)'";
+
+/// Chat with data agents, and get back tables, charts and SQL. With no command, opens the screen.
+#[derive(Parser)]
+#[command(name = "askgrid", version, after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(flatten)]
+    pub target: Target,
+    /// Append a log of calls and their outcomes to this file; it holds no secrets
+    #[arg(long, global = true, value_name = "FILE", display_order = 100)]
+    pub debug_log: Option<PathBuf>,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Ask one question and print the answer
+    #[command(after_help = ASK_EXAMPLES)]
+    Ask(Ask),
+    /// Query the tables of a context on this machine, with SQLite
+    #[command(after_help = SQL_EXAMPLES)]
+    Sql(Sql),
+    /// Show who an agent is and what it can do
+    Card {
+        #[command(flatten)]
+        target: Target,
+        /// Print the card as the agent sent it
+        #[arg(long)]
+        json: bool,
+    },
+    /// List, read, find and share saved contexts
+    #[command(subcommand)]
+    Contexts(Contexts),
+    /// Find, save and sign in to agents
+    #[command(subcommand)]
+    Agents(Agents),
+    /// Check the settings, the store and an agent, and say how to mend what fails
+    Doctor(Target),
+    /// Print every key of the screen, with its name in the settings
+    Keys,
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args, Default, PartialEq)]
+pub struct Target {
+    /// `demo`, a saved agent's name, a Google resource name, an agent's URL, or a card's URL or file
+    #[arg(long, short)]
+    pub agent: Option<String>,
+    /// Go on in this context, which remembers its agent and that agent's flags
+    #[arg(long, short, value_name = "ID")]
+    pub context: Option<String>,
+    #[command(flatten)]
+    pub flags: AgentFlags,
+}
+
+#[derive(Args, Default, PartialEq)]
+pub struct AgentFlags {
+    /// Use Google credentials for an address that is not Google's
+    #[arg(long)]
+    pub auth: Option<Auth>,
+    /// Send requests here, in place of Google's host or the one in the card
+    #[arg(long, value_name = "URL")]
+    pub endpoint: Option<String>,
+    /// A table for Google's built-in BigQuery agent; repeatable
+    #[arg(long, value_name = "PROJECT.DATASET.TABLE")]
+    pub table: Vec<String>,
+    /// Let another origin have the agent's credentials; repeatable
+    #[arg(long, value_name = "ORIGIN")]
+    pub trust: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Ask {
+    /// The question, or - to read it from stdin
+    pub question: String,
+    #[command(flatten)]
+    pub target: Target,
+    /// Send a file, a URL as a link, or data:FILE as JSON data; repeatable
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub attach: Vec<String>,
+    /// Wait for the whole answer in one response
+    #[arg(long)]
+    pub no_stream: bool,
+    /// Keep the context's history here, but begin anew on the server
+    #[arg(long, requires = "context")]
+    pub fresh: bool,
+    #[command(flatten)]
+    pub delivery: Delivery,
+}
+
+#[derive(Args)]
+pub struct Sql {
+    /// One SELECT, or - to read it from stdin
+    #[arg(required_unless_present = "load", allow_hyphen_values = true)]
+    pub query: Option<String>,
+    /// The context whose tables to query
+    #[arg(long, short, value_name = "ID", required_unless_present = "load")]
+    pub context: Option<String>,
+    /// First add a CSV, TSV or JSON file to the context, as a table named after it; repeatable
+    #[arg(long, value_name = "FILE")]
+    pub load: Vec<PathBuf>,
+    #[command(flatten)]
+    pub delivery: Delivery,
+}
+
+/// How a turn leaves askgrid.
+#[derive(Args)]
+pub struct Delivery {
+    /// What to print
+    #[arg(long, short, value_enum, default_value_t, ignore_case = true)]
+    pub format: Printed,
+    /// Also write the last result to a .csv, .tsv, .xlsx, .json, .md, .svg, .vl.json or .sql file
+    #[arg(long, short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// In CSV and TSV, put no apostrophe before text that a spreadsheet would run as a formula
+    #[arg(long)]
+    pub raw: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum Printed {
+    #[default]
+    Text,
+    Json,
+    Csv,
+}
+
+#[derive(Subcommand)]
+pub enum Contexts {
+    /// List the contexts, the newest first
+    List {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print every turn of a context
+    Show {
+        id: String,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Find the contexts whose title, questions, answers, SQL or cells hold every word
+    Search {
+        #[arg(allow_hyphen_values = true)]
+        text: String,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Give a context another title
+    Rename {
+        id: String,
+        #[arg(allow_hyphen_values = true)]
+        title: String,
+    },
+    /// Delete a context for good
+    Delete { id: String },
+    /// Write a context to a file
+    Export {
+        id: String,
+        /// A .md, .html or .ipynb report, or the .json that `import` reads
+        #[arg(long, short, value_name = "FILE")]
+        output: PathBuf,
+    },
+    /// Add a context that was exported as .json, and print its id
+    Import { file: PathBuf },
+    /// Fetch the rest of an interrupted answer, without asking its question again
+    Resume {
+        id: String,
+        #[command(flatten)]
+        delivery: Delivery,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum Agents {
+    /// List the saved agents
+    List {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Save an agent under a name
+    Add {
+        name: String,
+        /// A Google resource name, an agent's URL, or a card's URL or file
+        agent: String,
+        #[command(flatten)]
+        flags: AgentFlags,
+    },
+    /// Forget a saved agent; its contexts stay
+    Remove { name: String },
+    /// Sign in to an agent in the way that its card asks for
+    Login {
+        /// A saved agent's name, or any agent's address
+        agent: String,
+        #[command(flatten)]
+        flags: AgentFlags,
+    },
+    /// List the data agents of a Google Cloud project
+    Discover {
+        /// By default, the project of your Google credentials
+        #[arg(long)]
+        project: Option<String>,
+        /// By default, global
+        #[arg(long)]
+        location: Option<String>,
+        /// Send requests here, in place of Google's host
+        #[arg(long, value_name = "URL")]
+        endpoint: Option<String>,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+}

@@ -1,0 +1,115 @@
+//! `doctor`: everything that a question needs, checked in the order that it is needed.
+
+use anyhow::anyhow;
+
+use super::arguments::Target;
+use super::exit::{self, Exit};
+use super::{console, home, settings, target};
+use crate::a2a::{self, Card};
+use crate::agent::{self, Agent, Link};
+use crate::conversation::{Failure, Fault};
+use crate::net::{self, Proof, Route};
+use crate::settings::{AgentChoice, Home, Profile, Settings};
+use crate::store::{self, Store};
+use crate::{files, text};
+
+/// The findings so far, and the exit code of the first that was bad.
+struct Checkup(Exit);
+
+impl Checkup {
+    /// Prints one finding, and passes on what a good one found.
+    fn check<T>(&mut self, what: &str, finding: anyhow::Result<(T, String)>) -> anyhow::Result<Option<T>> {
+        let (mark, detail, found) = match finding {
+            Ok((found, detail)) => ("✓", detail, Some(found)),
+            Err(error) => {
+                self.0 = if self.0 == Exit::Done { Exit::from(&error) } else { self.0 };
+                ("✗", exit::describe(&error), None)
+            }
+        };
+        console::print_text(&format!("{mark} {what:12} {}\n", detail.replace('\n', &format!("\n{:15}", ""))))?;
+        Ok(found)
+    }
+}
+
+pub async fn run(target: Target) -> anyhow::Result<Exit> {
+    let (home, mut checkup) = (home()?, Checkup(Exit::Done));
+    let settings = checkup.check("settings", check_settings(&home))?;
+    let store = checkup.check("store", check_store(&home))?;
+    let Some(settings) = settings else { return Ok(checkup.0) };
+    let Some((agent, profile)) = checkup.check("agent", set_up(target, &settings, &home, store))? else {
+        return Ok(checkup.0);
+    };
+
+    let link = agent.link().await.map_err(|trouble| agent.explain(trouble));
+    let card = link.as_ref().ok().map(|link| &*link.card);
+    let credentials = check_credentials(&agent, card).await;
+    let is_signed = credentials.is_ok();
+    checkup.check("credentials", credentials)?;
+    match link {
+        Ok(link) => {
+            checkup.check("card", check_card(&agent, &link.card).await)?;
+            checkup.check("reachable", check_reach(&agent, profile, &link).await)?;
+        }
+        // Without credentials the card was not asked for, and that has been said.
+        Err(_) if !is_signed => {}
+        Err(failure) => _ = checkup.check::<()>("card", Err(failure.into()))?,
+    }
+    Ok(checkup.0)
+}
+
+fn check_settings(home: &Home) -> anyhow::Result<(Settings, String)> {
+    let absent = if home.config.exists() { "" } else { " (not there, so the defaults apply)" };
+    Ok((settings(home)?, format!("{}{absent}", home.config.display())))
+}
+
+fn check_store(home: &Home) -> anyhow::Result<(Store, String)> {
+    let store = Store::open(&home.data)?;
+    store.check_integrity()?;
+    store.check_writable()?;
+    Ok((store, home.data.join(store::FILE).display().to_string()))
+}
+
+fn set_up(
+    target: Target,
+    settings: &Settings,
+    home: &Home,
+    store: Option<Store>,
+) -> anyhow::Result<((Agent, Profile), String)> {
+    let remembered = |id| -> anyhow::Result<AgentChoice> {
+        Ok(store.ok_or_else(|| anyhow!("the context cannot be read without the store"))?.context(id)?.agent)
+    };
+    let remembered = target.context.as_deref().map(remembered).transpose()?;
+    let choice = target.choice(settings, remembered)?;
+    let profile = settings.profile(&choice);
+    let token = agent::home(&profile)?.filter(|_| !choice.imported).zip(target::token());
+    let address = profile.address.clone();
+    Ok(((Agent::new(choice, settings, &home.data, token.as_ref())?, profile), address))
+}
+
+async fn check_credentials(agent: &Agent, card: Option<&Card>) -> anyhow::Result<((), String)> {
+    let is_required = |card: &Card| !card.security.is_empty() && card.security.iter().all(|set| !set.0.is_empty());
+    match agent.check_credentials(card).await? {
+        Some(credentials) => Ok(((), credentials)),
+        None if card.is_some_and(is_required) => {
+            let advice = "Sign in with `askgrid agents login AGENT`, or set ASKGRID_TOKEN.";
+            Err(Failure::new(Fault::SignIn, "The card asks for credentials, and there are none.", advice).into())
+        }
+        None => Ok(((), "none".into())),
+    }
+}
+
+async fn check_card(agent: &Agent, card: &Card) -> anyhow::Result<((), String)> {
+    agent.check_extensions(card).await?;
+    Ok(((), format!("{}, with {}", text::line(&card.name), text::count(card.skills.len(), "skill"))))
+}
+
+/// A card can come from a file, or name another host than its own. Any answer to a bare request will do.
+async fn check_reach(agent: &Agent, profile: Profile, link: &Link) -> anyhow::Result<((), String)> {
+    let url = &link.client.interface().url;
+    let ca = profile.ca.map(|path| files::expand(&path.to_string_lossy()));
+    let http = Route { ca, proxy: profile.proxy, identity: Vec::new() }.client(url)?;
+    match a2a::get_json(&http, url, &Proof::default()).await {
+        Err(error @ a2a::Error::Unreachable { .. }) => Err(agent.explain(error.into()).into()),
+        _ => Ok(((), format!("{} at {}", link.client.dialect().name(), net::origin(url)))),
+    }
+}

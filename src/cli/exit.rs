@@ -1,0 +1,63 @@
+//! Exit codes, which are a contract with scripts, and the code that each error and each turn gets.
+
+use super::console;
+use crate::artifact::Turn;
+use crate::conversation::{Failure, Fault, State};
+use crate::{store, text};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Done = 0,
+    Failed = 1,
+    Usage = 2,
+    /// For a reply, or for the user to sign in.
+    Waiting = 3,
+}
+
+/// Marks an error as a fault in the command line, the settings or a file that they name.
+pub fn usage(error: anyhow::Error) -> anyhow::Error {
+    Failure::new(Fault::Setup, text::sentence(&error), "").into()
+}
+
+/// Prints an error, unless it is only that stdout's reader has had enough.
+pub fn report(error: &anyhow::Error) -> Exit {
+    if error.is::<console::Closed>() {
+        return Exit::Done;
+    }
+    console::note(&describe(error));
+    Exit::from(error)
+}
+
+pub fn describe(error: &anyhow::Error) -> String {
+    if error.is::<Failure>() { format!("{error:#}") } else { text::sentence(error) }
+}
+
+impl From<&anyhow::Error> for Exit {
+    fn from(error: &anyhow::Error) -> Self {
+        match (error.downcast_ref::<Failure>(), error.downcast_ref()) {
+            (Some(failure), _) => Self::from(&failure.fault),
+            (_, Some(store::Error::NoContext(_))) => Self::Usage,
+            _ => Self::Failed,
+        }
+    }
+}
+
+impl From<&Fault> for Exit {
+    fn from(fault: &Fault) -> Self {
+        match fault {
+            Fault::Setup | Fault::Consent(_) => Self::Usage,
+            Fault::SignIn => Self::Waiting,
+            _ => Self::Failed,
+        }
+    }
+}
+
+impl From<&Turn> for Exit {
+    fn from(turn: &Turn) -> Self {
+        match turn.state {
+            State::Completed => Self::Done,
+            state if state.is_waiting() => Self::Waiting,
+            _ => turn.failure.as_ref().map_or(Self::Failed, |failure| Self::from(&failure.fault)),
+        }
+    }
+}

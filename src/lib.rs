@@ -14,5 +14,7 @@ mod net;
 mod sandbox;
 pub mod settings;
 pub mod store;
+pub mod terminal;
 pub mod text;
+pub mod ui;
 pub mod workspace;

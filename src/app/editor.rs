@@ -23,6 +23,7 @@ impl Editor {
     pub fn line(text: &str) -> Self {
         let mut editor = Self { area: TextArea::default() };
         editor.area.set_cursor_line_style(Style::new());
+        editor.area.set_cursor_style(Style::new());
         editor.area.set_selection_style(Style::new().reversed());
         editor.insert(text);
         editor

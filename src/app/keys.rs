@@ -86,7 +86,7 @@ actions! {
     }
     Composer {
         Send ["enter"] "Send the question" "send",
-        NewLine ["shift+enter", "alt+enter", "ctrl+j"] "Start a new line" "new line",
+        NewLine ["alt+enter", "ctrl+j", "shift+enter"] "Start a new line" "new line",
         Earlier ["up"] "Recall an earlier question",
         Later ["down"] "Recall a later question, or a suggested one",
         Suggestion ["alt+1", "alt+2", "alt+3", "alt+4", "alt+5", "alt+6", "alt+7", "alt+8", "alt+9"] "Ask a suggested question",
@@ -331,14 +331,6 @@ impl Keymap {
     /// How the screen names an action: its first key, or the way to it through the palette.
     pub fn key(&self, action: Action) -> String {
         self.binding(action).keys.first().map_or_else(|| "the command palette".into(), Key::to_string)
-    }
-
-    /// Stops naming Shift+Enter first, for a terminal that cannot tell it from Enter.
-    pub fn without_shift_enter(mut self) -> Self {
-        let shift_enter = Key { code: KeyCode::Enter, modifiers: KeyModifiers::SHIFT };
-        // It stays bound, last, because a multiplexer may pass it on without having said so.
-        self.bindings.iter_mut().for_each(|binding| binding.keys.sort_by_key(|key| *key == shift_enter));
-        self
     }
 
     /// The reference as Markdown.

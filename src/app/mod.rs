@@ -28,7 +28,7 @@ use editor::Editor;
 use keys::{Action, Keymap};
 use message::{Effect, Message};
 use overlay::Overlay;
-pub use perform::{CURRENT, open};
+pub use perform::CURRENT;
 use ratatui::layout::Rect;
 use work::Graphics;
 

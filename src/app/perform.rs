@@ -11,6 +11,7 @@ use tokio::sync::mpsc::UnboundedSender;
 use tokio::task::{AbortHandle, JoinHandle};
 use tokio_util::sync::CancellationToken;
 
+use super::App;
 use super::context::PAGE;
 use super::message::{Change, Effect, Export, Message, Subject};
 use super::work::Work;
@@ -193,8 +194,17 @@ impl Performer {
     }
 }
 
+impl App {
+    /// Opens a saved context before the loop starts, so that the first frame shows it.
+    pub async fn start_in(&mut self, workspace: &Workspace, id: String) -> anyhow::Result<()> {
+        self.opening = Some((id.clone(), None));
+        self.update(open(workspace, id).await?, Instant::now());
+        Ok(())
+    }
+}
+
 /// A context with its last turns.
-pub async fn open(workspace: &Workspace, id: String) -> anyhow::Result<Message> {
+async fn open(workspace: &Workspace, id: String) -> anyhow::Result<Message> {
     let (info, bookmark) = workspace.reader.read(move |store| Ok((store.context(&id)?, store.bookmark(&id)?))).await?;
     let first = info.turns.saturating_sub(PAGE);
     let turns = workspace.turns(&info.id, first..info.turns).await?;

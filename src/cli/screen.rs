@@ -1,11 +1,28 @@
 //! Opening the screen.
 
 use std::sync::Arc;
+use std::time::Instant;
 
+use super::login::login;
 use crate::app::keys::Keymap;
+use crate::app::{App, runtime};
 use crate::settings::AgentChoice;
+use crate::terminal::{self, Terminal};
 use crate::workspace::Workspace;
 
-pub(super) async fn run(_: Arc<Workspace>, _: Keymap, _: AgentChoice, _: Option<String>) -> anyhow::Result<()> {
-    anyhow::bail!("the screen is not built yet; use `askgrid ask`")
+/// Opens on the saved `context`, or else on a new one with `agent`.
+pub(super) async fn run(
+    workspace: Arc<Workspace>,
+    keymap: Keymap,
+    agent: AgentChoice,
+    context: Option<String>,
+) -> anyhow::Result<()> {
+    let settings = workspace.settings();
+    let mut app = App::new(&settings, keymap, agent, Instant::now());
+    app.graphics = terminal::graphics();
+    if let Some(id) = context {
+        app.start_in(&workspace, id).await?;
+    }
+    let (mut terminal, inputs) = Terminal::open(&settings, app.mouse, async |agent| login(&workspace, agent).await)?;
+    runtime::run(app, workspace.clone(), &mut terminal, inputs).await
 }

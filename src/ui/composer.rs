@@ -10,7 +10,8 @@ use crate::app::editor::Editor;
 use crate::app::{App, Pane, Target};
 use crate::conversation::State;
 
-const PROMPT: &str = "> ";
+const PROMPT: &str = "› ";
+const PROMPT_WIDTH: usize = 2;
 
 /// Draws at the foot of `area`, as tall as the draft needs, and returns what is left above.
 pub fn draw(surface: &mut Surface<'_>, area: Rect, app: &mut App) -> Rect {
@@ -21,7 +22,7 @@ pub fn draw(surface: &mut Surface<'_>, area: Rect, app: &mut App) -> Rect {
         head.push(lines::ends((&format!("+ {names}"), theme::NOTABLE), ("Backspace removes", theme::FAINT), width));
     }
     let most = usize::from(area.height) * if app.zoomed && is_focused { 2 } else { 1 } / 3;
-    let rows = rows(&app.composer, width.saturating_sub(PROMPT.len()), most.max(1));
+    let rows = rows(&app.composer, width.saturating_sub(PROMPT_WIDTH), most.max(1));
     let (above, own) = split_bottom(area, head.len() + rows);
     let (head_area, text_area) = split_top(own, head.len());
     surface.put_all(head_area, &head);
@@ -45,7 +46,7 @@ fn rows(editor: &Editor, width: usize, most: usize) -> usize {
 
 pub fn text_box(surface: &mut Surface<'_>, area: Rect, editor: &mut Editor, placeholder: &str, is_focused: bool) {
     surface.put(area, 0, &Span::styled(PROMPT, if is_focused { theme::ACCENT.bold() } else { theme::FAINT }).into());
-    let area = split_left(area, PROMPT.len()).1;
+    let area = split_left(area, PROMPT_WIDTH).1;
     if area.is_empty() {
         return;
     }

@@ -166,7 +166,7 @@ pub fn marked(line: &Line<'_>, needle: &str) -> Line<'static> {
 /// `0.4 s`, `12 s`, `3 min 5 s`.
 pub fn duration(elapsed: Duration) -> String {
     match elapsed.as_secs() {
-        0..10 => format!("{:.1} s", elapsed.as_secs_f64()),
+        0..10 => format!("{:.1} s", elapsed.as_secs_f64().max(0.1)),
         seconds @ 10..60 => format!("{seconds} s"),
         seconds => format!("{} min {} s", seconds / 60, seconds % 60),
     }

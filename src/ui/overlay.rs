@@ -6,7 +6,7 @@ use ratatui::widgets::{Block, BorderType, Clear, Widget};
 
 use super::cache::Cache;
 use super::lines::{self, Lines};
-use super::{Surface, WHOLE_ROW, at_most, composer, pages, scroll, split_top, theme};
+use super::{Surface, WHOLE_ROW, at_most, composer, pages, scroll, split_bottom, split_top, theme};
 use crate::app::overlay::Overlay;
 use crate::app::picker::{Item, Kind, Picker};
 use crate::app::{App, Target};
@@ -30,7 +30,9 @@ pub fn draw(surface: &mut Surface<'_>, body: Rect, app: &mut App, cache: &mut Ca
                 Some(Ok(choices)) => lines::plain(choices, theme::PLAIN, inside(DIALOGUE)),
                 None => lines::plain(hint, theme::FAINT, inside(DIALOGUE)),
             };
-            let (field, below) = split_top(window(surface, body, &title, DIALOGUE, 1 + remark.len()), 1);
+            // At the foot, it hides nothing of the table or title that it asks about.
+            let foot = split_bottom(body, 3 + remark.len()).1;
+            let (field, below) = split_top(window(surface, foot, &title, DIALOGUE, 1 + remark.len()), 1);
             composer::text_box(surface, field, &mut prompt.editor, "", true);
             surface.put_all(below, &remark);
         }
@@ -54,7 +56,10 @@ pub fn draw(surface: &mut Surface<'_>, body: Rect, app: &mut App, cache: &mut Ca
                 (0, _, Some(failure)) => lines::plain(&format!("✗ {failure}\n"), theme::BAD, width).into(),
                 (0, None, None) => lines::plain("◐ Reading the card…", theme::FAINT, width).into(),
                 (1, Some(dossier), _) if *raw => cache.of(&dossier.card, width, || pages::raw_card(dossier, width)),
-                (1, Some(dossier), _) => pages::card(dossier, width).into(),
+                (1, Some(dossier), _) => {
+                    let sections = dossier.sections();
+                    cache.get((&sections, width), || pages::card(&sections, width))
+                }
                 _ => Lines::new().into(),
             });
         }

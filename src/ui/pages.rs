@@ -120,8 +120,7 @@ const COMMANDS: [(&str, &str); 3] = [
     ("/attach FILE", "Send a file or URL with the next question"),
 ];
 
-pub fn card(dossier: &Dossier, width: usize) -> Lines {
-    let sections = dossier.sections();
+pub fn card(sections: &[(String, Vec<(&str, String)>)], width: usize) -> Lines {
     let sections = sections.iter().map(|(title, rows)| [heading(title, width), list(rows, width)].concat());
     itertools::intersperse(sections, vec![Line::default()]).flatten().collect()
 }

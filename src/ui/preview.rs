@@ -22,8 +22,8 @@ pub fn of(block: &Block, is_selected: bool, key: Option<String>, size: Size, cac
     let frame = Frame { is_selected, key, width };
     match block {
         Block::Result(result) => {
-            // A chart leaves room for the question above it and the suggestions below.
-            let height = usize::from(size.height).saturating_sub(11).clamp(7, 16);
+            // A top ten always fits, and a taller chart leaves room for its question and suggestions.
+            let height = usize::from(size.height).saturating_sub(14).clamp(10, 16);
             let parts = (result.table.as_ref().map(Arc::as_ptr), result.chart.as_ref().map(Arc::as_ptr));
             let key = (parts, &result.sql, result.caption(), &frame, height);
             let lay_out = || frame.around(&result.caption(), body(result, width, height));

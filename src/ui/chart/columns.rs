@@ -19,13 +19,10 @@ const TALLEST: usize = 30;
 
 pub fn draw(axes: &Axes, Room { width, height, cursor }: Room) -> Lines {
     let most = height.saturating_sub(if cursor.is_some() { 4 } else { 2 }).clamp(2, TALLEST);
-    let (scale, ticks) = axes.extent().rounded((most / 2).clamp(2, 6));
-    // Every tick is as many rows from the next, and the lowest is the base axis itself.
-    let steps = ticks.len().saturating_sub(1).max(1);
-    let rows_a_step = (most / steps).max(1);
+    let Ruler { scale, ticks, rows, rows_a_step } = Ruler::new(axes, most);
     let tick_labels: Vec<_> = ticks.iter().map(|&tick| axes.tick_label(tick)).collect();
     let margin = tick_labels.iter().map(|label| text::width(label)).max().unwrap_or(0).min(width / 3);
-    let area = Rect::new(0, 0, at_most(width.saturating_sub(margin + 2), 1000), at_most(steps * rows_a_step, 100));
+    let area = Rect::new(0, 0, at_most(width.saturating_sub(margin + 2), 1000), at_most(rows, 100));
     if area.is_empty() {
         return Lines::new();
     }
@@ -36,25 +33,55 @@ pub fn draw(axes: &Axes, Room { width, height, cursor }: Room) -> Lines {
     let mut lines = Vec::from_iter(cursor.map(|_| lines::clipped(&axes.value_title, theme::FAINT, width).into()));
     let lead =
         |label: &str, edge| Span::styled(format!("{} {edge}", text::fit(label, margin, Align::Right)), theme::FAINT);
+    let tick = |row: usize| tick_labels.iter().rev().nth(row / rows_a_step).filter(|_| row.is_multiple_of(rows_a_step));
     for (row, cells) in plot.buffer.content.chunks(area.width.into()).enumerate() {
-        let tick = tick_labels.get(steps - row / rows_a_step).filter(|_| row % rows_a_step == 0);
         let cells = cells
             .iter()
             .map(|cell| Span::styled(cell.symbol().to_owned(), Style::new().fg(cell.fg).add_modifier(cell.modifier)));
-        lines.push([tick.map_or(lead("", '│'), |label| lead(label, '┤'))].into_iter().chain(cells).collect());
+        lines.push([tick(row).map_or(lead("", '│'), |label| lead(label, '┤'))].into_iter().chain(cells).collect());
     }
     let pointer = cursor.filter(|slot| *slot < axes.slots.len()).map(|slot| plot.column(plot.along(slot)));
     let axis = (0..area.width.into()).map(|column| match Some(column) == pointer {
         true => Span::styled("▲", theme::STRONG),
         false => Span::styled("─", theme::FAINT),
     });
-    lines.push([lead(tick_labels.first().map_or("", String::as_str), '└')].into_iter().chain(axis).collect());
+    lines.push([lead(tick(rows).map_or("", String::as_str), '└')].into_iter().chain(axis).collect());
     let placed = axes.base_ticks().into_iter().map(|(along, label)| (margin + 2 + plot.column(along), label));
     lines.push(labels(thinned(placed.collect()), width).into());
     lines.extend(
         cursor.map(|_| Line::styled(labels([((width + margin) / 2, axes.base_title.clone())], width), theme::FAINT)),
     );
     lines
+}
+
+/// The value axis. Every tick is as many rows from the next, starting at the top row.
+struct Ruler {
+    scale: Scale,
+    ticks: Vec<f64>,
+    rows: usize,
+    rows_a_step: usize,
+}
+
+impl Ruler {
+    /// Bars and areas stand on the base axis, so their ticks mark the top of a row. A line's mark the middle.
+    fn new(axes: &Axes, most: usize) -> Self {
+        let (extent, is_centred) = (axes.extent(), !axes.has(Mark::Bar) && !axes.has(Mark::Area));
+        let ruler = |wanted: usize| {
+            let (Scale { low, high }, ticks) = extent.rounded(wanted);
+            let steps = ticks.len().saturating_sub(1).max(1);
+            let rows_a_step = ((most - usize::from(is_centred)) / steps).max(1);
+            let half_row = if is_centred { (high - low) / (2 * steps * rows_a_step) as f64 } else { 0.0 };
+            let scale = Scale { low: low - half_row, high: high + half_row };
+            Self { scale, ticks, rows: steps * rows_a_step + usize::from(is_centred), rows_a_step }
+        };
+        let rows_for_data = |ruler: &Self| match ruler.rows <= most {
+            true => ruler.rows as f64 * (ruler.scale.share(extent.high) - ruler.scale.share(extent.low)),
+            false => 0.0,
+        };
+        let better =
+            |best: Self, next: Self| if rows_for_data(&next) > rows_for_data(&best) * 1.15 { next } else { best };
+        [4, 6, 8, 3, 2].map(ruler).into_iter().fold(ruler(5), better)
+    }
 }
 
 /// Every nth label, so that those left are evenly spaced.

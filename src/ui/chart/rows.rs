@@ -22,15 +22,18 @@ pub fn draw(axes: &Axes, Room { width, height, cursor }: Room) -> Lines {
     let label_room = measured().map(|slot| text::width(&axes.slots[slot].label)).max().unwrap_or(0).min(width * 2 / 5);
     let values = measured().flat_map(|slot| (0..lanes).map(move |lane| text::width(&value(axes, slot, lane))));
     let value_room = values.max().unwrap_or(0).min(width / 4 + 4);
-    let mut cells = width.saturating_sub(label_room + value_room + 2);
+    let cells = width.saturating_sub(label_room + value_room + 2);
     let mut scale = axes.extent();
+    let mut spans = measured().flat_map(|slot| axes.at(slot)).filter_map(|(_, point)| point.span);
+    if cursor.is_none() && scale.high > 0.0 && axes.rules.is_empty() && spans.all(|(_, value)| value >= 0.0) {
+        scale.low = scale.low.max(0.0);
+    }
     // Zero is put on the edge of a cell, so that bars on both sides of it start from one line.
     if scale.low < 0.0 && scale.high > 0.0 && cells > 2 {
         let unit = (scale.high - scale.low) / (cells - 1) as f64;
         let low = (scale.low / unit).floor() * unit;
         scale = Scale { low, high: low + unit * cells as f64 };
     }
-    cells = cells.min(width);
 
     let mut lines = Lines::new();
     if cursor.is_some() {

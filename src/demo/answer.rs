@@ -6,7 +6,8 @@ use tokio::sync::mpsc::UnboundedSender;
 use uuid::Uuid;
 
 use super::flights::{self, MOST_ROWS, Rows};
-use super::question::{HELP, Question, Subject};
+use super::language::{self, HELP};
+use super::question::{Question, Subject};
 use crate::a2a::{Content, Request, TOKEN_EXTENSION};
 use crate::text;
 
@@ -36,9 +37,8 @@ pub fn answer(request: &Request, events: UnboundedSender<Value>) {
     let token = request.metadata.get(TOKEN_EXTENSION).and_then(Value::as_str).unwrap_or_default().to_owned();
     let mut task =
         Task { id: or_new(&request.message.task_id), context_id: or_new(&request.message.context_id), events, token };
-    task.send(
-        json!({ "task": { "id": task.id, "contextId": task.context_id, "status": { "state": "TASK_STATE_WORKING" } } }),
-    );
+    let status = json!({ "state": "TASK_STATE_WORKING" });
+    task.send(json!({ "task": { "id": task.id, "contextId": task.context_id, "status": status } }));
     let texts = request
         .message
         .parts
@@ -58,7 +58,8 @@ impl Task {
     }
 
     fn status(&self, state: &str, parts: &[Value]) {
-        let mut update = json!({ "taskId": self.id, "contextId": self.context_id, "status": { "state": format!("TASK_STATE_{state}") } });
+        let status = json!({ "state": format!("TASK_STATE_{state}") });
+        let mut update = json!({ "taskId": self.id, "contextId": self.context_id, "status": status });
         if !parts.is_empty() {
             update["status"]["message"] =
                 json!({ "messageId": Uuid::new_v4().to_string(), "role": "ROLE_AGENT", "content": parts });
@@ -75,7 +76,9 @@ impl Task {
 
     fn artifact(&self, name: &str, parts: &[Value]) {
         let artifact = json!({ "artifactId": Uuid::new_v4().to_string(), "name": name, "parts": parts });
-        self.send(json!({ "artifactUpdate": { "taskId": self.id, "contextId": self.context_id, "artifact": artifact, "lastChunk": true } }));
+        let update =
+            json!({ "taskId": self.id, "contextId": self.context_id, "artifact": artifact, "lastChunk": true });
+        self.send(json!({ "artifactUpdate": update }));
     }
 
     fn say(&self, text: &str) {
@@ -89,26 +92,18 @@ impl Task {
 
     /// Answers, or returns what has to be asked back.
     fn work(&mut self, text: &str) -> anyhow::Result<Option<&'static str>> {
-        let first_word =
-            text.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty()).unwrap_or_default().to_lowercase();
-        if ["select", "with", "insert", "update", "delete", "drop", "create", "alter", "attach", "pragma"]
-            .contains(&first_word.as_str())
-        {
+        let reading = language::read(text, &self.token);
+        if is_sql(text, reading.is_ok()) {
             let rows = self.run(text.trim())?;
-            let extent = if rows.rows.len() == MOST_ROWS { "its first" } else { "" };
-            self.say(
-                &format!("The query returned {extent} {}.", text::count(rows.rows.len(), "row")).replace("  ", " "),
-            );
+            let extent = if rows.rows.len() == MOST_ROWS { "its first " } else { "" };
+            self.say(&format!("The query returned {extent}{}.", text::count(rows.rows.len(), "row")));
             self.publish("query_result", text.trim(), &rows);
             return Ok(None);
         }
-        let question = match Question::parse(text) {
-            Ok(question) if question != Question::default() => {
-                question.after(Question::parse(&self.token).unwrap_or_default())
-            }
-            unread => {
-                let word = unread.err().map_or("that".into(), |word| format!("“{}”", text::clip(&word, 40)));
-                self.say(&format!("I am no language model, and I do not understand {word}.\n\n{HELP}"));
+        let question = match reading {
+            Ok(question) => question,
+            Err(reason) => {
+                self.say(&format!("{reason} I am no language model, but this is what I can do.\n\n{HELP}"));
                 self.suggest(&super::EXAMPLES[..3]);
                 return Ok(None);
             }
@@ -126,6 +121,7 @@ impl Task {
         let unit = match question.subject {
             Some(Subject::Arrival | Subject::Departure) => ", in minutes",
             Some(Subject::Distance) => ", in miles",
+            Some(Subject::Share) => ", in percent",
             _ => ", in the one-in-ten sample",
         };
         self.say(&format!("Here is the **{question}**{unit}."));
@@ -133,7 +129,7 @@ impl Task {
         if let Some(spec) = chart(&question, &name, &rows) {
             self.artifact("Chart result", &[data("result_vega_config", spec)]);
         }
-        self.say(&insight(&rows));
+        self.say(&insight(&question, &rows));
         self.suggest(&follow_ups(&question));
         Ok(None)
     }
@@ -145,8 +141,10 @@ impl Task {
     }
 
     fn publish(&self, name: &str, sql: &str, Rows { columns, rows }: &Rows) {
-        let source = json!({ "projectId": "askgrid", "datasetId": "nycflights13", "tableId": if sql.to_lowercase().contains("flights") { "flights" } else { "airlines" } });
-        self.status("WORKING", &[data("query_datasource", source)]);
+        for table in ["flights", "airlines"].into_iter().filter(|table| text::find(sql, table).is_some()) {
+            let source = json!({ "projectId": "askgrid", "datasetId": "nycflights13", "tableId": table });
+            self.status("WORKING", &[data("query_datasource", source)]);
+        }
         self.artifact("Generated SQL", &[words("generated_sql", sql)]);
         let escape = |cell: String| {
             cell.replace('\\', "\\\\").replace('|', "\\|").replace('_', "\\_").replace(['\r', '\n'], " ")
@@ -157,6 +155,16 @@ impl Task {
             [line(columns.clone()), line(vec![":---".into(); columns.len()])].into_iter().chain(body).collect();
         self.artifact("Data result", &[words("result_name", name), words("result_data", &table)]);
     }
+}
+
+/// A statement that writes counts too, so that the user is told why it cannot run.
+fn is_sql(text: &str, reads_as_question: bool) -> bool {
+    let first = text.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty()).unwrap_or_default();
+    let opens_with = |keywords: &str| keywords.split(' ').any(|keyword| keyword.eq_ignore_ascii_case(first));
+    let is_comment = ["--", "/*"].iter().any(|opening| text.trim_start().starts_with(opening));
+    is_comment
+        || opens_with("select")
+        || (!reads_as_question && opens_with("with insert update delete drop create alter attach pragma"))
 }
 
 fn spell(value: &Value) -> String {
@@ -177,9 +185,10 @@ fn chart(question: &Question, name: &str, Rows { columns, rows }: &Rows) -> Opti
     };
     let groups: Vec<_> = question.groups.iter().map(|group| group.column).collect();
     let distinct = |at: usize| rows.iter().map(|row| spell(&row[at])).unique().count();
+    let is_whole = question.subject == Some(Subject::Share) && question.top.is_none();
     let (mark, encoding) = match groups[..] {
         _ if rows.len() < 2 => return None,
-        [one] if question.subject == Some(Subject::Share) => ("arc", json!({ "theta": measure, "color": axis(one) })),
+        [one] if is_whole => ("arc", json!({ "theta": measure, "color": axis(one) })),
         [one] if is_time(one) => ("line", json!({ "x": axis(one), "y": measure })),
         [one] if !question.is_ranked() => ("bar", json!({ "x": axis(one), "y": measure })),
         [one] => ("bar", json!({ "y": axis(one), "x": measure })),
@@ -188,7 +197,7 @@ fn chart(question: &Question, name: &str, Rows { columns, rows }: &Rows) -> Opti
         }
         [first, second] => {
             let (base, split) = if distinct(0) >= distinct(1) { (first, second) } else { (second, first) };
-            match (is_time(base), columns.last()? == "flights") {
+            match (is_time(base), question.subject.is_none_or(Subject::is_count)) {
                 (true, _) => ("line", json!({ "x": axis(base), "y": measure, "color": axis(split) })),
                 (_, true) => ("bar", json!({ "y": axis(base), "x": measure, "color": axis(split) })),
                 _ => ("bar", json!({ "y": axis(base), "x": measure, "color": axis(split), "yOffset": axis(split) })),
@@ -200,12 +209,16 @@ fn chart(question: &Question, name: &str, Rows { columns, rows }: &Rows) -> Opti
         rows.iter().map(|row| columns.iter().cloned().zip(row.iter().cloned()).collect()).collect();
     let title = question.to_string();
     let title = title[..1].to_uppercase() + &title[1..];
-    Some(
-        json!({ "title": title, "mark": mark, "encoding": encoding, "usermeta": { "data_result_name": name }, "data": { "values": values } }),
-    )
+    Some(json!({
+        "title": title,
+        "mark": mark,
+        "encoding": encoding,
+        "usermeta": { "data_result_name": name },
+        "data": { "values": values },
+    }))
 }
 
-fn insight(Rows { rows, .. }: &Rows) -> String {
+fn insight(question: &Question, Rows { rows, .. }: &Rows) -> String {
     let measured =
         rows.iter().filter_map(|row| row.split_last()).filter_map(|(value, keys)| Some((value.as_f64()?, value, keys)));
     let amount = |value: &Value| text::group_digits(&spell(value));
@@ -214,13 +227,9 @@ fn insight(Rows { rows, .. }: &Rows) -> String {
         itertools::MinMaxResult::NoElements => "No flight in the sample matches.".into(),
         itertools::MinMaxResult::OneElement((_, value, _)) => format!("It is **{}**.", amount(value)),
         itertools::MinMaxResult::MinMax(low, high) => {
-            format!(
-                "**{}** is highest at {}, and **{}** lowest at {}.",
-                label(high.2),
-                amount(high.1),
-                label(low.2),
-                amount(low.1)
-            )
+            let among = if question.top.is_some() { "Of these, " } else { "" };
+            let (high, low) = ((label(high.2), amount(high.1)), (label(low.2), amount(low.1)));
+            format!("{among}**{}** is highest at {}, and **{}** lowest at {}.", high.0, high.1, low.0, low.1)
         }
     }
 }
@@ -230,7 +239,7 @@ fn follow_ups(question: &Question) -> Vec<&'static str> {
     let candidates = [
         ("By month", lacks("month")),
         ("By carrier", lacks("carrier")),
-        ("Only from LGA", question.origin.is_none() && lacks("origin")),
+        ("Only from LGA", question.origins.is_empty() && lacks("origin")),
         ("By hour", lacks("hour")),
     ];
     candidates.into_iter().filter_map(|(text, fits)| fits.then_some(text)).take(3).collect()

@@ -22,7 +22,9 @@ static DATABASE: LazyLock<anyhow::Result<Mutex<Connection>>> = LazyLock::new(|| 
     let database = Connection::open_in_memory()?;
     database.execute_batch(
         "CREATE TABLE airlines (carrier TEXT PRIMARY KEY, name TEXT);
-         CREATE TABLE flights (date TEXT, carrier TEXT, origin TEXT, dest TEXT, hour INT, dep_delay INT, arr_delay INT, distance INT);
+         CREATE TABLE flights (
+             date TEXT, carrier TEXT, origin TEXT, dest TEXT, hour INT, dep_delay INT, arr_delay INT, distance INT
+         );
          BEGIN",
     )?;
     let flights =

@@ -2,6 +2,7 @@
 
 mod answer;
 mod flights;
+mod language;
 mod question;
 
 use std::convert::Infallible;
@@ -52,10 +53,13 @@ fn card() -> Value {
         "version": env!("CARGO_PKG_VERSION"),
         "protocolVersion": "0.3",
         "preferredTransport": "HTTP+JSON",
-        "capabilities": { "streaming": true, "extensions": [{ "uri": TOKEN_EXTENSION, "description": "Carries the last question" }] },
+        "capabilities": {
+            "streaming": true,
+            "extensions": [{ "uri": TOKEN_EXTENSION, "description": "Carries the last question" }],
+        },
         "defaultInputModes": ["text/plain"],
         "defaultOutputModes": ["text/plain", "application/json"],
-        "skills": [{ "id": "flights", "name": "Flight analysis", "description": question::HELP, "examples": EXAMPLES }],
+        "skills": [{ "id": "flights", "name": "Flight analysis", "description": language::HELP, "examples": EXAMPLES }],
     })
 }
 

@@ -1,40 +1,14 @@
-//! The demo's little language: a measure, groupings, filters and a top N, and the SQL that they mean.
+//! What the demo can be asked: a measure, groupings, filters and a top N, and the SQL that they mean.
 
 use std::fmt;
 
+use chrono::Month;
 use itertools::Itertools;
-
-use super::flights::AIRLINES;
-
-pub const HELP: &str = "Ask for the number or share of flights, or the average, total, maximum or minimum arrival delay, \
-    departure delay or distance. Group it by carrier, airline, origin, destination, route, month, day, weekday or hour. \
-    Filter with “from JFK”, “to LAX”, “in July” or “for Delta”, and add “top 5”. A follow-up such as “by month” changes \
-    the last question. Or send a SELECT on flights (date, carrier, origin, dest, hour, dep_delay, arr_delay, distance) \
-    and airlines (carrier, name).";
-
-const MONTHS: [&str; 12] = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-];
-
-const FILLER: &str = "a about across all an and are as at be break breakdown by can chart compare did do does down each \
-    for from get give had has have how i in instead is it list me much now of on only over per please plot s same show \
-    split that the them then there time to us was were what whats which with";
 
 #[derive(Debug, PartialEq)]
 pub struct Group {
     pub word: &'static str,
-    also: &'static str,
+    pub also: &'static str,
     pub column: &'static str,
     expression: &'static str,
     /// What to order by, for a grouping with an order of its own.
@@ -51,7 +25,7 @@ const fn group(
     Group { word, also, column, expression, order }
 }
 
-const GROUPS: [Group; 9] = [
+pub const GROUPS: [Group; 9] = [
     group("carrier", "", "carrier", "carrier", None),
     group("airline", "", "airline", "(SELECT name FROM airlines WHERE carrier = flights.carrier)", None),
     group("origin", "airport", "origin", "origin", None),
@@ -80,101 +54,52 @@ pub enum Subject {
     Delay,
 }
 
+impl Subject {
+    pub fn is_count(self) -> bool {
+        matches!(self, Self::Flights | Self::Share)
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Question {
     pub subject: Option<Subject>,
     /// Its word and its SQL function.
-    aggregate: Option<(&'static str, &'static str)>,
+    pub aggregate: Option<(&'static str, &'static str)>,
     pub groups: Vec<&'static Group>,
-    pub origin: Option<String>,
-    dest: Option<String>,
-    carrier: Option<&'static str>,
-    month: Option<usize>,
+    pub origins: Vec<String>,
+    pub dests: Vec<String>,
+    pub carriers: Vec<String>,
+    pub months: Vec<Month>,
     pub top: Option<u32>,
-    lowest_first: Option<bool>,
+    pub lowest_first: Option<bool>,
+    /// It says “instead”, or the like.
+    pub refers_back: bool,
 }
 
-fn carrier(word: &str) -> Option<&'static str> {
-    let is_named = |(code, name): &(&str, &str)| {
-        [*code, name.split(' ').next().unwrap_or_default()].iter().any(|known| known.eq_ignore_ascii_case(word))
-    };
-    AIRLINES.lines().skip(1).filter_map(|line| line.split_once(',')).find(is_named).map(|(code, _)| code)
+fn or<T>(own: Vec<T>, earlier: Vec<T>) -> Vec<T> {
+    if own.is_empty() { earlier } else { own }
 }
 
 impl Question {
-    /// Reads `text`. The error is a word that is not in the language: guessing would answer another question.
-    pub fn parse(text: &str) -> Result<Self, String> {
-        let mut question = Self::default();
-        let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-        for (before, typed) in [""].into_iter().chain(words).tuple_windows() {
-            question.take(&before.to_lowercase(), typed).ok_or(typed)?;
-        }
-        Ok(question)
-    }
-
-    fn take(&mut self, before: &str, typed: &str) -> Option<()> {
-        let word = typed.to_lowercase();
-        let singular = word.strip_suffix('s').unwrap_or(&word);
-        let is_airport = word.len() == 3 && word.bytes().all(|byte| byte.is_ascii_alphabetic());
-        let is_filler = FILLER.split(' ').any(|filler| filler == word) && !matches!(typed, "AS" | "US");
-        let month = MONTHS.iter().position(|month| word.len() >= 3 && month.to_lowercase().starts_with(&word));
-        match singular {
-            "average" | "avg" | "mean" => self.aggregate = Some(("average", "AVG")),
-            "total" | "sum" => self.aggregate = Some(("total", "SUM")),
-            "max" | "maximum" | "longest" => self.aggregate = Some(("maximum", "MAX")),
-            "min" | "minimum" | "shortest" => self.aggregate = Some(("minimum", "MIN")),
-            "arrival" | "arr" => self.subject = Some(Subject::Arrival),
-            "departure" | "dep" => self.subject = Some(Subject::Departure),
-            "distance" | "mile" => self.subject = Some(Subject::Distance),
-            "share" => self.subject = Some(Subject::Share),
-            "delay" | "delayed" | "late" => {
-                self.subject = self.subject.filter(|known| *known != Subject::Flights).or(Some(Subject::Delay))
-            }
-            "flight" | "number" | "count" | "many" | "busiest" => {
-                self.subject = self.subject.or(Some(Subject::Flights))
-            }
-            "top" | "most" | "highest" | "worst" => self.lowest_first = Some(false),
-            "bottom" | "least" | "lowest" | "fewest" | "best" => self.lowest_first = Some(true),
-            "2013" => {}
-            "jfk" | "lga" | "ewr" if before != "to" => self.origin = Some(typed.to_uppercase()),
-            _ if is_filler => {}
-            _ if before == "to" && is_airport => self.dest = Some(typed.to_uppercase()),
-            _ if month.is_some() => self.month = month,
-            _ if matches!(before, "top" | "bottom" | "the") && word.parse::<u32>().is_ok() => {
-                self.top = word.parse().ok()
-            }
-            _ => match GROUPS
-                .iter()
-                .find(|group| group.word == singular || group.also.split(' ').any(|also| also == singular))
-            {
-                // “Delta airlines” and “JFK airport” name one, and ask for no grouping.
-                Some(_) if carrier(before).is_some() && before != "us" || matches!(before, "jfk" | "lga" | "ewr") => {}
-                Some(group) if self.groups.contains(&group) => {}
-                Some(group) if self.groups.len() < 2 => self.groups.push(group),
-                _ => self.carrier = Some(carrier(&word)?),
-            },
-        }
-        Some(())
-    }
-
-    /// This question as a follow-up to `earlier`. One that names its own measure and grouping stands alone.
+    /// This question as a follow-up to `earlier`. One that names its own measure stands alone, unless it refers back.
     pub fn after(self, earlier: Self) -> Self {
         let is_reply = earlier.subject == Some(Subject::Delay)
             && matches!(self.subject, Some(Subject::Arrival | Subject::Departure));
-        if self.subject.is_some() && !(is_reply && self.groups.is_empty()) {
+        if self.subject.is_some() && !is_reply && !self.refers_back {
             return self;
         }
-        let regroups = !self.groups.is_empty();
+        let (regroups, subject) = (!self.groups.is_empty(), self.subject.or(earlier.subject));
         Self {
-            subject: self.subject.or(earlier.subject),
-            aggregate: self.aggregate.or(earlier.aggregate),
-            origin: self.origin.or(earlier.origin),
-            dest: self.dest.or(earlier.dest),
-            carrier: self.carrier.or(earlier.carrier),
-            month: self.month.or(earlier.month),
+            subject,
+            aggregate: self.aggregate.or(earlier.aggregate.filter(|_| !subject.is_some_and(Subject::is_count))),
+            groups: or(self.groups, earlier.groups),
+            origins: or(self.origins, earlier.origins),
+            dests: or(self.dests, earlier.dests),
+            carriers: or(self.carriers, earlier.carriers),
+            months: or(self.months, earlier.months),
             top: self.top.or(earlier.top.filter(|_| !regroups)),
             lowest_first: self.lowest_first.or(earlier.lowest_first.filter(|_| !regroups)),
-            groups: if regroups { self.groups } else { earlier.groups },
+            refers_back: false,
         }
     }
 
@@ -183,7 +108,11 @@ impl Question {
         let (word, function) = self.aggregate.unwrap_or(("average", "AVG"));
         let (noun, column) = match self.subject {
             None | Some(Subject::Flights) => return ("number of flights".into(), "flights".into(), "COUNT(*)".into()),
-            Some(Subject::Share) => return ("share of flights".into(), "flights".into(), "COUNT(*)".into()),
+            Some(Subject::Share) => {
+                let all =
+                    if self.groups.is_empty() { "(SELECT COUNT(*) FROM flights)" } else { "SUM(COUNT(*)) OVER ()" };
+                return ("share of flights".into(), "percent".into(), format!("ROUND(100.0 * COUNT(*) / {all}, 1)"));
+            }
             Some(Subject::Distance) => ("distance", "distance"),
             Some(Subject::Arrival) => ("arrival delay", "arr_delay"),
             Some(Subject::Departure) => ("departure delay", "dep_delay"),
@@ -201,54 +130,61 @@ impl Question {
     /// Every value in it was checked against the language, so none needs escaping.
     pub fn sql(&self) -> String {
         let (_, name, measure) = self.measure();
-        let named = |group: &&Group| {
-            if group.expression == group.column {
-                group.column.into()
-            } else {
-                format!("{} AS {}", group.expression, group.column)
-            }
+        let named = |group: &&Group| match group.expression == group.column {
+            true => group.column.into(),
+            false => format!("{} AS {}", group.expression, group.column),
         };
+        let among = |column: &str, values: &[String]| match values {
+            [] => None,
+            [value] => Some(format!("{column} = '{value}'")),
+            _ => Some(format!("{column} IN ('{}')", values.join("', '"))),
+        };
+        let months = self.months.iter().map(|month| format!("2013-{:02}", month.number_from_month())).collect_vec();
         let filters = [
-            self.origin.as_ref().map(|code| format!("origin = '{code}'")),
-            self.dest.as_ref().map(|code| format!("dest = '{code}'")),
-            self.carrier.map(|code| format!("carrier = '{code}'")),
-            self.month.map(|month| format!("date LIKE '2013-{:02}-%'", month + 1)),
+            among("origin", &self.origins),
+            among("dest", &self.dests),
+            among("carrier", &self.carriers),
+            among("substr(date, 1, 7)", &months),
         ];
+        let columns = self.groups.iter().map(|group| group.column).join(", ");
         let order = match self.is_ranked() {
-            true if self.lowest_first == Some(true) => format!("{name} NULLS LAST"),
-            true => format!("{name} DESC"),
+            _ if self.groups.is_empty() => String::new(),
+            true if self.lowest_first == Some(true) => format!("{name} NULLS LAST, {columns}"),
+            true => format!("{name} DESC, {columns}"),
             false => self.groups.iter().map(|group| group.order.unwrap_or(group.column)).join(", "),
         };
         let clauses = [
             ("SELECT", self.groups.iter().map(named).chain([format!("{measure} AS {name}")]).join(",\n       ")),
             ("FROM", "flights".into()),
             ("WHERE", filters.into_iter().flatten().join(" AND ")),
-            ("GROUP BY", self.groups.iter().map(|group| group.column).join(", ")),
-            ("ORDER BY", if self.groups.is_empty() { String::new() } else { order }),
+            ("GROUP BY", columns),
+            ("ORDER BY", order),
             ("LIMIT", self.top.map(|top| top.to_string()).unwrap_or_default()),
         ];
-        clauses
-            .iter()
-            .filter(|(_, body)| !body.is_empty())
-            .map(|(keyword, body)| format!("{keyword} {body}"))
-            .join("\n")
+        let filled = clauses.iter().filter(|(_, body)| !body.is_empty());
+        filled.map(|(keyword, body)| format!("{keyword} {body}")).join("\n")
     }
 }
 
 /// The question in its own language, which is also its conversation token.
 impl fmt::Display for Question {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let end = if self.lowest_first == Some(true) { "bottom" } else { "top" };
+        let ranking = match (self.top, self.lowest_first) {
+            (Some(top), Some(true)) => format!(" (bottom {top})"),
+            (Some(top), _) => format!(" (top {top})"),
+            (None, Some(true)) => " (lowest first)".into(),
+            (None, Some(false)) => " (highest first)".into(),
+            (None, None) => String::new(),
+        };
         let phrases = [
-            Some(self.measure().0),
-            (!self.groups.is_empty())
-                .then(|| format!("by {}", self.groups.iter().map(|group| group.word).join(" and "))),
-            self.origin.as_ref().map(|code| format!("from {code}")),
-            self.dest.as_ref().map(|code| format!("to {code}")),
-            self.carrier.map(|code| format!("for {code}")),
-            self.month.map(|month| format!("in {}", MONTHS[month])),
-            self.top.map(|top| format!("({end} {top})")),
+            ("by", self.groups.iter().map(|group| group.word).join(" and ")),
+            ("from", self.origins.join(" or ")),
+            ("to", self.dests.join(" or ")),
+            ("for", self.carriers.join(" or ")),
+            ("in", self.months.iter().map(Month::name).join(" or ")),
         ];
-        formatter.write_str(&phrases.into_iter().flatten().join(" "))
+        let phrases = phrases.iter().filter(|(_, values)| !values.is_empty());
+        let phrases = phrases.map(|(word, values)| format!(" {word} {values}"));
+        write!(formatter, "{}{}{ranking}", self.measure().0, phrases.format(""))
     }
 }

@@ -1,6 +1,6 @@
 //! From `--agent`, `--context` and the agent's flags to the context that a command works in.
 
-use anyhow::anyhow;
+use anyhow::{Context, anyhow};
 
 use super::arguments::{AgentFlags, Target};
 use super::exit::usage;
@@ -38,6 +38,8 @@ impl Target {
             Some(old) if self.agent.is_none() && self.flags == AgentFlags::default() => return Ok(old),
             Some(old) if self.agent.is_none() => old,
             Some(old) if !old.imported && (&old.name, &old.address) == (&named.name, &named.address) => old,
+            None if self.agent.is_none() => agent::checked(named, settings)
+                .with_context(|| format!("config.toml: line {}: default_agent", settings.line_of_default_agent()))?,
             _ => named,
         };
         self.flags.apply(base, settings)

@@ -4,6 +4,7 @@ mod profile;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU64;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -11,11 +12,13 @@ use anyhow::{Context, anyhow, ensure};
 pub use profile::{AgentChoice, Auth, Looker, Profile, Push, Secret, Value};
 use serde::Deserialize;
 use toml::Spanned;
-use toml_edit::{Array, DocumentMut, Item, Table};
+use toml_edit::{Array, Document, DocumentMut, Item, Table, TomlError};
 
-use crate::{files, limits};
+use crate::files;
+use crate::limits::Limit;
 
 pub const DEMO: &str = "demo";
+const SIZE: Limit = Limit::Bytes("the settings", 4 << 20);
 
 /// Where the settings and the data are.
 #[derive(Clone, Debug)]
@@ -39,7 +42,7 @@ impl Home {
     }
 
     fn text(&self) -> anyhow::Result<String> {
-        if self.config.exists() { files::read_text(&self.config, limits::CARD) } else { Ok(String::new()) }
+        if self.config.exists() { files::read_text(&self.config, SIZE) } else { Ok(String::new()) }
     }
 
     pub fn settings(&self) -> anyhow::Result<Settings> {
@@ -95,10 +98,15 @@ impl Home {
     }
 
     fn edit(&self, change: impl FnOnce(&mut DocumentMut) -> anyhow::Result<()>) -> anyhow::Result<()> {
-        let mut document: DocumentMut = self.text()?.parse()?;
+        let source = self.text()?;
+        let parsed = source.parse().map_err(|error: TomlError| located(&source, error.span(), error.message()));
+        let mut document = parsed.with_context(|| self.config.display().to_string())?;
         change(&mut document)?;
+        let ending = if source.contains("\r\n") { "\r\n" } else { "\n" };
         self.config.parent().map(files::create_private_folder).transpose()?;
-        files::write(&self.config, |out| Ok(write!(out, "{document}")?))
+        files::write(&self.config, |out| {
+            Ok(document.to_string().lines().try_for_each(|line| write!(out, "{line}{ending}"))?)
+        })
     }
 }
 
@@ -163,21 +171,20 @@ impl Keys {
 
 impl Settings {
     pub fn parse(source: String) -> anyhow::Result<Self> {
-        // The parser's own report quotes the line, which may hold a secret.
-        let located = |error: toml::de::Error| {
-            anyhow!("line {}: {}", line_of(&source, error.span().map_or(0, |span| span.start)), error.message().trim())
-        };
-        let settings: Self = toml::from_str(&source).map_err(located)?;
+        let settings: Self =
+            toml::from_str(&source).map_err(|error| located(&source, error.span(), error.message()))?;
         for (name, profile) in &settings.agents {
-            profile.check().with_context(|| {
-                format!("line {}", line_of(&source, source.find(&format!("agents.{name}")).unwrap_or(0)))
-            })?;
+            profile.check().with_context(|| format!("line {}", line_at(&source, &["agents", name])))?;
         }
         Ok(Self { source, ..settings })
     }
 
     pub fn line_of<T>(&self, value: &Spanned<T>) -> usize {
         line_of(&self.source, value.span().start)
+    }
+
+    pub fn line_of_default_agent(&self) -> usize {
+        line_at(&self.source, &["default_agent"])
     }
 
     /// The name and address of each saved agent.
@@ -215,6 +222,17 @@ impl Settings {
         }
         profile
     }
+}
+
+/// The parser's own report is not used, because it quotes the line, which may hold a secret.
+fn located(source: &str, span: Option<Range<usize>>, message: &str) -> anyhow::Error {
+    anyhow!("line {}: {}", line_of(source, span.map_or(0, |span| span.start)), message.trim())
+}
+
+/// The line of the value under these keys.
+fn line_at(source: &str, keys: &[&str]) -> usize {
+    let span = |document: Document<_>| keys.iter().try_fold(document.as_item(), |item, key| item.get(key))?.span();
+    line_of(source, Document::parse(source).ok().and_then(span).map_or(0, |span| span.start))
 }
 
 fn line_of(source: &str, offset: usize) -> usize {

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub use contexts::{Bookmark, ContextInfo, Order};
-use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Transaction, TransactionBehavior};
+use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags, OptionalExtension, Transaction, TransactionBehavior};
 use rusqlite_migration::{M, Migrations};
 pub use search::{Hit, INDEXED_ROWS};
 use tempfile::NamedTempFile;
@@ -27,15 +27,19 @@ pub const FILE: &str = "askgrid.db";
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(
-        "The store {0} is damaged ({1}). It was left as it is: restore a backup, or move it away to start a new one."
+        "The store {0} is damaged ({1}). It was left as it is: restore a backup, \
+         or move it away to start a new one."
     )]
     Damaged(PathBuf, String),
     #[error(
-        "The store {0} is from a newer askgrid (format {1}). It was left as it is: upgrade askgrid, or set ASKGRID_HOME to another folder."
+        "The store {0} is from a newer askgrid (format {1}). It was left as it is: upgrade askgrid, \
+         or set ASKGRID_HOME to another folder."
     )]
     Newer(PathBuf, i64),
     #[error("The store cannot be written: {0}. Free some space or check the folder's permissions.")]
     Unwritable(String),
+    #[error("The store {0} cannot be read. Check its owner and permissions.")]
+    Unreadable(PathBuf),
     #[error("There is no context {0}. `askgrid contexts list` shows those there are.")]
     NoContext(String),
     #[error("The store failed: {0}.")]
@@ -81,12 +85,14 @@ impl Store {
     /// Opens or creates the store. On a full or read-only disk it still opens, for reading what it can.
     pub fn open(folder: &Path) -> Result<Self> {
         let path = folder.join(FILE);
-        let (connection, unwritable) = match writable(folder, &path) {
-            Ok(connection) => (connection, None),
-            Err(Error::Unwritable(cause)) => (readable(&path)?, Some(cause)),
-            Err(Error::Damaged(_, cause)) => return Err(Error::Damaged(path, cause)),
-            Err(other) => return Err(other),
+        let opened = match writable(folder, &path) {
+            Err(Error::Unwritable(cause)) => readable(&path).map(|connection| (connection, Some(cause))),
+            opened => opened.map(|connection| (connection, None)),
         };
+        let (connection, unwritable) = opened.map_err(|error| match error {
+            Error::Damaged(_, cause) => Error::Damaged(path, cause),
+            other => other,
+        })?;
         search::register(&connection)?;
         Ok(Self { connection, folder: folder.to_owned(), owner: None, unwritable })
     }
@@ -131,6 +137,9 @@ fn writable(folder: &Path, path: &Path) -> Result<Connection> {
     let mut connection = Connection::open(path)?;
     connection.busy_timeout(Duration::from_secs(30))?;
     check_format(&connection, path)?;
+    if connection.is_readonly(MAIN_DB)? {
+        return Err(Error::Unwritable(format!("{} is read-only", path.display())));
+    }
     connection.execute_batch(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;
          PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 8000000;",
@@ -139,19 +148,20 @@ fn writable(folder: &Path, path: &Path) -> Result<Connection> {
     Ok(connection)
 }
 
+/// The store for reading only. If there is none yet, an empty one in memory stands in for it.
 fn readable(path: &Path) -> Result<Connection> {
-    let url = std::path::absolute(path).ok().and_then(|path| url::Url::from_file_path(path).ok());
-    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
-    for query in ["", "?immutable=1"] {
-        let Some(Ok(connection)) = url.as_ref().map(|url| Connection::open_with_flags(format!("{url}{query}"), flags))
-        else {
-            continue;
-        };
-        match check_format(&connection, path) {
-            Ok(1..) => return Ok(connection),
-            Err(newer @ Error::Newer(..)) => return Err(newer),
-            _ => {}
-        }
+    let open = |query: &str| {
+        let url = url::Url::from_file_path(std::path::absolute(path)?).map_or_else(|()| String::new(), String::from);
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+        let connection = Connection::open_with_flags(url + query, flags)?;
+        check_format(&connection, path).map(|version| (version, connection))
+    };
+    // Even a reader has to create the journal's index, unless it is told that nobody else can write either.
+    match open("").or_else(|_| open("?immutable=1")) {
+        Ok((1.., connection)) => return Ok(connection),
+        Err(Error::Unwritable(_)) if path.exists() => return Err(Error::Unreadable(path.to_owned())),
+        Ok(_) | Err(Error::Unwritable(_)) => {}
+        Err(other) => return Err(other),
     }
     let mut empty = Connection::open_in_memory()?;
     migrate(&mut empty)?;
@@ -160,7 +170,8 @@ fn readable(path: &Path) -> Result<Connection> {
 
 /// The store's format version, if it is ours and not from the future.
 fn check_format(connection: &Connection, path: &Path) -> Result<i64> {
-    let sql = "SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema) FROM pragma_user_version, pragma_application_id";
+    let sql = "SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema)
+               FROM pragma_user_version, pragma_application_id";
     match connection.query_row(sql, [], |row| <(i64, i64, i64)>::try_from(row))? {
         (version, ..) if version > MIGRATIONS.len() as i64 => Err(Error::Newer(path.to_owned(), version)),
         (version, APPLICATION_ID, _) | (version, _, 0) => Ok(version),

@@ -65,7 +65,8 @@ impl Store {
         // One snapshot, so that a turn which ends meanwhile is not seen with its end but without its last records.
         let snapshot = self.connection.unchecked_transaction()?;
         let mut turns = snapshot.prepare_cached(
-            "SELECT id, question, elapsed_ms, owner FROM turns WHERE context = ? AND place >= ? AND place < ? ORDER BY place",
+            "SELECT id, question, elapsed_ms, owner FROM turns
+             WHERE context = ? AND place >= ? AND place < ? ORDER BY place",
         )?;
         let mut pieces = snapshot.prepare_cached("SELECT piece FROM log WHERE turn = ? ORDER BY id")?;
         let bound = |place: usize| i64::try_from(place).unwrap_or(i64::MAX);

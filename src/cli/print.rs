@@ -69,7 +69,8 @@ impl Printer {
     fn rest(&mut self, turn: &Turn) -> anyhow::Result<()> {
         let blocks = turn.blocks.iter().sorted_by_key(|block| lacks_table(block)).collect_vec();
         if !self.agrees_with(&blocks) {
-            console::print_text(if self.begun.is_empty() { "\n" } else { "\n\n" })?;
+            let is_mid_line = !self.begun.is_empty() && !self.begun.ends_with('\n');
+            console::print_text(if is_mid_line { "\n\n" } else { "\n" })?;
             console::print_text("(The agent revised its answer. This is the final one.)\n\n")?;
             (self.done, self.begun) = Default::default();
         }
@@ -80,7 +81,7 @@ impl Printer {
     fn agrees_with(&self, blocks: &[&Block]) -> bool {
         let goes_on = match blocks.get(self.done.len()) {
             _ if self.begun.is_empty() => self.done.len() <= blocks.len(),
-            Some(Block::Prose(passages)) => Passage::join(passages).trim_start().starts_with(&self.begun),
+            Some(Block::Prose(passages)) => Passage::join(passages).trim_start().starts_with(self.begun.trim_end()),
             _ => false,
         };
         goes_on && self.done.iter().zip(blocks).all(|(printed, block)| prints_alike(printed, block))
@@ -91,9 +92,11 @@ impl Printer {
     }
 
     fn prose(&mut self, so_far: &str) -> anyhow::Result<()> {
-        let Some(more) = so_far.get(self.begun.len()..).filter(|more| !more.is_empty()) else { return Ok(()) };
+        // A line break that is out already may since have been taken back.
+        let more = so_far.strip_prefix(&self.begun).or_else(|| so_far.strip_prefix(self.begun.trim_end()));
+        let Some(more) = more.filter(|more| !more.is_empty()) else { return Ok(()) };
         console::print_text(&format!("{}{more}", self.gap()))?;
-        self.begun.push_str(more);
+        so_far.clone_into(&mut self.begun);
         Ok(())
     }
 

@@ -18,7 +18,7 @@ use crate::artifact::{QueryResult, Turn};
 use crate::conversation::{Kind, Question, State, Thread};
 use crate::store::ContextInfo;
 use crate::workspace::{Job, Progress, Start, Workspace, compute};
-use crate::{agent, files, limits};
+use crate::{agent, files, limits, text};
 
 pub async fn ask(workspace: &Workspace, ask: Ask) -> anyhow::Result<Exit> {
     ask.delivery.check().map_err(usage)?;
@@ -70,7 +70,7 @@ pub async fn resume(workspace: &Workspace, id: String, delivery: &Delivery) -> a
 fn typed_or_piped(typed: String) -> anyhow::Result<String> {
     let text = if typed == "-" { files::text_from(io::stdin(), "stdin", limits::QUESTION)? } else { typed };
     ensure!(!text.trim().is_empty(), "the question is empty");
-    Ok(text.trim().replace("\r\n", "\n"))
+    Ok(text.trim().replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 async fn last_turn(workspace: &Workspace, context: &ContextInfo) -> anyhow::Result<Option<Turn>> {
@@ -110,10 +110,11 @@ async fn run(workspace: &Workspace, job: Job, mut printer: Printer) -> anyhow::R
         }
         anyhow::Ok(printer)
     });
-    let mut was_waiting = false;
+    let (mut was_waiting, mut was_refused) = (false, false);
     let running = workspace.run(job, stop.clone(), move |progress| match progress {
         Progress::Placed(_) => note(&format!("context: {id}")),
         Progress::Turn(turn) => _ = readings.send(Some(turn)),
+        Progress::Unsaved(_) if std::mem::replace(&mut was_refused, true) => {}
         Progress::Unsaved(cause) => note(&format!("This turn is not saved. {cause}")),
         Progress::Waiting(reason) => {
             // A wait counts down, and its first line says enough.
@@ -146,8 +147,7 @@ async fn run(workspace: &Workspace, job: Job, mut printer: Printer) -> anyhow::R
 
 /// Everything that waits for the end of the turn: the file, JSON or CSV, and what went wrong or is to be done next.
 fn conclude(context: &ContextInfo, turn: &Turn, delivery: &Delivery) -> anyhow::Result<Exit> {
-    let output = delivery.output.as_deref().filter(|_| turn.state == State::Completed);
-    let written = output.map(|path| write(turn, path, delivery.formulas())).transpose();
+    let written = delivery.output.as_deref().map(|path| write(turn, path, delivery.formulas())).transpose();
     match delivery.format {
         Printed::Text => {}
         Printed::Json => console::print_json(&export::turn::json(&context.id, turn))?,
@@ -163,7 +163,12 @@ fn conclude(context: &ContextInfo, turn: &Turn, delivery: &Delivery) -> anyhow::
     if turn.is_resumable {
         note(&format!("`askgrid contexts resume {id}` fetches the rest."));
     }
-    written.map(|_| Exit::from(turn))
+    match written {
+        Err(error) if turn.state == State::Completed => return Err(error),
+        Err(error) => note(&text::sentence(&error)),
+        Ok(_) => {}
+    }
+    Ok(Exit::from(turn))
 }
 
 fn print_csv(turn: &Turn, formulas: Formulas) -> anyhow::Result<()> {
@@ -182,6 +187,7 @@ fn print_csv(turn: &Turn, formulas: Formulas) -> anyhow::Result<()> {
 
 /// Writes the last result that has what the file's format needs.
 fn write(turn: &Turn, path: &Path, formulas: Formulas) -> anyhow::Result<()> {
+    ensure!(turn.state == State::Completed, "the turn did not complete, so {} was not written", path.display());
     let format = Format::of(path)?;
     let (needed, has_it): (_, fn(&QueryResult) -> bool) = match format {
         Format::Svg | Format::VegaLite => ("chart", |result| result.chart.is_some()),

@@ -27,7 +27,7 @@ const EXAMPLES: [&str; 7] = [
     "Average departure delay by month and origin",
     "Share of flights by origin",
     "Number of flights by weekday and hour",
-    "Delays by carrier",
+    "Average arrival delay by airline in July",
     "SELECT carrier, name FROM airlines",
 ];
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 pub use profile::{AgentChoice, Auth, Looker, Profile, Push, Secret, Value};
 use serde::Deserialize;
 use toml::Spanned;
@@ -90,8 +90,11 @@ impl Home {
                 removed.as_table().and_then(|table| table.decor().prefix()?.as_str()).filter(|text| text.contains('#'));
             let below = document.trailing().as_str().unwrap_or_default();
             document.set_trailing(format!("{}{below}", above.unwrap_or_default()));
-            if document.get("default_agent").and_then(Item::as_str) == Some(name) {
-                document["default_agent"] = toml_edit::value(DEMO);
+            let default = document.get_mut("default_agent").and_then(Item::as_value_mut);
+            if let Some(default) = default.filter(|default| default.as_str() == Some(name)) {
+                let comments = default.decor().clone();
+                *default = DEMO.into();
+                *default.decor_mut() = comments;
             }
             Ok(())
         })
@@ -174,7 +177,9 @@ impl Settings {
         let settings: Self =
             toml::from_str(&source).map_err(|error| located(&source, error.span(), error.message()))?;
         for (name, profile) in &settings.agents {
-            profile.check().with_context(|| format!("line {}", line_at(&source, &["agents", name])))?;
+            if let Some((key, fault)) = profile.fault() {
+                bail!("line {}: {fault}", line_at(&source, &["agents", name, key]));
+            }
         }
         Ok(Self { source, ..settings })
     }
@@ -229,10 +234,15 @@ fn located(source: &str, span: Option<Range<usize>>, message: &str) -> anyhow::E
     anyhow!("line {}: {}", line_of(source, span.map_or(0, |span| span.start)), message.trim())
 }
 
-/// The line of the value under these keys.
+/// The line of the last of these nested keys that is there.
 fn line_at(source: &str, keys: &[&str]) -> usize {
-    let span = |document: Document<_>| keys.iter().try_fold(document.as_item(), |item, key| item.get(key))?.span();
-    line_of(source, Document::parse(source).ok().and_then(span).map_or(0, |span| span.start))
+    let document = Document::parse(source).ok();
+    let found = keys.iter().scan(document.as_ref().map(Document::as_item), |within, key| {
+        let (key, item) = (*within)?.as_table_like()?.get_key_value(key)?;
+        *within = Some(item);
+        key.span()
+    });
+    line_of(source, found.last().map_or(0, |span| span.start))
 }
 
 fn line_of(source: &str, offset: usize) -> usize {

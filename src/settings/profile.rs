@@ -3,8 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::ensure;
 use serde::{Deserialize, Serialize};
+
+const FLOWS: [&str; 5] = ["authorization_code", "device_code", "client_credentials", "password", "implicit"];
+/// How the names of headers that hold a secret end.
+const SECRET_HEADERS: [&str; 5] = ["authorization", "cookie", "key", "token", "secret"];
 
 /// An agent as the user named it, with the flags that came along. It is stored with a context, and holds no secret.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -94,18 +97,20 @@ impl Profile {
         secrets.into_iter().flatten().flatten()
     }
 
-    pub(super) fn check(&self) -> anyhow::Result<()> {
-        ensure!(!self.address.is_empty(), "a saved agent needs an `address`");
-        for (name, value) in &self.headers {
-            let is_secret = ["authorization", "cookie", "key", "token", "secret"]
-                .iter()
-                .any(|word| name.to_lowercase().ends_with(word));
-            ensure!(
-                !is_secret || matches!(value, Value::Secret(_)),
-                "the header {name} is a secret: write it as {{ env = \"NAME\" }}"
-            );
+    /// What is wrong that the types cannot say: the key at fault, and why.
+    pub(super) fn fault(&self) -> Option<(&'static str, String)> {
+        let is_exposed = |(name, value): &(&String, &Value)| {
+            let is_secret = SECRET_HEADERS.iter().any(|ending| name.to_lowercase().ends_with(ending));
+            is_secret && matches!(value, Value::Plain(_))
+        };
+        if self.address.is_empty() {
+            Some(("address", "a saved agent needs an `address`".into()))
+        } else if let Some(flow) = self.flow.as_deref().filter(|flow| !FLOWS.contains(flow)) {
+            Some(("flow", format!("unknown flow `{flow}`, expected one of {}", FLOWS.join(", "))))
+        } else {
+            let (name, _) = self.headers.iter().find(is_exposed)?;
+            Some(("headers", format!("the header {name} is a secret: write it as {{ env = \"NAME\" }}")))
         }
-        Ok(())
     }
 }
 

@@ -35,7 +35,10 @@ impl Archive {
     }
 
     pub fn parse(text: &str) -> anyhow::Result<Self> {
-        let header: Header = serde_json::from_str(text).context("it is not a context exported as JSON")?;
+        let header: Header = serde_json::from_str(text).map_err(|error| {
+            let cause = if error.is_eof() { "it was cut short" } else { "it is not a context exported as JSON" };
+            anyhow::Error::new(error).context(cause)
+        })?;
         ensure!(header.format == FORMAT, "it is not a context from `askgrid contexts export --output NAME.json`");
         ensure!(
             header.version <= VERSION,

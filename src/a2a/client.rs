@@ -53,15 +53,14 @@ impl Client {
             Err(error) => error,
         };
         let Some(refusal) = error.refusal() else { return Err(error) };
-        let is_question = matches!(call, Call::Send(_) | Call::Stream(_));
-        if let Some(other) = dialect.other_version().filter(|_| is_question && refusal.is_wrong_version()) {
+        if let Some(other) = dialect.other_version().filter(|_| refusal.is_wrong_version()) {
             let events = self.attempt(other, call, write(other), proof).await?;
             if let Ok(mut dialect) = self.dialect.lock() {
                 *dialect = other;
             }
             return Ok((other, events));
         }
-        if is_question && refusal.code == 400 && refusal.message.contains("Unknown name \"content\"") {
+        if error.has_status(&[400]) && refusal.message.contains("Unknown name \"content\"") {
             let (url, body) = write(dialect);
             return Ok((dialect, self.attempt(dialect, call, (url, body.map(content_as_parts)), proof).await?));
         }

@@ -87,9 +87,17 @@ impl Dialect {
     }
 
     pub fn read(self, text: &str) -> serde_json::Result<Event> {
-        let mut event = match serde_json::from_str(text)? {
+        match serde_json::from_str(text)? {
+            Envelope { error: None, result: Some(result), .. } => {
+                self.open(serde_json::from_str(result.text())?, result.text())
+            }
+            envelope => self.open(envelope, text),
+        }
+    }
+
+    fn open(self, envelope: Envelope, text: &str) -> serde_json::Result<Event> {
+        let mut event = match envelope {
             Envelope { error: Some(error), .. } => Event::Error(Refusal::from_json(&error)),
-            Envelope { result: Some(result), .. } => return self.read(result.text()),
             Envelope { task: Some(task), .. } => Event::Task(task),
             Envelope { message: Some(message), .. } => Event::Message(message),
             Envelope { status_update: Some(update), .. } => Event::Status(update),

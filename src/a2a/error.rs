@@ -33,6 +33,11 @@ impl Error {
     pub fn has_code(&self, codes: &[i64]) -> bool {
         self.refusal().is_some_and(|refusal| codes.contains(&refusal.code))
     }
+
+    /// Whether it is one of these HTTP statuses, and so came before any answer had begun.
+    pub fn has_status(&self, codes: &[i64]) -> bool {
+        self.refusal().is_some_and(|refusal| refusal.is_status) && self.has_code(codes)
+    }
 }
 
 /// An error that the agent sent: a `google.rpc.Status`, a JSON-RPC error, or a bare HTTP status.

@@ -27,7 +27,9 @@ pub fn card_urls(url: &Url) -> Vec<Url> {
     } else if is_google(url) {
         vec![net::below(url, "v1/card")]
     } else {
-        [".well-known/agent-card.json", ".well-known/agent.json", "v1/card"].map(|path| net::below(url, path)).into()
+        let usual = [".well-known/agent-card.json", ".well-known/agent.json", "v1/card"];
+        let itself = (url.path() != "/").then(|| url.clone());
+        usual.into_iter().map(|path| net::below(url, path)).chain(itself).collect()
     }
 }
 

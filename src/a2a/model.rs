@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD_NO_PAD, URL_SAFE_NO_PAD};
+use chrono::{DateTime, Utc};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -105,6 +106,12 @@ messages! {
         uri | "file_with_uri": Option<String>,
         name: String,
         mime_type | "media_type": String,
+    }
+}
+
+impl Status {
+    pub fn time(&self) -> Option<DateTime<Utc>> {
+        Some(DateTime::parse_from_rfc3339(self.timestamp.as_ref()?.read()?).ok()?.to_utc())
     }
 }
 

@@ -47,8 +47,13 @@ pub fn google_root(location: &str, endpoint: Option<&str>) -> anyhow::Result<Url
 }
 
 pub fn is_google_host(url: &Url) -> bool {
+    let labels: Vec<_> = url.domain().unwrap_or_default().split('.').collect();
     url.scheme() == "https"
-        && url.domain().is_some_and(|host| host.starts_with("geminidataanalytics") && host.ends_with(".googleapis.com"))
+        && match labels[..] {
+            [service, "googleapis", "com"] => service.split('-').next() == Some("geminidataanalytics"),
+            ["geminidataanalytics", _, "rep", "googleapis", "com"] => true,
+            _ => false,
+        }
 }
 
 pub fn is_resource_name(address: &str) -> bool {
@@ -88,7 +93,8 @@ impl Address {
         let path = files::expand(address);
         ensure!(
             path.is_file(),
-            "{address:?} is not a saved agent, a resource name, a URL with http:// or https://, or a card file; `askgrid agents list` shows the saved ones"
+            "{address:?} is not a saved agent, a resource name, a URL with http:// or https://, or a card file; \
+             `askgrid agents list` shows the saved ones"
         );
         Ok(Self::CardFile(std::path::absolute(path)?))
     }

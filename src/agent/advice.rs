@@ -1,37 +1,30 @@
 //! What to tell the user when a call goes wrong, and what they can do about it.
 
-use super::{Agent, Trouble, address};
+use super::address::{self, Address};
+use super::{Agent, Trouble};
 use crate::a2a::{Error, Refusal};
 use crate::auth::google::LOGIN;
 use crate::conversation::{Failure, Fault, Thread};
+use crate::net;
 
 const STILL_RUNNING: &str = "What arrived is kept. The query may still be running, so the question was not sent again.";
+const CERTIFICATES: &str = "A private authority goes in the saved agent's `ca`; a client certificate in `client_cert`.";
+const SCOPE: &str = "https://www.googleapis.com/auth/cloud-platform";
 
 impl Agent {
     pub fn explain(&self, trouble: Trouble) -> Failure {
         let error = match trouble {
+            Trouble::Ours(failure) if failure.fault == Fault::SignIn && failure.advice.is_empty() => {
+                return Failure { advice: self.sign_in_advice(), ..failure };
+            }
             Trouble::Ours(failure) => return failure,
             Trouble::Theirs(error) => error,
         };
         let (fault, advice) = match &error {
-            Error::Unreachable { origin, .. }
-                if !self.profile.address.starts_with(origin) && self.signer.google().is_none() =>
-            {
-                let named = &self.profile.address;
-                (
-                    Fault::Other,
-                    format!(
-                        "The card of {named} gives that address. If it is wrong, name the right one with --endpoint URL."
-                    ),
-                )
+            Error::Unreachable { cause, .. } | Error::Cut(cause) if cause.to_lowercase().contains("certificate") => {
+                (Fault::Other, CERTIFICATES.into())
             }
-            Error::Unreachable { cause, .. } if cause.contains("ertificate") => (
-                Fault::Other,
-                "A private authority goes in the saved agent's `ca`; a client certificate in `client_cert`.".into(),
-            ),
-            Error::Unreachable { .. } => {
-                (Fault::Other, "Check the address and your network; `askgrid doctor` tests both.".into())
-            }
+            Error::Unreachable { origin, .. } => (Fault::Other, self.unreachable_advice(origin)),
             Error::Redirected(_) => {
                 (Fault::Other, "Nothing was sent there. If you trust it, name it with --endpoint URL.".into())
             }
@@ -55,7 +48,8 @@ impl Agent {
         let is_gone = is_about(&["not found", "unknown", "expired", "does not exist"]);
         let names_context = !thread.context_id.is_empty() && is_about(&[&thread.context_id, "context", "conversation"]);
         if names_context && (refusal.code == 404 || is_gone) {
-            let advice = "The agent has forgotten this context. Its history is safe here; `ask --fresh` goes on in a new one on the server.";
+            let advice = "The agent has forgotten this context. Its history is safe here; \
+                          `ask --fresh` goes on in a new one on the server.";
             Failure::new(Fault::ForgottenContext, error, advice)
         } else if !thread.task_id.is_empty() && error.has_code(&[400, 404, 409, 422, -32001, -32004, -32600, -32602]) {
             Failure::new(
@@ -65,6 +59,21 @@ impl Agent {
             )
         } else {
             self.explain(trouble)
+        }
+    }
+
+    fn unreachable_advice(&self, origin: &str) -> String {
+        let is_from_card = match &self.address {
+            Address::Url(named) => net::origin(named) != origin,
+            other => *other != Address::Demo,
+        };
+        if self.profile.proxy.is_some() {
+            "Check the address and the saved agent's `proxy`.".into()
+        } else if is_from_card && self.profile.endpoint.is_none() {
+            let named = &self.profile.address;
+            format!("The card of {named} gives that address. If it is wrong, name the right one with --endpoint URL.")
+        } else {
+            "Check the address and your network; `askgrid doctor` tests both.".into()
         }
     }
 
@@ -92,24 +101,32 @@ impl Agent {
         let role = |role: &str| format!("Ask an administrator for the role {role}.");
         match (refusal.code, refusal.reason.as_str()) {
             (_, "ACCESS_TOKEN_SCOPE_INSUFFICIENT") => {
-                format!("The token lacks the cloud-platform scope. Run `{LOGIN} --scopes https://www.googleapis.com/auth/cloud-platform`.")
+                format!("The token lacks the cloud-platform scope. Run `{LOGIN} --scopes {SCOPE}`.")
             }
             (403, reason) if reason == "USER_PROJECT_DENIED" || says("quota project") => {
-                "Run `gcloud auth application-default set-quota-project PROJECT` for a project where you have roles/serviceusage.serviceUsageConsumer.".into()
+                "Run `gcloud auth application-default set-quota-project PROJECT` \
+                 for a project where you have roles/serviceusage.serviceUsageConsumer."
+                    .into()
             }
             (_, "SERVICE_DISABLED") => {
-                let (service, project) = (detail("service", "geminidataanalytics.googleapis.com"), detail("consumer", "PROJECT"));
+                let service = detail("service", "geminidataanalytics.googleapis.com");
+                let project = detail("consumer", "PROJECT");
                 format!("Enable the API: `gcloud services enable {service} --project {project}`.")
             }
             (_, "SECURITY_POLICY_VIOLATED") => {
-                format!("An organisation policy blocks it. Ask an administrator to allow {}.", detail("service", "the service"))
+                let service = detail("service", "the service");
+                format!("An organisation policy blocks it. Ask an administrator to allow {service}.")
             }
             (403, _) if says("cloudaicompanion") => role("roles/cloudaicompanion.user"),
             (403, _) if says("bigquery.jobs") => role("roles/bigquery.jobUser"),
             (403, _) if says("bigquery.") => role("roles/bigquery.dataViewer on the data"),
-            (403, _) if says("geminidataanalytics") || self.is_google_shaped() => role("roles/geminidataanalytics.dataAgentUser"),
+            (403, _) if says("geminidataanalytics") || self.is_google_shaped() => {
+                role("roles/geminidataanalytics.dataAgentUser")
+            }
             (403, _) => "You are signed in, but not allowed. Ask the agent's owner for access.".into(),
-            (404, _) if self.is_google_shaped() => "Check the project, location and name; `askgrid agents discover` lists the agents.".into(),
+            (404, _) if self.is_google_shaped() => {
+                "Check the project, location and name; `askgrid agents discover` lists the agents.".into()
+            }
             (404, _) => "Check the agent's address.".into(),
             (429, _) => "The agent's quota is used up for now. Wait a minute, then send the question again.".into(),
             (500.., _) => "The fault is on the agent's side. Try again later.".into(),

@@ -132,8 +132,10 @@ impl Agent {
         if let Some(endpoint) =
             self.profile.endpoint.as_deref().filter(|_| interface.dialect != Dialect::Google || source.is_none())
         {
-            let url =
-                net::below(&address::http_url(endpoint).map_err(setup)?, interface.url.path().trim_start_matches('/'));
+            let mut url = address::http_url(endpoint).map_err(setup)?;
+            if url.path() == "/" || interface.dialect == Dialect::Google {
+                url = net::below(&url, interface.url.path().trim_start_matches('/'));
+            }
             interface.advertised = Some(std::mem::replace(&mut interface.url, url));
         }
         tracing::debug!(dialect = interface.dialect.name(), origin = net::origin(&interface.url), "chose an interface");
@@ -210,7 +212,7 @@ impl Agent {
     /// Signs and makes a call. After a 401, which means that no work began, it tries once more with fresh tokens.
     pub async fn call(&self, link: &Link, call: Call<'_>) -> Result<(Dialect, Events), Trouble> {
         match link.client.call(call, &self.proof(link).await?).await {
-            Err(error) if error.has_code(&[401]) && self.signer.refresh().await => {
+            Err(error) if error.has_status(&[401]) && self.signer.refresh().await => {
                 Ok(link.client.call(call, &self.proof(link).await?).await?)
             }
             outcome => Ok(outcome?),

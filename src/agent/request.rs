@@ -66,7 +66,15 @@ pub(super) fn table_references(tables: &[String]) -> Result<Vec<Value>, Failure>
 }
 
 fn to_json(table: &toml::Table) -> Map<String, Value> {
-    table.iter().map(|(key, value)| (key.clone(), json!(value))).collect()
+    fn convert(value: &toml::Value) -> Value {
+        match value {
+            toml::Value::Datetime(date) => date.to_string().into(),
+            toml::Value::Array(items) => items.iter().map(convert).collect(),
+            toml::Value::Table(table) => to_json(table).into(),
+            plain => json!(plain),
+        }
+    }
+    table.iter().map(|(key, value)| (key.clone(), convert(value))).collect()
 }
 
 impl Agent {

@@ -136,7 +136,8 @@ impl Signer {
                 self.grant(demand, &first, Some((name, password))).await?
             }
             other => bail!(
-                "`flow` is {other:?}, but can be authorization_code, device_code, client_credentials, password or implicit"
+                "`flow` is {other:?}, but can be authorization_code, device_code, client_credentials, password \
+                 or implicit"
             ),
         };
         self.keep(demand.name, &granted, Token { token_url: refresh_url.clone(), ..first }).map(drop)

@@ -74,7 +74,9 @@ impl Signer {
         data: &Path,
     ) -> Self {
         let home = home.map(net::origin).unwrap_or_default();
-        Self { vault: Vault::new(data, &home), profile, home, token, google, secrets: Secrets::default() }
+        // Two saved agents at one origin may sign in as different people.
+        let account = [&home].into_iter().chain(&profile.client_id).chain(&profile.username).join(" ");
+        Self { vault: Vault::new(data, account), profile, home, token, google, secrets: Secrets::default() }
     }
 
     pub fn google(&self) -> Option<&google::Google> {
@@ -225,7 +227,11 @@ impl Signer {
                 }
                 Ok(())
             }
-            _ => proof.authorization(if is_basic { "Basic" } else { "Bearer" }, &secret).map_err(setup),
+            _ if is_basic => proof.authorization("Basic", &secret).map_err(setup),
+            Method::Http { scheme, .. } if !matches!(scheme.as_str(), "" | "bearer") => {
+                proof.authorization(scheme, &secret).map_err(setup)
+            }
+            _ => proof.authorization("Bearer", &secret).map_err(setup),
         }
     }
 

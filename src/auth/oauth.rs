@@ -147,9 +147,7 @@ impl Signer {
             },
             kept => self.granted_anew(demand, kept).await,
         };
-        let failed = |error| {
-            Failure::new(Fault::SignIn, format!("Cannot sign in: {error:#}."), "Sign in with `askgrid agents login`.")
-        };
+        let failed = |error| Failure::new(Fault::SignIn, format!("Cannot sign in: {error:#}."), "");
         renewed.map_err(|error| error.downcast().unwrap_or_else(failed))
     }
 

@@ -25,25 +25,25 @@ impl Token {
     }
 }
 
-type ByOriginAndScheme = BTreeMap<String, BTreeMap<String, Token>>;
+type ByAccountAndScheme = BTreeMap<String, BTreeMap<String, Token>>;
 
-/// The tokens of one origin. It is read on every use, because another process may have signed in.
+/// The tokens of one account at one origin. It is read on every use, because another process may have signed in.
 pub(super) struct Vault {
     path: PathBuf,
-    origin: String,
+    account: String,
 }
 
 impl Vault {
-    pub fn new(data: &Path, origin: &str) -> Self {
-        Self { path: data.join("tokens.json"), origin: origin.to_owned() }
+    pub fn new(data: &Path, account: String) -> Self {
+        Self { path: data.join("tokens.json"), account }
     }
 
-    fn all(&self) -> ByOriginAndScheme {
+    fn all(&self) -> ByAccountAndScheme {
         serde_json::from_slice(&std::fs::read(&self.path).unwrap_or_default()).unwrap_or_default()
     }
 
     pub fn get(&self, scheme: &str) -> Option<Token> {
-        self.all().remove(&self.origin)?.remove(scheme)
+        self.all().remove(&self.account)?.remove(scheme)
     }
 
     pub fn put(&self, scheme: &str, token: Token) -> anyhow::Result<()> {
@@ -51,14 +51,14 @@ impl Vault {
         let gate = files::open_private(&self.path.with_extension("lock"))?;
         gate.lock()?;
         let mut all = self.all();
-        all.entry(self.origin.clone()).or_default().insert(scheme.to_owned(), token);
+        all.entry(self.account.clone()).or_default().insert(scheme.to_owned(), token);
         files::write(&self.path, |out| Ok(serde_json::to_writer_pretty(out, &all)?))
     }
 
     /// Marks the tokens that can be renewed as expired, and says whether there were any.
     pub fn expire(&self) -> bool {
         let renewable =
-            self.all().remove(&self.origin).into_iter().flatten().filter(|(_, token)| !token.token_url.is_empty());
+            self.all().remove(&self.account).into_iter().flatten().filter(|(_, token)| !token.token_url.is_empty());
         renewable
             .filter(|(scheme, token)| self.put(scheme, Token { expires_at: Some(0), ..token.clone() }).is_ok())
             .count()

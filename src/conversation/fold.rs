@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use chrono::{DateTime, Utc};
 use serde_json::Value;
 
 use super::{Failure, Fault, Kind, Log, Question, Record, State, Thread};
@@ -42,6 +43,8 @@ pub struct Fold {
     unreadable: Option<Failure>,
     /// A lone message ends a turn, unless it names a task that may go on.
     may_continue: bool,
+    /// The time of the newest status, for an agent that gives times.
+    status_time: Option<DateTime<Utc>>,
     events: usize,
     weight: usize,
 }
@@ -49,8 +52,12 @@ pub struct Fold {
 /// About what a kept part costs in memory beyond its text, once read and laid out.
 const PART_WEIGHT: usize = 2048;
 
-fn message_key(id: &str) -> String {
-    format!("message {id}")
+/// A message with no id is known by its content, or every snapshot of the task would repeat it.
+fn message_key(message: &Message) -> String {
+    match message.message_id.as_str() {
+        "" => format!("message #{}", checksum(&message.parts)),
+        id => format!("message {id}"),
+    }
 }
 
 impl Fold {
@@ -65,6 +72,7 @@ impl Fold {
             failure: None,
             unreadable: None,
             may_continue: false,
+            status_time: None,
             events: 0,
             weight: 0,
             question,
@@ -211,6 +219,14 @@ impl Fold {
     }
 
     fn snapshot(&mut self, mut task: Task) {
+        // A server with several replicas can answer with the task as it was before its end.
+        if self.is_over() && State::from(task.status.state).is_running() {
+            return;
+        }
+        if !task.artifacts.is_empty() {
+            // They stand in for whatever an unreadable event held.
+            self.unreadable = None;
+        }
         self.learn(task.id, task.context_id, task.metadata.as_ref());
         let ours = task.history.iter().position(|message| message.message_id == self.question.id);
         for message in task.history.split_off(ours.unwrap_or(0)) {
@@ -232,14 +248,19 @@ impl Fold {
     }
 
     fn status(&mut self, status: Status) {
-        (self.state, self.may_continue) = (status.state.into(), false);
+        let (state, time) = (State::from(status.state), status.time());
+        // A subscription may replay the task's past, with the questions that it once asked.
+        if state.is_waiting() && time.is_some() && time < self.status_time {
+            return;
+        }
+        (self.state, self.may_continue, self.status_time) = (state, false, time.max(self.status_time));
         if let Some(message) = status.message {
             self.message(message, Origin::Status(self.state));
         }
     }
 
     fn was_shown(&self, message: &Message) -> bool {
-        self.question.thread.shown.get(&message_key(&message.message_id)) == Some(&checksum(&message.parts))
+        self.question.thread.shown.get(&message_key(message)) == Some(&checksum(&message.parts))
     }
 
     fn message(&mut self, message: Message, origin: Origin) {
@@ -250,8 +271,8 @@ impl Fold {
         if is_progress && self.was_shown(&message) {
             return;
         }
+        let key = message_key(&message);
         self.learn(String::new(), message.context_id, message.metadata.as_ref());
-        let key = message_key(&message.message_id);
         match self.places.get(&key).map(|&at| &mut self.outputs[at]).filter(|known| known.parts == message.parts) {
             Some(_) if is_progress => {}
             Some(known) => (known.origin, known.revision) = (origin, self.events),
@@ -267,16 +288,16 @@ impl Fold {
         let known = self.places.get(&artifact_id).copied().filter(|_| append || !artifact_id.is_empty());
         let at = known.unwrap_or_else(|| {
             self.places.insert(artifact_id, self.outputs.len());
-            self.outputs.push(Output {
-                origin: Origin::Artifact { name, description },
-                parts: Vec::new(),
-                revision: 0,
-            });
+            let origin = Origin::Artifact { name: String::new(), description: String::new() };
+            self.outputs.push(Output { origin, parts: Vec::new(), revision: 0 });
             self.weight += PART_WEIGHT;
             self.outputs.len() - 1
         });
         let output = &mut self.outputs[at];
         output.revision = self.events;
+        if !name.is_empty() || !description.is_empty() {
+            output.origin = Origin::Artifact { name, description };
+        }
         if !append {
             output.parts.clear();
         }

@@ -1,10 +1,10 @@
-//! Running one turn: sending the question, following its task to the end, and stopping it.
+//! Running one turn: sending the question, and recording the answer as it arrives.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::{FutureExt, StreamExt};
-use tokio::time::{Instant, sleep, timeout, timeout_at};
+use tokio::time::{Instant, sleep, timeout_at};
 use tokio_util::sync::CancellationToken;
 
 use super::journal::{Journal, Progress};
@@ -19,8 +19,6 @@ use crate::{files, limits, text};
 /// How often a busy agent is waited for, and the longest that one wait may be.
 const BUSY_TRIES: u32 = 4;
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
-/// Calls in a row that may fail before a lost task is given up.
-const RECOVERY_TRIES: u32 = 5;
 
 #[derive(Clone, Debug)]
 pub struct Job {
@@ -74,7 +72,7 @@ impl Workspace {
 
     async fn ask(&self, job: &Job, journal: &mut Journal<'_>, stop: &CancellationToken) -> Result<(), Failure> {
         let agent = self.agent(&job.context.agent)?;
-        let mut exchange = Exchange { agent: &agent, journal, link: None };
+        let mut exchange = Exchange { agent: &agent, journal, link: None, snapshot: Arc::default() };
         let outcome = match job.start {
             Start::New(_) => stop.run_until_cancelled(exchange.ask(job.streaming)).await,
             Start::Resume(_) => stop.run_until_cancelled(exchange.resume()).await,
@@ -115,11 +113,13 @@ impl Workspace {
     }
 }
 
-struct Exchange<'a, 'b> {
-    agent: &'a Agent,
-    journal: &'a mut Journal<'b>,
+pub(super) struct Exchange<'a, 'b> {
+    pub agent: &'a Agent,
+    pub journal: &'a mut Journal<'b>,
     /// Set from the moment that the question may have left.
-    link: Option<Arc<Link>>,
+    pub link: Option<Arc<Link>>,
+    /// The task as it was last fetched, so that a poll which finds no change records nothing.
+    pub snapshot: Arc<String>,
 }
 
 impl Exchange<'_, '_> {
@@ -143,7 +143,8 @@ impl Exchange<'_, '_> {
             .await
             .map_err(|trouble| agent.explain_question(trouble, &question.thread))?;
         let error = match self.drain(answer).await {
-            _ if !self.journal.fold.state().is_running() => return Ok(()),
+            Ok(()) if !self.journal.fold.state().is_running() => return Ok(()),
+            _ if self.journal.fold.is_over() => return Ok(()),
             Ok(()) if streams => Error::Cut("the stream ended before the task did".into()),
             Ok(()) => Error::Cut("the agent answered before the task had ended".into()),
             Err(error) => error,
@@ -155,18 +156,6 @@ impl Exchange<'_, '_> {
         } else {
             Err(agent.explain(error.into()))
         }
-    }
-
-    async fn resume(&mut self) -> Result<(), Failure> {
-        if !self.journal.fold.is_resumable() {
-            return Ok(());
-        }
-        self.journal.record(Record::Resumed);
-        self.journal.pause(Some("Reconnecting to the task".into())).await;
-        let link =
-            self.agent.link().await.map_err(|trouble| Failure { fault: Fault::Cut, ..self.agent.explain(trouble) })?;
-        self.link = Some(link.clone());
-        self.follow(&link, true).await
     }
 
     /// Makes a call, waiting out a 429 or 503. Those come before any work, so trying again runs nothing twice.
@@ -183,17 +172,20 @@ impl Exchange<'_, '_> {
                 }
                 outcome => return outcome,
             };
+            // While we wait, the question is known not to be with the agent.
+            let link = self.link.take();
             for left in (1..=wait.as_millis().div_ceil(1000)).rev() {
                 self.journal.pause(Some(format!("The agent is busy ({code}); trying again in {left} s"))).await;
                 sleep(Duration::from_secs(1)).await;
             }
             self.journal.pause(None).await;
+            self.link = link;
         }
         call().await
     }
 
     /// Records events until the turn is over or they run out.
-    async fn drain(&mut self, (dialect, mut events): (Dialect, Events)) -> Result<(), Error> {
+    pub async fn drain(&mut self, (dialect, mut events): (Dialect, Events)) -> Result<(), Error> {
         while !self.journal.fold.is_over() {
             let next = match self.journal.due() {
                 Some(due) if Instant::now() >= due => None,
@@ -213,78 +205,6 @@ impl Exchange<'_, '_> {
                 }
             }
         }
-        Ok(())
-    }
-
-    /// Follows a task that we have no stream for: by subscribing where we can, and by asking for it in any case.
-    /// A subscription does not replay what was missed, so the task's own snapshot always has the last word.
-    async fn follow(&mut self, link: &Link, streams: bool) -> Result<(), Failure> {
-        let task = self.journal.fold.task_id().to_owned();
-        let (mut failures, mut wait) = (0, Duration::from_millis(200));
-        loop {
-            self.journal.pause(streams.then(|| "Reconnecting to the task".into())).await;
-            match self.fetch(link, Call::Get(&task)).await {
-                Ok(()) => failures = 0,
-                Err(Trouble::Theirs(Error::Unreachable { .. } | Error::Cut(_))) if failures < RECOVERY_TRIES => {
-                    failures += 1
-                }
-                Err(Trouble::Theirs(error)) if failures < RECOVERY_TRIES && error.has_code(&[429, 502, 503, 504]) => {
-                    failures += 1
-                }
-                Err(trouble) => {
-                    let Failure { message, .. } = self.agent.explain(trouble);
-                    let advice =
-                        "What arrived is kept. The task may still be running, so the question was not sent again.";
-                    return Err(Failure::new(
-                        Fault::Cut,
-                        format!("The answer broke off, and its task cannot be fetched. {message}"),
-                        advice,
-                    ));
-                }
-            }
-            if self.journal.fold.is_over() {
-                return Ok(());
-            }
-            if streams && failures == 0 && link.card.capabilities.streaming {
-                self.journal.pause(None).await;
-                if let Ok(subscription) = self.agent.call(link, Call::Subscribe(&task)).await {
-                    let _ = self.drain(subscription).await;
-                }
-                if self.journal.fold.is_over() {
-                    let _ = self.fetch(link, Call::Get(&task)).await;
-                    return Ok(());
-                }
-            }
-            self.journal.pause(None).await;
-            sleep(wait).await;
-            wait = (wait * 2).min(Duration::from_secs(3));
-        }
-    }
-
-    /// Makes a call whose answer is the task as it stands.
-    async fn fetch(&mut self, link: &Link, call: Call<'_>) -> Result<(), Trouble> {
-        let (dialect, mut events) = self.agent.call(link, call).await?;
-        if let Some(text) = events.next().await {
-            self.journal.record(Record::Event { dialect, text: text?.into() });
-        }
-        Ok(limits::TURN.check(self.journal.fold.weight()).map_err(Error::from)?)
-    }
-
-    /// Cancels the task where the dialect can, and records what became of it.
-    async fn stop(&mut self) -> Result<(), Failure> {
-        let task = self.journal.fold.task_id().to_owned();
-        let note = match self.link.clone() {
-            None if task.is_empty() => "The question was not sent.",
-            Some(link) if link.client.dialect().has_task_routes() && !task.is_empty() => {
-                self.journal.pause(Some("Cancelling the task".into())).await;
-                match timeout(Duration::from_secs(5), self.fetch(&link, Call::Cancel(&task))).await {
-                    Ok(Ok(())) if self.journal.fold.is_over() => "The agent has cancelled the task.",
-                    _ => "The agent did not confirm it, so the task may still be running.",
-                }
-            }
-            _ => "The agent cannot be told to stop, so the query may still be running and be billed.",
-        };
-        self.journal.record(Record::Stopped(note.into()));
         Ok(())
     }
 }

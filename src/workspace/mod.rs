@@ -2,6 +2,7 @@
 
 mod exchange;
 mod journal;
+mod task;
 
 use std::collections::HashMap;
 use std::ops::Range;

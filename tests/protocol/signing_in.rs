@@ -1,0 +1,214 @@
+//! Each scheme that needs no authorization server, renewal after a 401, and where credentials may go.
+
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+
+use askgrid::conversation::{Fault, State};
+use serde_json::{Value, json};
+
+use crate::chat::{Chat, error, home_with};
+use crate::support::events::*;
+use crate::support::{Home, Output, Reply, Request, Server, assert_mentions};
+
+const TOKEN: &str = "token = { command = 'echo a-long-secret' }";
+
+fn done() -> Reply {
+    Reply::sse([completed()])
+}
+
+fn secured(schemes: Value, security: Value) -> Server {
+    Server::with_card(with(card(), json!({ "securitySchemes": schemes, "security": security })), |_| done())
+}
+
+/// Every part of a request that could carry a credential.
+fn credentials(request: &Request) -> String {
+    let headers = ["authorization", "x-key", "cookie"].map(|name| Some(format!("{name}: {}", request.header(name)?)));
+    let query = request.parameter("k").map(|key| format!("?k={key}"));
+    Vec::from_iter(headers.into_iter().chain([query]).flatten()).join("; ")
+}
+
+fn api_key(location: &str, name: &str) -> Value {
+    json!({ "type": "apiKey", "in": location, "name": name })
+}
+
+#[test]
+fn each_scheme_puts_its_secret_where_the_card_says() {
+    let (key, basic) = ("api_key = { command = 'echo a&b' }", "username = 'u'\npassword = { command = 'echo p' }");
+    let cases = [
+        (api_key("header", "X-Key"), key, "x-key: a&b"),
+        (api_key("query", "k"), key, "?k=a&b"),
+        (json!({ "apiKeySecurityScheme": { "location": "cookie", "name": "k" } }), key, "cookie: k=a&b"),
+        (json!({ "httpAuthSecurityScheme": { "scheme": "Bearer" } }), TOKEN, "authorization: Bearer a-long-secret"),
+        (json!({ "type": "http", "scheme": "Token" }), TOKEN, "authorization: token a-long-secret"),
+        (json!({ "type": "http", "scheme": "basic" }), basic, "authorization: Basic dTpw"),
+        (json!({ "type": "oauth2", "flows": {} }), TOKEN, "authorization: Bearer a-long-secret"),
+    ];
+    for (scheme, options, expected) in cases {
+        let agent = secured(json!({ "s": scheme }), json!([{ "s": [] }]));
+        assert_eq!(Chat::saved(&agent.origin(), options).ask("q").state, State::Completed);
+        assert_eq!(credentials(&agent.questions()[0]), expected);
+    }
+}
+
+#[test]
+fn the_first_requirement_that_can_be_met_is_met_whole() {
+    let schemes = json!({
+        "tls": { "type": "mutualTLS" }, "key": api_key("header", "X-Key"), "jwt": { "type": "http", "scheme": "bearer" }
+    });
+    let agent = secured(schemes, json!([{ "tls": [] }, { "key": [], "jwt": [] }]));
+    Chat::saved(&agent.origin(), &format!("{TOKEN}\napi_key = {{ command = 'echo k' }}")).ask("q");
+    assert_eq!(credentials(&agent.questions()[0]), "authorization: Bearer a-long-secret; x-key: k");
+}
+
+#[test]
+fn a_secret_comes_from_the_environment_and_askgrid_token_wins() {
+    let agent = Server::agent(done());
+    let home = home_with(&agent.address(), "token = { env = 'SALES_TOKEN' }");
+    assert_mentions(&home.run(&["ask", "q"]).exits(2).stderr, &["SALES_TOKEN is not set"]);
+    Output::of(home.command(&["ask", "q"]).env("SALES_TOKEN", "saved\n")).exits(0);
+    Output::of(home.command(&["ask", "q"]).env("SALES_TOKEN", "saved").env("ASKGRID_TOKEN", "given")).exits(0);
+    let sent = Vec::from_iter(agent.questions().iter().map(credentials));
+    assert_eq!(sent, ["authorization: Bearer saved", "authorization: Bearer given"]);
+}
+
+// Only here can the browser be replaced by a script on the PATH.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_pasted_secret_is_kept_in_an_owner_only_file() {
+    use std::os::unix::fs::PermissionsExt;
+    let implicit = json!({ "type": "oauth2", "flows": { "implicit": { "authorizationUrl": "https://id.example/a" } } });
+    let cases = [
+        (api_key("header", "X-Key"), "k\n", "x-key: k"),
+        (json!({ "type": "http", "scheme": "basic" }), "u\r\np\r\n", "authorization: Basic dTpw"),
+        (implicit, "client\nhttps://app.example/#state=1&access_token=t\n", "authorization: Bearer t"),
+    ];
+    for (scheme, typed, expected) in cases {
+        let agent = secured(json!({ "s": scheme }), json!([]));
+        let home = home_with(&agent.origin(), "");
+        home.script("xdg-open", "");
+        let typed = std::fs::File::open(home.write("typed", typed)).unwrap();
+        Output::of(home.command(&["agents", "login", "sales"]).stdin(typed)).exits(0);
+        home.run(&["ask", "q"]).exits(0);
+        assert_eq!(credentials(&agent.questions()[0]), expected);
+        assert_eq!(home.path().join("tokens.json").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    }
+}
+
+/// A chat whose token command prints `t1`, then `t2`, and so on.
+fn with_counting_token(agent: &Server) -> Chat {
+    let mut chat = Chat::with(&agent.address());
+    let script = chat.home.script("mint", "echo >> \"$0.count\"; echo t$(($(wc -l < \"$0.count\")))");
+    let settings = format!("{}token = {{ command = '{}' }}", chat.home.read("config.toml"), script.display());
+    chat.home.write("config.toml", settings);
+    chat.restart();
+    chat
+}
+
+#[test]
+fn a_token_that_expires_between_turns_is_renewed_once() {
+    let expired = Reply::error(401, "Expired");
+    let agent = Server::in_turn([done(), expired.clone(), done(), expired]);
+    let chat = with_counting_token(&agent);
+    let states = ["one", "two", "three"].map(|text| chat.ask(text).state);
+    assert_eq!(states, [State::Completed, State::Completed, State::AuthRequired]);
+    let sent = Vec::from_iter(agent.questions().iter().map(|request| credentials(request).split_off(22)));
+    assert_eq!(sent, ["t1", "t1", "t2", "t2", "t3"]);
+    assert_eq!(chat.turns()[2].question.text, "three");
+    assert_mentions(&error(&chat.turns()[2]), &["askgrid agents login sales"]);
+}
+
+#[test]
+fn a_401_inside_an_answer_does_not_send_the_question_again() {
+    let agent = Server::agent(Reply::array([json!({ "error": { "code": 401 } })]));
+    assert_eq!((with_counting_token(&agent).ask("q").state, agent.questions().len()), (State::AuthRequired, 1));
+}
+
+#[test]
+fn a_client_secret_goes_only_to_a_trusted_server_and_each_client_has_its_own_token() {
+    let minted = AtomicUsize::new(1);
+    let issuer = Server::new(move |_| {
+        Reply::json(json!({ "access_token": format!("t{}", minted.fetch_add(1, SeqCst)), "token_type": "Bearer" }))
+    });
+    let scheme = json!({ "type": "oauth2", "flows": { "clientCredentials": { "tokenUrl": issuer.origin() } } });
+    let agent = secured(json!({ "s": scheme }), json!([{ "s": ["read"] }]));
+    let client = |id| format!("client_id = '{id}'\nclient_secret = {{ command = 'echo s' }}\n");
+    let other = format!("[agents.other]\naddress = '{}'\n{}", agent.origin(), client("b"));
+    let home = home_with(&agent.origin(), &(client("a") + &other));
+    assert_mentions(&home.run(&["ask", "q"]).exits(2).stderr, &[&format!("--trust {}", issuer.origin())]);
+    assert!(issuer.requests().is_empty());
+    for name in ["sales", "other", "sales"] {
+        home.run(&["ask", "--agent", name, "--trust", &issuer.origin(), "q"]).exits(0);
+    }
+    assert_eq!(
+        Vec::from_iter(agent.questions().iter().map(|sent| credentials(sent).split_off(22))),
+        ["t1", "t2", "t1"]
+    );
+    assert_eq!(issuer.requests()[0].parameter("scope").unwrap(), "read");
+}
+
+#[test]
+fn credentials_follow_a_card_to_another_origin_only_with_consent() {
+    let other = Server::new(|_| done());
+    let agent = Server::with_card(with(card(), json!({ "url": other.origin() })), |_| done());
+    let turn = Chat::saved(&agent.origin(), TOKEN).ask("q");
+    assert_eq!((&turn.failure.as_ref().unwrap().fault, other.requests().len()), (&Fault::Consent(other.origin()), 0));
+    Chat::with(&agent.origin()).ask("q");
+    Chat::saved(&agent.origin(), &format!("{TOKEN}\ntrust = ['{}']", other.origin())).ask("q");
+    assert_eq!(Vec::from_iter(other.requests().iter().map(credentials)), ["", "authorization: Bearer a-long-secret"]);
+}
+
+#[test]
+fn a_redirect_takes_credentials_along_only_within_the_origin() {
+    let options = format!("{TOKEN}\nheaders = {{ X-Key = {{ command = 'echo k' }} }}");
+    let other = Server::agent(done());
+    let (questions, cards) = (other.origin() + "/ask", other.origin() + "/v1/card");
+    let agent = Server::agent(Reply::redirect(&questions));
+    assert_mentions(&error(&Chat::saved(&agent.address(), &options).ask("q")), &[&questions, "another origin"]);
+    assert!(other.requests().is_empty());
+
+    let moved = Server::new(move |_| Reply::redirect(&cards));
+    assert_mentions(&error(&Chat::saved(&moved.origin(), &options).ask("q")), &["--trust"]);
+    assert_eq!(Vec::from_iter(other.requests().iter().map(credentials)), [""]);
+
+    let agent = Server::in_turn([Reply::redirect("/moved"), done()]);
+    assert_eq!(Chat::saved(&agent.address(), &options).ask("q").state, State::Completed);
+    assert_eq!(credentials(&agent.questions()[1]), "authorization: Bearer a-long-secret; x-key: k");
+}
+
+#[test]
+fn a_linked_file_gets_credentials_only_at_the_agents_origin() {
+    let (agent, other) = (Server::agent(done()), Server::agent(done()));
+    let chat = Chat::saved(&agent.address(), TOKEN);
+    let ours = chat.workspace.agent(&chat.context.agent).unwrap();
+    for (server, expected) in [(&agent, "authorization: Bearer a-long-secret"), (&other, "")] {
+        chat.runtime.block_on(ours.download(&format!("{}/a.csv", server.origin()))).unwrap();
+        assert_eq!(credentials(&server.requests().pop().unwrap()), expected);
+    }
+}
+
+#[test]
+fn a_proxy_is_used_and_credentials_never_cross_it_as_plain_http() {
+    let proxy = Server::agent(done());
+    // Not loopback to askgrid, yet it leads nowhere but to this test's own server.
+    let remote = proxy.origin().replace("127.0.0.1", "agent.localhost");
+    let setting = format!("proxy = '{}'", proxy.origin());
+    let turn = Chat::saved(&remote, &format!("{setting}\n{TOKEN}")).ask("q");
+    assert_mentions(&error(&turn), &["not sent over plain HTTP"]);
+    assert!(proxy.requests().is_empty());
+
+    assert_eq!(Chat::saved(&remote, &setting).ask("q").state, State::Completed);
+    Output::of(Home::new().command(&["ask", "--agent", &remote, "q"]).env("HTTP_PROXY", proxy.origin())).exits(0);
+    assert_eq!(proxy.requests().iter().filter(|request| request.target.starts_with(&remote)).count(), 4);
+}
+
+#[test]
+fn a_secret_that_the_agent_echoes_is_not_saved() {
+    let agent = Server::answering(|request| match request.question().as_str() {
+        "answer" => Reply::sse([answer(&credentials(request)), completed()]),
+        _ => Reply::error(403, &credentials(request)),
+    });
+    let chat = Chat::saved(&agent.address(), TOKEN);
+    chat.ask("answer");
+    chat.ask("refuse");
+    assert_mentions(&chat.turns()[0].text(), &["Bearer [secret]"]);
+    assert_mentions(&error(&chat.turns()[1]), &["Bearer [secret]"]);
+}

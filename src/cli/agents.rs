@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::arguments::{AgentFlags, Agents, Target};
 use super::console::{self, note};
-use super::exit::{Exit, usage};
+use super::exit::{self, Exit, usage};
 use super::{home, in_workspace, login, settings, target};
 use crate::agent::Dossier;
 use crate::agent::catalogue::{self, Search};
@@ -39,6 +39,9 @@ pub async fn run(command: Agents) -> anyhow::Result<Exit> {
 fn list(json: bool) -> anyhow::Result<()> {
     let settings = settings(&home()?)?;
     let default = settings.default_agent.as_deref().unwrap_or(DEMO);
+    if let Err(wrong_default) = Target::default().choice(&settings, None) {
+        exit::report(&wrong_default);
+    }
     let agents = settings.saved_agents().into_iter().chain([(DEMO.into(), DEMO.into())]);
     if json {
         let object = |(name, address)| json!({ "name": name, "address": address, "default": name == default });

@@ -63,9 +63,9 @@ fn check_settings(home: &Home) -> anyhow::Result<(Settings, String)> {
 }
 
 fn check_store(home: &Home) -> anyhow::Result<(Store, String)> {
-    let store = Store::open(&home.data)?;
+    let mut store = Store::open(&home.data)?;
     store.check_integrity()?;
-    store.check_writable()?;
+    store.set_note("last checked", &chrono::Utc::now().to_rfc3339())?;
     Ok((store, home.data.join(store::FILE).display().to_string()))
 }
 

@@ -4,6 +4,7 @@ mod agents;
 mod arguments;
 mod console;
 mod contexts;
+mod delivery;
 mod doctor;
 mod exit;
 mod login;

@@ -23,6 +23,7 @@ pub struct Printer {
     done: Vec<Block>,
     /// What is out of the prose that follows `done`.
     begun: String,
+    is_mid_line: bool,
 }
 
 impl Printer {
@@ -35,11 +36,11 @@ impl Printer {
     }
 
     pub fn update(&mut self, turn: &Turn) -> anyhow::Result<()> {
-        // On a terminal, a step would land in the middle of the prose.
-        if self.begun.is_empty() || !self.is_terminal {
-            turn.steps.iter().skip(self.steps).for_each(|step| note(&format!("· {}", text::clip(&step.title, 200))));
+        for step in turn.steps.iter().skip(self.steps) {
+            let shares_line = self.is_terminal && io::stderr().is_terminal() && std::mem::take(&mut self.is_mid_line);
+            note(&format!("{}· {}", if shares_line { "\n" } else { "" }, text::clip(&step.title, 200)));
+            self.steps += 1;
         }
-        self.steps = self.steps.max(turn.steps.len());
         let blocks = turn.blocks.iter().filter(|block| !lacks_table(block)).collect_vec();
         let Some((last, settled)) = blocks.split_last().filter(|_| self.prints_answer) else { return Ok(()) };
         if !self.agrees_with(&blocks) {
@@ -69,9 +70,8 @@ impl Printer {
     fn rest(&mut self, turn: &Turn) -> anyhow::Result<()> {
         let blocks = turn.blocks.iter().sorted_by_key(|block| lacks_table(block)).collect_vec();
         if !self.agrees_with(&blocks) {
-            let is_mid_line = !self.begun.is_empty() && !self.begun.ends_with('\n');
-            console::print_text(if is_mid_line { "\n\n" } else { "\n" })?;
-            console::print_text("(The agent revised its answer. This is the final one.)\n\n")?;
+            self.end_line()?;
+            console::print_text("\n(The agent revised its answer. This is the final one.)\n\n")?;
             (self.done, self.begun) = Default::default();
         }
         blocks.iter().skip(self.done.len()).try_for_each(|block| self.block(block, turn))
@@ -97,7 +97,12 @@ impl Printer {
         let Some(more) = more.filter(|more| !more.is_empty()) else { return Ok(()) };
         console::print_text(&format!("{}{more}", self.gap()))?;
         so_far.clone_into(&mut self.begun);
+        self.is_mid_line = !more.ends_with('\n');
         Ok(())
+    }
+
+    fn end_line(&mut self) -> anyhow::Result<()> {
+        console::print_text(if std::mem::take(&mut self.is_mid_line) { "\n" } else { "" })
     }
 
     fn block(&mut self, block: &Block, turn: &Turn) -> anyhow::Result<()> {
@@ -105,7 +110,7 @@ impl Printer {
         match block {
             Block::Prose(passages) => {
                 self.prose(Passage::join(passages).trim())?;
-                console::print_text(if self.begun.ends_with('\n') { "" } else { "\n" })?;
+                self.end_line()?;
             }
             Block::Data(json) => console::print_text(&format!("{gap}{:#}\n", json.value()))?,
             Block::File(file) => console::print_text(&format!("{gap}File: {}\n", text::line(&file.caption())))?,

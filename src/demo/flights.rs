@@ -63,7 +63,7 @@ pub fn query(sql: &str, is_abandoned: impl Fn() -> bool + Send + 'static) -> any
 
 fn select(database: &mut Connection, sql: &str) -> anyhow::Result<Rows> {
     let mut statement = sandbox::prepare(database, sql)?;
-    let columns: Vec<String> = statement.column_names().into_iter().map(str::to_owned).collect();
+    let columns: Vec<String> = statement.column_names().map(str::to_owned).collect();
     let mut size = 0;
     let mut value = |value: ValueRef<'_>| match value {
         ValueRef::Null => Ok(Value::Null),

@@ -6,6 +6,7 @@ mod search;
 mod turns;
 mod worker;
 
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -36,7 +37,7 @@ pub enum Error {
          or set ASKGRID_HOME to another folder."
     )]
     Newer(PathBuf, i64),
-    #[error("The store cannot be written: {0}. Free some space or check the folder's permissions.")]
+    #[error("The store cannot be written: {0}. Free some space or check the permissions.")]
     Unwritable(String),
     #[error("The store {0} cannot be read. Check its owner and permissions.")]
     Unreadable(PathBuf),
@@ -97,7 +98,7 @@ impl Store {
         Ok(Self { connection, folder: folder.to_owned(), owner: None, unwritable })
     }
 
-    pub fn check_writable(&self) -> Result<()> {
+    fn check_writable(&self) -> Result<()> {
         self.unwritable.clone().map_or(Ok(()), |cause| Err(Error::Unwritable(cause)))
     }
 
@@ -136,10 +137,10 @@ fn writable(folder: &Path, path: &Path) -> Result<Connection> {
     }
     let mut connection = Connection::open(path)?;
     connection.busy_timeout(Duration::from_secs(30))?;
-    check_format(&connection, path)?;
     if connection.is_readonly(MAIN_DB)? {
         return Err(Error::Unwritable(format!("{} is read-only", path.display())));
     }
+    check_format(&connection, path)?;
     connection.execute_batch(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;
          PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 8000000;",
@@ -156,10 +157,12 @@ fn readable(path: &Path) -> Result<Connection> {
         let connection = Connection::open_with_flags(url + query, flags)?;
         check_format(&connection, path).map(|version| (version, connection))
     };
-    // Even a reader has to create the journal's index, unless it is told that nobody else can write either.
-    match open("").or_else(|_| open("?immutable=1")) {
+    // A journal that a reader creates would be read-only too, and outlast the mending of the store's permissions.
+    let journalled = path.with_extension("db-wal").exists().then(|| open("").ok()).flatten();
+    let is_there = path.try_exists().unwrap_or_else(|error| error.kind() == ErrorKind::PermissionDenied);
+    match journalled.map_or_else(|| open("?immutable=1"), Ok) {
         Ok((1.., connection)) => return Ok(connection),
-        Err(Error::Unwritable(_)) if path.exists() => return Err(Error::Unreadable(path.to_owned())),
+        Err(Error::Unwritable(_)) if is_there => return Err(Error::Unreadable(path.to_owned())),
         Ok(_) | Err(Error::Unwritable(_)) => {}
         Err(other) => return Err(other),
     }

@@ -72,6 +72,17 @@ fn a_closed_pipe_stops_the_turn_quietly() {
 }
 
 #[test]
+fn a_closed_pipe_does_not_cost_the_output_file() {
+    let (home, gate) = (Home::new(), Gate::default());
+    let agent = Server::agent(Reply::array([]).wait(&gate).events([answer("One\nTwo\n")]).events(revenue()));
+    let mut child = home.spawn(&["ask", "--agent", &agent.address(), "--output", "a.csv", "Q"]);
+    drop(child.stdout.take());
+    gate.open();
+    finish(child).exits(0);
+    assert_mentions(&home.read("a.csv"), &["West,1730"]);
+}
+
+#[test]
 fn no_control_character_from_an_agent_is_printed() {
     let odd = "a\x1b[31m\x07\u{9b}b";
     let table = result(odd, &format!("| {odd} |\n|-|\n| {odd} |\n"));

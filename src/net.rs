@@ -35,7 +35,8 @@ impl Route {
         let mut builder = self.builder(url)?.redirect(within_origin);
         if !self.identity.is_empty() {
             let pem = self.identity.iter().map(read).collect::<anyhow::Result<Vec<_>>>()?.join(&b'\n');
-            builder = builder.identity(Identity::from_pem(&pem).context("the client certificate or key is not PEM")?);
+            builder = builder
+                .identity(Identity::from_pem(&pem).context("the client certificate or key is missing or not PEM")?);
         }
         if url.scheme() == "http" && self.proxy.is_none() && is_loopback(url) {
             // Loading the system's roots would be most of the start-up time.
@@ -56,7 +57,9 @@ impl Route {
             .connect_timeout(CONNECT)
             .pool_max_idle_per_host(0);
         if let Some(path) = &self.ca {
-            builder = builder.tls_certs_merge(Certificate::from_pem_bundle(&read(path)?)?);
+            let roots = Certificate::from_pem_bundle(&read(path)?).ok().filter(|roots| !roots.is_empty());
+            let roots = roots.with_context(|| format!("{} holds no PEM certificate", path.display()))?;
+            builder = builder.tls_certs_merge(roots);
         }
         Ok(match &self.proxy {
             Some(proxy) => builder.proxy(Proxy::all(proxy).context("the `proxy` setting is not a URL")?),
@@ -100,7 +103,9 @@ pub fn cause(error: reqwest::Error) -> String {
     if error.is_timeout() {
         return "no answer in time".into();
     }
-    anyhow::Error::new(error.without_url()).root_cause().to_string()
+    let cause = anyhow::Error::new(error.without_url()).root_cause().to_string();
+    // The TLS library ends some of its messages with a link for programmers.
+    cause.split(": https://docs.rs/").take(1).collect()
 }
 
 /// A whole body, refused as soon as it has decompressed to more than `limit`.

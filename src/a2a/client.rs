@@ -136,8 +136,13 @@ fn content_as_parts(mut body: Value) -> Value {
 /// Fetches a small JSON document, such as a card, as its text.
 pub async fn get_json(http: &reqwest::Client, url: &Url, proof: &Proof) -> Result<String, Error> {
     let request = http.get(url.clone()).header(ACCEPT, "application/json").timeout(net::PATIENCE);
-    let response = respond(request, url, proof).await?;
-    let text = net::body(response, limits::CARD).await.map_err(|error| Error::Cut(net::cause(error)))??;
+    // No work begins on the way to a document, so a cut is only a failure to reach it.
+    let unreachable = |cause| Error::Unreachable { origin: net::origin(url), cause };
+    let response = respond(request, url, proof).await.map_err(|error| match error {
+        Error::Cut(cause) => unreachable(cause),
+        other => other,
+    })?;
+    let text = net::body(response, limits::CARD).await.map_err(|error| unreachable(net::cause(error)))??;
     check_nesting(&text)?;
     if text.trim_start().starts_with('{') { Ok(proof.scrub(text)) } else { Err(Error::Foreign(describe(&text))) }
 }

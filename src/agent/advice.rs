@@ -8,7 +8,6 @@ use crate::conversation::{Failure, Fault, Thread};
 use crate::net;
 
 const STILL_RUNNING: &str = "What arrived is kept. The query may still be running, so the question was not sent again.";
-const CERTIFICATES: &str = "A private authority goes in the saved agent's `ca`; a client certificate in `client_cert`.";
 const SCOPE: &str = "https://www.googleapis.com/auth/cloud-platform";
 
 impl Agent {
@@ -21,10 +20,7 @@ impl Agent {
             Trouble::Theirs(error) => error,
         };
         let (fault, advice) = match &error {
-            Error::Unreachable { cause, .. } | Error::Cut(cause) if cause.to_lowercase().contains("certificate") => {
-                (Fault::Other, CERTIFICATES.into())
-            }
-            Error::Unreachable { origin, .. } => (Fault::Other, self.unreachable_advice(origin)),
+            Error::Unreachable { origin, cause } => (Fault::Other, self.unreachable_advice(origin, cause)),
             Error::Redirected(_) => {
                 (Fault::Other, "Nothing was sent there. If you trust it, name it with --endpoint URL.".into())
             }
@@ -62,12 +58,17 @@ impl Agent {
         }
     }
 
-    fn unreachable_advice(&self, origin: &str) -> String {
+    fn unreachable_advice(&self, origin: &str, cause: &str) -> String {
         let is_from_card = match &self.address {
             Address::Url(named) => net::origin(named) != origin,
             other => *other != Address::Demo,
         };
-        if self.profile.proxy.is_some() {
+        // A server that wants a client certificate often just hangs up.
+        let hung_up =
+            origin.starts_with("https") && ["closed", "reset", "pipe"].iter().any(|word| cause.contains(word));
+        if cause.to_lowercase().contains("certificate") || (hung_up && self.signer.google().is_none()) {
+            "A private authority goes in the saved agent's `ca`, and a client certificate in `client_cert`.".into()
+        } else if self.profile.proxy.is_some() {
             "Check the address and the saved agent's `proxy`.".into()
         } else if is_from_card && self.profile.endpoint.is_none() {
             let named = &self.profile.address;

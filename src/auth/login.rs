@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
 use axum::extract::Query;
+use itertools::Itertools;
 use oauth2::basic::BasicTokenResponse;
 use oauth2::{
     AuthUrl, AuthorizationCode, CsrfToken, DeviceAuthorizationUrl, PkceCodeChallenge, RedirectUrl,
@@ -84,22 +85,7 @@ impl Signer {
         let flow = self.endpoints(demand.method, name).await?;
         let client_id = user.setting(self.profile.client_id.as_ref(), "OAuth client id: ")?;
         if name == "implicit" {
-            let mut url = confidential(&flow.authorization_url)?;
-            let scope = self.scopes(demand).iter().map(|scope| scope.as_str()).collect::<Vec<_>>().join(" ");
-            url.query_pairs_mut().extend_pairs([
-                ("response_type", "token"),
-                ("client_id", &client_id),
-                ("scope", &scope),
-            ]);
-            (user.browse)(&url);
-            let pasted = (user.ask_hidden)("Paste the token, or the address that the browser ended on: ")?;
-            let fragment = pasted.split_once('#').map(|(_, fragment)| url::form_urlencoded::parse(fragment.as_bytes()));
-            let token = fragment
-                .into_iter()
-                .flatten()
-                .find(|(key, _)| key == "access_token")
-                .map(|(_, token)| token.into_owned());
-            return self.keep_pasted(demand.name, token.unwrap_or(pasted));
+            return self.keep_pasted(demand.name, self.by_paste(demand, &flow, &client_id, user)?);
         }
 
         let refresh_url = if flow.refresh_url.is_empty() { &flow.token_url } else { &flow.refresh_url };
@@ -141,6 +127,20 @@ impl Signer {
             ),
         };
         self.keep(demand.name, &granted, Token { token_url: refresh_url.clone(), ..first }).map(drop)
+    }
+
+    /// The implicit flow, whose token ends up in the browser's address bar.
+    fn by_paste(&self, demand: Demand<'_>, flow: &Flow, client_id: &str, user: &Dialogue) -> anyhow::Result<String> {
+        let mut url = confidential(&flow.authorization_url)?;
+        let scope = self.scopes(demand).iter().map(|scope| scope.as_str()).join(" ");
+        url.query_pairs_mut().extend_pairs([("response_type", "token"), ("client_id", client_id), ("scope", &scope)]);
+        (user.browse)(&url);
+        let pasted = (user.ask_hidden)("Paste the token, or the address that the browser ended on: ")?;
+        let Some(ended_on) = Url::parse(&pasted).ok().filter(Url::has_host) else { return Ok(pasted) };
+        let fragment = url::form_urlencoded::parse(ended_on.fragment().unwrap_or_default().as_bytes());
+        let mut reply: HashMap<_, _> = ended_on.query_pairs().chain(fragment).collect();
+        let error = reply.remove("error").map(|error| format!(": the server said {error}")).unwrap_or_default();
+        Ok(reply.remove("access_token").with_context(|| format!("that address holds no token{error}"))?.into_owned())
     }
 
     async fn by_browser(

@@ -128,12 +128,7 @@ impl Exchange<'_, '_> {
         limits::QUESTION
             .check(question.text.len())
             .map_err(|limit| Failure::new(Fault::Setup, format!("The question is {limit}."), ""))?;
-        let link = self.patiently(|| agent.link()).await.map_err(|trouble| match agent.explain(trouble) {
-            Failure { fault: Fault::Cut, message, .. } => {
-                Failure::new(Fault::Other, message, "The question was not sent.")
-            }
-            other => other,
-        })?;
+        let link = self.patiently(|| agent.link()).await.map_err(|trouble| agent.explain(trouble))?;
         let streams = streaming && link.card.capabilities.streaming;
         let request = agent.request(&link.card, &question, !streams).await?;
         let call = if streams { Call::Stream(&request) } else { Call::Send(&request) };

@@ -1,0 +1,14 @@
+//! The real binary against programs that we did not write. They need Python, so only `.ci/run` runs them.
+
+#![cfg(unix)]
+
+#[path = "../support/chat.rs"]
+mod chat;
+#[path = "../support/mod.rs"]
+mod support;
+
+mod google;
+mod keys;
+mod oauth;
+mod peer;
+mod sdk;

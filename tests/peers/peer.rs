@@ -1,0 +1,70 @@
+//! Starting a Python peer, and asking it questions through the real binary.
+
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use serde_json::Value;
+
+use crate::chat::Chat;
+use crate::support::{Home, Output, wait_until};
+
+pub fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// A script below `tests/peers`, in one of the environments that `.ci/run` makes.
+pub fn python(environment: &str, script: impl AsRef<Path>) -> Command {
+    let mut command = Command::new(in_repository(&format!("target/python/{environment}/bin/python")));
+    command.arg("-B").arg(in_repository("tests/peers").join(script));
+    command
+}
+
+/// A server that lives as long as this value.
+pub struct Peer {
+    pub url: String,
+    child: Child,
+}
+
+impl Peer {
+    pub fn start(command: &mut Command) -> Self {
+        let mut child = command.stdout(Stdio::piped()).spawn().expect(".ci/run makes the Python environments");
+        let url = BufReader::new(child.stdout.take().unwrap()).lines().next().expect("the peer prints its URL");
+        Self { url: url.unwrap(), child }
+    }
+
+    /// An agent on the official SDK, whose `version` is `v03` or `v10`.
+    pub fn sdk(version: &str, transport: &str, flags: &[&str]) -> Self {
+        Self::start(python(version, format!("sdk/agent_{version}.py")).args(["--transport", transport]).args(flags))
+    }
+}
+
+impl Drop for Peer {
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
+
+/// The turn that `ask` prints for these arguments, once it has exited with `code`.
+#[track_caller]
+pub fn ask(home: &Home, code: i32, arguments: &[&str]) -> Value {
+    Output::of(home.command(&["ask", "--format", "json"]).args(arguments)).exits(code).json()
+}
+
+/// The turn that follows `turn` in its context.
+#[track_caller]
+pub fn reply(home: &Home, turn: &Value, question: &str) -> Value {
+    ask(home, 0, &["--context", turn["context"].as_str().unwrap(), question])
+}
+
+/// Asks, and sends `signal` to askgrid once it has saved a step of the answer. Leaves `chat` in that context.
+pub fn interrupt(chat: &mut Chat, question: &str, signal: &str) -> Output {
+    let mut command = chat.home.command(&["ask", "--format", "json", question]);
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let first = BufReader::new(child.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
+    first.strip_prefix("context: ").unwrap().clone_into(&mut chat.context.id);
+    wait_until("a step is saved", || chat.turns().iter().any(|turn| !turn.steps.is_empty()));
+    let kill = format!("kill -{signal} {}", child.id());
+    assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    child.wait_with_output().unwrap().into()
+}

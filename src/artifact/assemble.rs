@@ -38,7 +38,9 @@ pub(super) fn turn<'a>(fold: &Fold, readings: impl Iterator<Item = &'a [Piece]>,
         }
     }
     // Some agents never send an artifact, and what they last said while working is their answer.
-    if let Some(output) = last_words.filter(|_| answer.slots.is_empty() && fold.state() == State::Completed) {
+    let has_prose = answer.slots.iter().any(|slot| matches!(slot, Slot::Block(Block::Prose(_))));
+    let is_unanswered = answer.slots.is_empty() || (latest.is_empty() && !has_prose);
+    if let Some(output) = last_words.filter(|_| is_unanswered && fold.state() == State::Completed) {
         let mut pieces = Vec::new();
         texts(output).for_each(|text| piece::prose(text, &mut pieces));
         answer.steps.pop();
@@ -161,7 +163,8 @@ impl Assembly {
     fn table(&mut self, table: Arc<Table>, artifact_name: &str) {
         let name = self.name.take().filter(|name| !name.is_empty());
         let awaited = self.open.is_some_and(|open| self.results[open].table.is_none());
-        let repeated = self.find(|result| result.table.as_ref().is_some_and(|known| known.same_values(&table)));
+        let repeated =
+            self.find(|result| result.holds(&table) && name.as_ref().is_none_or(|name| *name == result.name));
         if let Some(at) = repeated.filter(|_| !awaited) {
             self.open = Some(at);
             return;
@@ -189,7 +192,14 @@ impl Assembly {
                 self.results[at] = self.results[first].clone();
                 at
             }
-            None => self.open_or_begin(|open| open.chart.is_none()),
+            None => {
+                let is_drawn = |result: &QueryResult| match &chart.data {
+                    Some(rows) => result.holds(rows),
+                    None => name.is_none() && result.table.is_some(),
+                };
+                let drawn = self.find(is_drawn).filter(|&at| self.results[at].chart.is_none());
+                drawn.unwrap_or_else(|| self.open_or_begin(|open| open.chart.is_none()))
+            }
         };
         let result = self.join(at);
         if result.name.is_empty() {
@@ -220,6 +230,12 @@ impl Assembly {
             Slot::Result(at) => finished(std::mem::take(&mut self.results[at])),
         };
         self.slots.into_iter().map(block).collect()
+    }
+}
+
+impl QueryResult {
+    fn holds(&self, table: &Table) -> bool {
+        self.table.as_ref().is_some_and(|known| known.same_values(table))
     }
 }
 

@@ -28,9 +28,19 @@ struct Tag {
     value: Value,
 }
 
+fn tag(part: &Part) -> Option<Tag> {
+    part.metadata.as_ref().and_then(Json::read::<Metadata>).map(|metadata| metadata.gda_message)
+}
+
+/// Whether the tags of two neighbouring texts, if they have any, let them be chunks of one.
+pub(super) fn continues(last: &Part, next: &Part) -> bool {
+    let [last, next] = [last, next].map(|part| tag(part).map(|tag| tag.sub_type));
+    last == next && matches!(last.as_deref(), None | Some("final_response" | "result_data"))
+}
+
 /// Reads a tagged part into `pieces`. Returns false for a part to be shown by its content instead.
 pub(super) fn read(part: &Part, pieces: &mut Vec<Piece>) -> bool {
-    let Some(Metadata { gda_message: tag }) = part.metadata.as_ref().and_then(Json::read) else { return false };
+    let Some(tag) = tag(part) else { return false };
     let empty = Rope::default();
     let (rope, data) = match &part.content {
         Content::Text(rope) => (rope, None),

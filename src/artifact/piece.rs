@@ -1,5 +1,6 @@
 //! What each part of one output is, before parts are joined into results.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::table::markdown;
@@ -33,40 +34,45 @@ pub(super) enum Piece {
 pub(super) fn read(output: &Output, kind: Kind) -> Vec<Piece> {
     let is_progress = matches!(output.origin, Origin::Status(state) if state.is_running());
     let mut pieces = Vec::new();
-    for part in &output.parts {
-        if !google::read(part, &mut pieces) {
-            by_content(part, is_progress, &mut pieces);
+    let is_artifact = matches!(output.origin, Origin::Artifact { .. });
+    for run in output.parts.chunk_by(|a, b| is_artifact && continues(a, b)) {
+        let part = joined(run);
+        if !google::read(&part, &mut pieces) {
+            by_content(&part, is_progress, &mut pieces);
         }
     }
     if kind == Kind::Load {
+        let is_delimited = output.parts.iter().all(|part| part.media_type == "text/csv");
         pieces.retain(|piece| !matches!(piece, Piece::Block(Block::File(_))));
         for piece in &mut pieces {
-            if let Piece::Table(table) = piece {
+            if let (true, Piece::Table(table)) = (is_delimited, piece) {
                 *table = table.tidied().into();
             }
         }
     }
-    if matches!(output.origin, Origin::Artifact { .. }) { join_chunks(pieces) } else { pieces }
+    pieces
 }
 
-/// Chunks whose metadata differs are separate parts, yet one text.
-fn join_chunks(pieces: Vec<Piece>) -> Vec<Piece> {
-    let is_prose = |piece: &Piece| matches!(piece, Piece::Block(Block::Prose(_)));
-    let mut joined = Vec::new();
-    for run in pieces.chunk_by(|a, b| is_prose(a) && is_prose(b)) {
-        if let [single] = run {
-            joined.push(single.clone());
-            continue;
+/// Whether `next` is one more chunk of a text, and a part of its own only because its metadata differs.
+fn continues(last: &Part, next: &Part) -> bool {
+    let (Content::Text(before), Content::Text(after)) = (&last.content, &next.content) else { return false };
+    let opens_table = after.head().lines().filter(|line| !line.is_empty()).nth(1).is_some_and(text::is_table_rule);
+    let is_fenced = |text: &Rope| text::fenced(text.head()).is_some();
+    let stands_alone = opens_table || is_fenced(before) || is_fenced(after);
+    last.metadata != next.metadata
+        && last.media_type == next.media_type
+        && !stands_alone
+        && google::continues(last, next)
+}
+
+fn joined(run: &[Part]) -> Cow<'_, Part> {
+    let mut whole = Cow::Borrowed(&run[0]);
+    for part in &run[1..] {
+        if let (Content::Text(text), Content::Text(more)) = (&mut whole.to_mut().content, &part.content) {
+            text.append(more);
         }
-        let mut whole = Rope::default();
-        for piece in run {
-            if let Piece::Block(Block::Prose(passages)) = piece {
-                passages.iter().for_each(|passage| whole.push(&passage.text));
-            }
-        }
-        prose(&whole, &mut joined);
     }
-    joined
+    whole
 }
 
 pub(super) fn by_content(part: &Part, is_progress: bool, pieces: &mut Vec<Piece>) {
@@ -151,7 +157,7 @@ pub(super) fn prose(text: &Rope, pieces: &mut Vec<Piece>) {
         }
         if let Some(table) = table {
             start = table.end;
-            pieces.push(Piece::Table(Table::from_markdown(&text.slice(table).concat()).into()));
+            pieces.push(Piece::Table(Table::from_markdown(text, table).into()));
         }
     }
 }

@@ -4,7 +4,15 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::{Axes, Mark, Series, Slot};
+use super::{Axes, Mark, Point, Series, Slot};
+
+/// Gives a series no thickness in the slots where it has no row, so that those stacked on it keep their shape.
+pub(super) fn level(series: &mut Series, slots: usize) {
+    let absent = (0..slots).filter(|slot| series.points.binary_search_by_key(slot, |point| point.slot).is_err());
+    let absent = absent.map(|slot| Point { slot, span: Some((0.0, 0.0)), text: "∅".into() }).collect_vec();
+    series.points.extend(absent);
+    series.points.sort_by_key(|point| point.slot);
+}
 
 /// Stacks the points that share a slot and lane: positive values upward from zero, negative ones downward.
 pub(super) fn pile(series: &mut [Series], as_shares: bool) {
@@ -28,9 +36,16 @@ pub(super) fn pile(series: &mut [Series], as_shares: bool) {
 }
 
 impl Axes {
+    fn is_discrete(&self) -> bool {
+        !self.numeric_base && (0..).zip(&self.slots).all(|(index, slot)| slot.at == f64::from(index))
+    }
+
     /// Draws `layer` over this plot, on the same axes.
     pub(super) fn overlay(&mut self, mut layer: Self) -> Result<(), String> {
-        if self.horizontal != layer.horizontal || (self.percent != layer.percent && !layer.series.is_empty()) {
+        let same_labels = layer.slots.iter().map(|slot| &slot.label).eq(self.slots.iter().map(|slot| &slot.label));
+        let bases_differ =
+            !self.slots.is_empty() && !layer.slots.is_empty() && self.is_discrete() != layer.is_discrete();
+        if self.horizontal != layer.horizontal || (bases_differ && !same_labels) {
             return Err("layers with different axes".into());
         }
         self.rules.append(&mut layer.rules);
@@ -38,8 +53,7 @@ impl Axes {
             *self = Self { rules: std::mem::take(&mut self.rules), ..layer };
             return Ok(());
         }
-        let is_evenly_spaced = |slots: &[Slot]| (0..).zip(slots).all(|(index, slot)| slot.at == f64::from(index));
-        let is_discrete = is_evenly_spaced(&self.slots) && !self.numeric_base;
+        let is_discrete = self.is_discrete();
         let all = self.slots.iter().chain(&layer.slots).unique_by(|slot| &slot.label).cloned().enumerate();
         let all = all.map(|(index, slot)| Slot { at: if is_discrete { index as f64 } else { slot.at }, ..slot });
         let merged: Vec<Slot> = all.sorted_by(|a, b| a.at.total_cmp(&b.at)).collect();
@@ -58,7 +72,10 @@ impl Axes {
             }
         }
         // Points on top of their own line add nothing at this resolution.
-        layer.series.retain(|new| !self.series.iter().any(|old| old.name == new.name && old.points == new.points));
+        let covers =
+            |old: &Series, new: &Series| old.mark != Mark::Point && old.name == new.name && old.points == new.points;
+        layer.series.retain(|new| !self.series.iter().any(|old| covers(old, new)));
+        self.percent |= layer.percent;
         if titles_differ {
             self.value_title = format!("{}, {}", self.value_title, layer.value_title);
         }

@@ -1,18 +1,15 @@
 //! Turning one mark with its encoding into a plot.
 
-use std::collections::HashMap;
-
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::channel::{self, Channel, Key};
-use super::combine::pile;
+use super::channel::{self, Channel, Key, Measure};
+use super::combine::{level, pile};
+use super::group::{Group, check_marks, places};
 use super::{Axes, Heat, Mark, Plot, Point, Series, Slot};
 use crate::artifact::Table;
-use crate::text;
 
-const MOST_MARKS: usize = 50_000;
-const MOST_SERIES: usize = 60;
+pub(super) const MOST_SERIES: usize = 60;
 
 /// One mark over one table, with the encoding that it inherits merged in.
 pub(super) struct Layer<'a> {
@@ -21,19 +18,12 @@ pub(super) struct Layer<'a> {
     pub table: &'a Table,
 }
 
-/// The rows that make one mark.
-struct Group {
-    keys: [Key; 2],
-    rows: Vec<usize>,
-    value: Option<(f64, String)>,
-}
-
 impl Layer<'_> {
     pub fn kind(&self) -> &str {
-        self.mark.get("type").unwrap_or(self.mark).as_str().unwrap_or_default()
+        mark_name(self.mark)
     }
 
-    fn channel(&self, name: &str) -> Result<Option<Channel<'_>>, String> {
+    pub fn channel(&self, name: &str) -> Result<Option<Channel<'_>>, String> {
         Channel::read(self.encoding, name, self.table)
     }
 
@@ -42,12 +32,15 @@ impl Layer<'_> {
     }
 
     pub fn plot(&self, notes: &mut Vec<String>) -> Result<Plot, String> {
-        let refused = ["x2", "y2", "theta2", "radius", "row", "column", "facet", "latitude", "longitude"];
-        if let Some(name) = refused.iter().find(|name| !self.encoding[name].is_null()) {
+        let has = |name: &&str| !self.encoding[name].is_null();
+        if self.kind() == "geoshape" || ["latitude", "longitude"].iter().any(has) {
+            return Err("a map".into());
+        }
+        if let Some(name) = ["x2", "y2", "theta2", "radius", "row", "column", "facet"].into_iter().find(has) {
             return Err(format!("the {name} channel"));
         }
-        for name in ["size", "opacity"].iter().filter(|name| self.encoding[name].get("field").is_some()) {
-            notes.push(format!("The {name} of marks is not shown."));
+        if self.mark["interpolate"].as_str().is_some_and(|curve| curve.starts_with("step")) {
+            return Err("a stepped line".into());
         }
         let mark = match self.kind() {
             "bar" => Mark::Bar,
@@ -57,134 +50,54 @@ impl Layer<'_> {
             "arc" => return self.shares().map(Plot::Axes),
             "rect" => return self.heat().map(Plot::Heat),
             "rule" => return self.rule().map(Plot::Axes),
-            "geoshape" => return Err("a map".into()),
             "" => return Err("a spec with no mark".into()),
             other => return Err(format!("the mark “{other}”")),
         };
         self.axes(mark, notes).map(Plot::Axes)
     }
 
-    /// Groups the rows by two keys. The second may be made of several channels.
-    fn groups(
-        &self,
-        first: Option<&Channel<'_>>,
-        second: &[Channel<'_>],
-        measure: &Channel<'_>,
-    ) -> Result<Vec<Group>, String> {
-        let blank = Key { number: None, label: String::new() };
-        let mut groups: Vec<Group> = Vec::new();
-        let mut places = HashMap::new();
-        for row in 0..self.table.len() {
-            let Some(key) = first.map_or(Ok(Some(blank.clone())), |channel| channel.key(row))? else { continue };
-            let parts: Vec<Key> = second.iter().filter_map(|channel| channel.key(row).transpose()).try_collect()?;
-            let other = Key {
-                number: parts.first().and_then(|key| key.number),
-                label: parts.iter().map(|key| &key.label).join(", "),
-            };
-            let identity = (key.label.clone(), other.label.clone(), measure.aggregate.is_none().then_some(row));
-            let place = *places.entry(identity).or_insert(groups.len());
-            if place == groups.len() {
-                groups.push(Group { keys: [key, other], rows: Vec::new(), value: None });
+    /// The base channel, the channel of amounts, and whether the base runs downward.
+    fn orient(&self, mark: Mark) -> Result<(Option<Channel<'_>>, Channel<'_>, bool), String> {
+        let (x, y) = (self.channel("x")?, self.channel("y")?);
+        let [across, up] = [&x, &y].map(|channel| channel.as_ref().map(Channel::measure).unwrap_or_default());
+        let prefers_upright = mark != Mark::Bar && up > Measure::No && across < Measure::ByAggregate;
+        let horizontal =
+            (across > up && !prefers_upright) || (across > Measure::No && self.mark["orient"] == "horizontal");
+        let (base, measure) = if horizontal { (y, x) } else { (x, y) };
+        let measure = measure.filter(|it| it.measure() > Measure::No).ok_or("a chart with no quantitative axis")?;
+        if matches!(mark, Mark::Line | Mark::Area) {
+            if horizontal {
+                return Err("a line that runs downward".into());
             }
-            groups[place].rows.push(row);
-            if groups.len() > MOST_MARKS {
-                return Err(format!("more than {}", text::count(MOST_MARKS, "mark")));
+            let order = self.encoding["order"]["field"].as_str().filter(|_| mark == Mark::Line);
+            if order.is_some() && order != base.as_ref().and_then(Channel::field) {
+                return Err("the order channel of a line".into());
             }
         }
-        for group in &mut groups {
-            group.value = measure.value(&group.rows)?;
-        }
-        if groups.is_empty() { Err("a chart with no rows".into()) } else { Ok(groups) }
-    }
-
-    /// The distinct keys on one side of the groups, in the order that their channel asks for.
-    fn ordered(
-        &self,
-        groups: &[Group],
-        side: usize,
-        channel: Option<&Channel<'_>>,
-        own_name: &str,
-    ) -> Result<Vec<Key>, String> {
-        let mut keys: Vec<Key> =
-            groups.iter().map(|group| &group.keys[side]).unique_by(|key| &key.label).cloned().collect();
-        let ascending = Value::from("ascending");
-        let sort =
-            channel.filter(|channel| !channel.is_continuous()).and_then(|channel| channel.definition.get("sort"));
-        let sort = sort.unwrap_or(&ascending);
-        let by = sort.as_str().or(sort["encoding"].as_str()).unwrap_or_default();
-        let descending = by.starts_with('-') || by == "descending" || sort["order"] == "descending";
-        let by = by.trim_start_matches('-');
-        let members = groups.iter().into_group_map_by(|group| group.keys[side].label.as_str());
-        let rows =
-            |key: &Key| members[key.label.as_str()].iter().flat_map(|group| group.rows.iter().copied()).collect_vec();
-        let rank: Box<dyn Fn(&Key) -> Result<Key, String>> = match sort {
-            Value::Null => return Ok(keys),
-            Value::Array(listed) => Box::new(move |key| {
-                let is_it = |item: &Value| {
-                    item.as_str().map_or_else(|| item.as_f64() == key.number, |text| channel::label(text) == key.label)
-                };
-                Ok(number(listed.iter().position(is_it).unwrap_or(listed.len()) as f64))
-            }),
-            _ if sort["field"].is_string() || sort["op"] == "count" => Box::new(|key| {
-                let column = sort["field"].as_str().map(|field| channel::column(self.table, field)).transpose()?;
-                let operation = sort["op"].as_str().unwrap_or(if self.kind() == "bar" { "sum" } else { "min" });
-                let least_text = || rows(key).iter().filter_map(|&row| Some(column?.cell(row).text().to_owned())).min();
-                Ok(match channel::aggregate(operation, column, &rows(key)) {
-                    Ok(value) => Key { number: value.map(|value| value.0), label: String::new() },
-                    Err(_) => Key { number: None, label: least_text().unwrap_or_default() },
-                })
-            }),
-            _ if matches!(by, "" | "ascending" | "descending") || by == own_name => Box::new(|key| Ok(key.clone())),
-            _ => {
-                let other = self.channel(by)?.ok_or_else(|| format!("the sort {sort}"))?;
-                Box::new(move |key| match other.measure_rank() {
-                    0 => Ok(other.key(rows(key)[0])?.unwrap_or(number(0.0))),
-                    _ => Ok(number(
-                        channel::aggregate(other.aggregate.unwrap_or("sum"), other.column, &rows(key))?
-                            .map_or(f64::MIN, |value| value.0),
-                    )),
-                })
-            }
-        };
-        let mut ranked: Vec<(Key, Key)> = keys.drain(..).map(|key| rank(&key).map(|rank| (rank, key))).try_collect()?;
-        ranked.sort_by(|a, b| if descending { b.0.order(&a.0) } else { a.0.order(&b.0) });
-        Ok(ranked.into_iter().map(|(_, key)| key).collect())
+        Ok((if mark == Mark::Bar { base.map(Channel::or_categories) } else { base }, measure, horizontal))
     }
 
     fn axes(&self, mark: Mark, notes: &mut Vec<String>) -> Result<Axes, String> {
-        let (x, y) = (self.channel("x")?, self.channel("y")?);
-        let rank = |channel: &Option<Channel<'_>>| channel.as_ref().map_or(0, Channel::measure_rank);
-        let is_scatter = mark == Mark::Point && rank(&y) > 0;
-        let horizontal = (rank(&x) > rank(&y) && !is_scatter) || (rank(&x) > 0 && self.mark["orient"] == "horizontal");
-        let (base, measure, base_name) = if horizontal { (y, x, "y") } else { (x, y, "x") };
-        let measure =
-            measure.filter(|channel| channel.measure_rank() > 0).ok_or("a chart with no quantitative axis")?;
-        if horizontal && matches!(mark, Mark::Line | Mark::Area) {
-            return Err("a line that runs downward".into());
-        }
-        if mark == Mark::Line && self.encoding["order"].get("field").is_some() {
-            return Err("the order channel of a line".into());
-        }
-
+        let (base, measure, horizontal) = self.orient(mark)?;
         let offset = self.channel(if horizontal { "yOffset" } else { "xOffset" })?;
         let is_grouped = offset.is_some();
-        let mut splits = Vec::new();
-        for split in
-            [offset, self.colour()?, self.channel("detail")?, self.channel("strokeDash")?, self.channel("shape")?]
-        {
-            let Some(split) = split else { continue };
-            let is_known = splits.iter().chain(&base).chain([&measure]).any(|known| {
-                known.definition["timeUnit"] == split.definition["timeUnit"] && known.field() == split.field()
-            });
-            match split.measure_rank() {
-                _ if is_known => {}
-                2.. => notes.push(format!("The shading by {} is not shown.", split.title())),
-                _ => splits.push(split),
+        let others: Vec<_> =
+            ["detail", "strokeDash", "shape", "size", "opacity"].iter().map(|name| self.channel(name)).try_collect()?;
+        // Where each row is a mark of its own, an amount only shades or sizes it. Elsewhere it parts the rows.
+        let is_by_row = matches!(mark, Mark::Bar | Mark::Point) && measure.aggregate.is_none();
+        let mut splits: Vec<Channel<'_>> = Vec::new();
+        for split in [offset, self.colour()?].into_iter().chain(others).flatten() {
+            if splits.iter().chain(&base).chain([&measure]).any(|known| split.repeats(known)) {
+                continue;
+            }
+            if split.aggregate.is_some() || (is_by_row && !is_grouped && split.measure() == Measure::ByType) {
+                notes.push(format!("The shade or size that stands for {} is not shown.", split.title()));
+            } else {
+                splits.push(split.or_categories());
             }
         }
         let groups = self.groups(base.as_ref(), &splits, &measure)?;
-        let slots = self.ordered(&groups, 0, base.as_ref(), base_name)?;
-        let names = self.ordered(&groups, 1, splits.first(), "color")?;
+        let (slots, names) = (self.ordered(&groups, 0, base.as_ref())?, self.ordered(&groups, 1, splits.first())?);
         if names.len() > MOST_SERIES {
             return Err(format!("{} series", names.len()));
         }
@@ -193,47 +106,51 @@ impl Layer<'_> {
         if stack.is_some_and(|stack| stack == "center") {
             return Err("a centred stack".into());
         }
-        let is_stacked =
-            matches!(mark, Mark::Bar | Mark::Area) && stack.is_none_or(|stack| !stack.is_null() && stack != false);
-        let has_lanes = mark == Mark::Bar && (is_grouped || !is_stacked);
-        let mut series: Vec<_> = (0..)
-            .zip(&names)
-            .map(|(index, name)| Series {
-                name: name.label.clone(),
-                mark,
-                lane: if has_lanes { index } else { 0 },
-                points: Vec::new(),
-            })
-            .collect();
-        let (slot_of, series_of) = (places(&slots), places(&names));
-        for Group { keys: [slot, name], value, .. } in groups {
-            let (span, text) = value.map_or((None, "∅".into()), |(value, text)| (Some((0.0, value)), text));
-            series[series_of[name.label.as_str()]].points.push(Point {
-                slot: slot_of[slot.label.as_str()],
-                span,
-                text,
-            });
+        let is_stacked = stack.map_or(matches!(mark, Mark::Bar | Mark::Area), |it| !it.is_null() && it != false);
+        let mut series = self.series(mark, groups, &slots, &names);
+        if mark == Mark::Bar && (is_grouped || !is_stacked) {
+            series.iter_mut().zip(0..).for_each(|(series, lane)| series.lane = lane);
         }
-        series.iter_mut().for_each(|series| series.points.sort_by_key(|point| point.slot));
-        let percent = stack.is_some_and(|stack| stack == "normalize");
+        let as_shares = stack.is_some_and(|stack| stack == "normalize");
+        if is_stacked && matches!(mark, Mark::Line | Mark::Area) {
+            check_marks(slots.len() * series.len())?;
+            series.iter_mut().for_each(|series| level(series, slots.len()));
+        }
         if is_stacked {
-            pile(&mut series, percent);
+            pile(&mut series, as_shares);
         }
+
         let is_continuous = base.as_ref().is_some_and(Channel::is_continuous);
         let slot = |(index, key): (usize, Key)| Slot {
             at: key.number.filter(|_| is_continuous).unwrap_or(index as f64),
             label: key.label,
         };
+        let format = measure.definition["axis"]["format"].as_str().unwrap_or_default();
         Ok(Axes {
             base_title: base.as_ref().map(Channel::title).unwrap_or_default(),
             value_title: measure.title(),
             numeric_base: base.as_ref().is_some_and(Channel::is_number_line),
+            percent: as_shares || format.ends_with('%'),
             slots: slots.into_iter().enumerate().map(slot).collect(),
             rules: Vec::new(),
             horizontal,
-            percent,
             series,
         })
+    }
+
+    fn series(&self, mark: Mark, groups: Vec<Group>, slots: &[Key], names: &[Key]) -> Vec<Series> {
+        let constant = self.encoding["color"]["datum"].as_str().map(channel::label);
+        let named = |key: &Key| {
+            let name = constant.clone().filter(|_| key.label.is_empty()).unwrap_or_else(|| key.label.clone());
+            Series { name, mark, lane: 0, points: Vec::new() }
+        };
+        let mut series: Vec<_> = names.iter().map(named).collect();
+        let (slot_of, series_of) = (places(slots), places(names));
+        for Group { keys: [slot, name], value, .. } in groups {
+            series[series_of[name.label.as_str()]].points.push(point(slot_of[slot.label.as_str()], value));
+        }
+        series.iter_mut().for_each(|series| series.points.sort_by_key(|point| point.slot));
+        series
     }
 
     /// A pie, as one bar for each share: a terminal's cells are too coarse for angles.
@@ -247,54 +164,39 @@ impl Layer<'_> {
             return Err("a pie of negative values, or of nothing".into());
         }
         groups.sort_by(|a, b| value(b).total_cmp(&value(a)));
-        let point = |(slot, group): (usize, &Group)| match &group.value {
-            Some((value, text)) => Point {
-                slot,
-                span: Some((0.0, value / total)),
-                text: format!("{text} ({:.1}%)", value / total * 100.0),
-            },
-            None => Point { slot, span: None, text: "∅".into() },
+        let share = |(value, text): (f64, String)| (value / total, format!("{text} ({:.1}%)", value / total * 100.0));
+        let slice = |(slot, Group { keys: [key, _], value, .. })| {
+            (Slot { at: slot as f64, label: key.label }, point(slot, value.map(share)))
         };
-        let points = groups.iter().enumerate().map(point).collect();
+        let (slots, points) = groups.into_iter().enumerate().map(slice).unzip();
         Ok(Axes {
             base_title: colour.as_ref().map(Channel::title).unwrap_or_default(),
             value_title: format!("share of {}", measure.title()),
             horizontal: true,
             percent: true,
-            slots: (0..)
-                .zip(groups)
-                .map(|(at, Group { keys: [key, _], .. })| Slot { at: f64::from(at), label: key.label })
-                .collect(),
+            slots,
             series: vec![Series { name: String::new(), mark: Mark::Bar, lane: 0, points }],
             ..Axes::default()
         })
     }
 
     fn heat(&self) -> Result<Heat, String> {
-        let measure = self
-            .colour()?
-            .filter(|colour| colour.measure_rank() > 0)
-            .ok_or("rectangles with no amount as their colour")?;
-        let (Some(x), Some(y)) = (self.channel("x")?, self.channel("y")?) else {
-            return Err("rectangles on one axis".into());
-        };
+        let measure = self.colour()?.filter(|colour| colour.measure() > Measure::No);
+        let measure = measure.ok_or("rectangles with no amount as their colour")?;
+        let (x, y) = self.channel("x")?.zip(self.channel("y")?).ok_or("rectangles on one axis")?;
         let groups = self.groups(Some(&x), std::slice::from_ref(&y), &measure)?;
-        let (columns, rows) = (self.ordered(&groups, 0, Some(&x), "x")?, self.ordered(&groups, 1, Some(&y), "y")?);
-        if columns.len() * rows.len() > MOST_MARKS {
-            return Err(format!("more than {}", text::count(MOST_MARKS, "cell")));
+        if !groups.iter().map(|group| (&group.keys[0].label, &group.keys[1].label)).all_unique() {
+            return Err("a heatmap with several values for one cell and no aggregate".into());
         }
+        let (columns, rows) = (self.ordered(&groups, 0, Some(&x))?, self.ordered(&groups, 1, Some(&y))?);
+        check_marks(columns.len() * rows.len())?;
         let (column_of, row_of) = (places(&columns), places(&rows));
         let mut cells = vec![None; columns.len() * rows.len()];
         for Group { keys: [column, row], value, .. } in groups {
             cells[row_of[row.label.as_str()] * columns.len() + column_of[column.label.as_str()]] = value;
         }
-        let labels = |keys: Vec<Key>| keys.into_iter().map(|key| key.label).collect();
-        Ok(Heat {
-            titles: [x.title(), y.title(), measure.title()],
-            columns: labels(columns),
-            rows: labels(rows),
-            cells,
-        })
+        let [columns, rows] = [columns, rows].map(|keys| keys.into_iter().map(|key| key.label).collect());
+        Ok(Heat { titles: [x.title(), y.title(), measure.title()], columns, rows, cells })
     }
 
     /// A line across the plot at one value, such as a mean or a target.
@@ -304,27 +206,25 @@ impl Layer<'_> {
         if !self.encoding[other].is_null() {
             return Err("a rule for each row".into());
         }
-        let rules = match self.channel(name)? {
-            Some(measure) => {
-                let values = self.groups(None, &[], &measure)?.into_iter().filter_map(|group| group.value);
-                values
-                    .unique_by(|value| value.1.clone())
-                    .map(|(value, text)| (value, format!("{} {text}", measure.title())))
-                    .collect()
-            }
-            None => {
-                let datum = &self.encoding[name]["datum"];
-                vec![(datum.as_f64().ok_or("a rule with no value")?, datum.to_string())]
-            }
+        let Some(measure) = self.channel(name)? else {
+            let datum = &self.encoding[name]["datum"];
+            let value = datum.as_f64().filter(channel::is_drawable).ok_or("a rule that is not at a number")?;
+            return Ok(Axes { horizontal, rules: vec![(value, datum.to_string())], ..Axes::default() });
         };
+        let rule = |Group { keys: [key, _], value, .. }| {
+            value.map(|(value, text)| (value, format!("{} {} {text}", key.label, measure.title()).trim().to_owned()))
+        };
+        let groups = self.groups(self.colour()?.as_ref(), &[], &measure)?;
+        let rules = groups.into_iter().filter_map(rule).unique_by(|rule| rule.1.clone()).collect();
         Ok(Axes { horizontal, rules, ..Axes::default() })
     }
 }
 
-fn number(value: f64) -> Key {
-    Key { number: Some(value), label: String::new() }
+pub(super) fn mark_name(mark: &Value) -> &str {
+    mark.get("type").unwrap_or(mark).as_str().unwrap_or_default()
 }
 
-fn places(keys: &[Key]) -> HashMap<&str, usize> {
-    keys.iter().map(|key| key.label.as_str()).zip(0..).collect()
+fn point(slot: usize, value: Option<(f64, String)>) -> Point {
+    let (span, text) = value.map_or((None, "∅".into()), |(value, text)| (Some((0.0, value)), text));
+    Point { slot, span, text }
 }

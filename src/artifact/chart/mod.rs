@@ -2,17 +2,20 @@
 
 mod channel;
 mod combine;
+mod group;
 mod layer;
 mod spec;
 pub mod svg;
+mod time;
 
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use itertools::Itertools;
+use serde_json::json;
 
 use super::Table;
 use super::table::summary::round_step;
-use super::table::{Kind, approximate};
+use super::table::{Kind, denoised};
 use crate::a2a::Json;
 use crate::text;
 
@@ -100,43 +103,32 @@ impl Chart {
     pub fn of(table: Arc<Table>, base: usize, value: Option<usize>, split: Option<usize>) -> Self {
         let column = |at: usize| &table.columns()[at];
         let field = |at| column(at).name().replace('\\', "\\\\").replace('.', "\\.").replace('[', "\\[");
+        let is_summed =
+            !(0..table.len()).map(|row| (column(base).cell(row), split.map(|at| column(at).cell(row)))).all_unique();
+        let is_scatter = column(base).is_measure() && value.is_some();
+        let amount = value.map_or("Rows".into(), |at| {
+            format!("{}{}", if is_summed && !is_scatter { "sum of " } else { "" }, column(at).name())
+        });
         let measure = match value {
-            Some(at) => {
-                json!({ "field": field(at), "type": "quantitative", "aggregate": "sum", "title": column(at).name() })
-            }
+            Some(at) if is_scatter || !is_summed => json!({ "field": field(at), "type": "quantitative" }),
+            Some(at) => json!({ "field": field(at), "type": "quantitative", "aggregate": "sum" }),
             None => json!({ "aggregate": "count", "type": "quantitative" }),
         };
         let along = |kind: &str| json!({ "field": field(base), "type": kind });
-        let (mark, mut encoding) = match (column(base).kind(), value) {
-            (Kind::Date(_), _) => ("line", json!({ "x": along("temporal"), "y": measure })),
-            (Kind::Number, Some(at)) if column(base).is_measure() => {
-                ("point", json!({ "x": along("quantitative"), "y": { "field": field(at), "type": "quantitative" } }))
-            }
-            (Kind::Number, None) if column(base).is_measure() => {
+        let (mark, mut encoding) = match column(base).kind() {
+            Kind::Date(_) => ("line", json!({ "x": along("temporal"), "y": measure })),
+            _ if is_scatter => ("point", json!({ "x": along("quantitative"), "y": measure })),
+            _ if column(base).is_measure() => {
                 ("bar", json!({ "x": { "field": field(base), "bin": true }, "y": measure }))
             }
-            (Kind::Number, _) => ("bar", json!({ "x": along("ordinal"), "y": measure })),
+            Kind::Number => ("bar", json!({ "x": along("ordinal"), "y": measure })),
             _ => ("bar", json!({ "y": { "field": field(base), "type": "nominal", "sort": null }, "x": measure })),
         };
         if let Some(at) = split {
             encoding["color"] = json!({ "field": field(at), "type": "nominal" });
         }
-        let title = format!("{} by {}", value.map_or("Rows", |at| column(at).name()), column(base).name());
+        let title = format!("{amount} by {}", column(base).name());
         Self::read(json!({ "title": title, "mark": mark, "encoding": encoding }).into(), Some(table))
-    }
-
-    /// The spec with its rows inside it, so that any Vega-Lite viewer can draw it.
-    pub fn standalone_spec(&self) -> Value {
-        let mut spec = self.spec.value();
-        if let Some(table) = self.data.as_ref().filter(|_| !self.spec.text().contains("\"values\""))
-            && spec.get("datasets").is_none()
-            && let Some(members) = spec.as_object_mut()
-        {
-            let object =
-                |row| table.names().zip(table.row(row)).map(|(name, cell)| (name, json!(cell))).collect::<Value>();
-            members.insert("data".into(), json!({ "values": (0..table.len()).map(object).collect::<Value>() }));
-        }
-        spec
     }
 }
 
@@ -201,10 +193,14 @@ impl Axes {
 
     /// The base axis, with room at its ends for bars, and the width of one slot as a share of it.
     pub fn base(&self) -> (Scale, f64) {
+        if let [Slot { at, .. }] = self.slots[..] {
+            let margin = (at.abs() / 1000.0).max(0.5);
+            return (Scale { low: at - margin, high: at + margin }, 1.0);
+        }
         let Scale { low, high } = Scale::over(self.slots.iter().map(|slot| slot.at));
         let gaps = self.slots.windows(2).map(|pair| pair[1].at - pair[0].at);
         let gap = gaps.filter(|gap| *gap > 0.0).fold(high - low, f64::min);
-        let has_margin = self.slots.len() > 1 && (self.has(Mark::Bar) || self.horizontal);
+        let has_margin = self.has(Mark::Bar) || self.horizontal;
         let margin = if has_margin { gap / 2.0 } else { 0.0 };
         (Scale { low: low - margin, high: high + margin }, gap / (high - low + 2.0 * margin))
     }
@@ -212,9 +208,9 @@ impl Axes {
     /// Candidates for the base axis's labels, as shares of its length. The drawer drops those that would touch.
     pub fn base_ticks(&self) -> Vec<(f64, String)> {
         let (scale, _) = self.base();
-        if self.numeric_base && !self.has(Mark::Bar) {
+        if self.numeric_base && !self.has(Mark::Bar) && self.slots.len() > 1 {
             let is_years = scale.low >= 1000.0 && scale.high <= 2200.0;
-            let label = |tick| if is_years { approximate(tick) } else { short(tick) };
+            let label = |tick| if is_years { denoised(tick) } else { short(tick) };
             let is_whole = self.slots.iter().all(|slot| slot.at.fract() == 0.0);
             let ticks = scale.ticks(10).filter(|tick| !is_whole || tick.fract() == 0.0);
             return ticks.map(|tick| (scale.share(tick), label(tick))).collect();
@@ -223,7 +219,7 @@ impl Axes {
     }
 
     pub fn tick_label(&self, value: f64) -> String {
-        if self.percent { format!("{}%", approximate(value * 100.0)) } else { short(value) }
+        if self.percent { format!("{}%", denoised(value * 100.0)) } else { short(value) }
     }
 }
 
@@ -238,8 +234,8 @@ pub fn short(value: f64) -> String {
     let unit = [(1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")].into_iter().find(|(size, _)| value.abs() >= *size);
     let scaled = unit.map(|(size, suffix)| (value / size, suffix));
     match scaled.filter(|(scaled, _)| ((scaled * 100.0).round() - scaled * 100.0).abs() < 1e-6) {
-        Some((scaled, suffix)) => approximate(scaled) + suffix,
-        None => text::group_digits(&approximate(value)),
+        Some((scaled, suffix)) => denoised(scaled) + suffix,
+        None => text::group_digits(&denoised(value)),
     }
 }
 
@@ -269,6 +265,7 @@ impl Scale {
     pub fn rounded(self, most: usize) -> (Self, Vec<f64>) {
         let step = round_step(self.high - self.low, most);
         let wide = Self { low: (self.low / step + 1e-9).floor() * step, high: (self.high / step - 1e-9).ceil() * step };
+        let wide = if wide.high > wide.low { wide } else { self };
         (wide, wide.multiples(step).collect())
     }
 

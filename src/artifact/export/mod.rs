@@ -67,7 +67,7 @@ pub fn write(result: &QueryResult, format: Format, formulas: Formulas, out: &mut
         Format::Csv => delimited(table()?, ',', formulas, true, out)?,
         Format::Tsv => delimited(table()?, '\t', formulas, true, out)?,
         Format::Json => json(table()?, out)?,
-        Format::Markdown => markdown(table()?, out)?,
+        Format::Markdown => markdown(table()?, usize::MAX, out)?,
         Format::Xlsx => out.write_all(&sheet::workbook(table()?, result)?)?,
         Format::Svg => out.write_all(svg::draw(chart()?).map_err(|cause| anyhow!(cause))?.as_bytes())?,
         Format::VegaLite => writeln!(out, "{:#}", chart()?.standalone_spec())?,
@@ -125,9 +125,9 @@ fn literal(text: &str) -> String {
     text::block(text).chars().flat_map(escape).collect::<String>().replace('\n', "<br>")
 }
 
-fn markdown(table: &Table, out: &mut dyn Write) -> std::io::Result<()> {
+fn markdown(table: &Table, most_rows: usize, out: &mut dyn Write) -> std::io::Result<()> {
     let rule = table.columns().iter().map(|column| if column.align() == Align::Right { "---:" } else { "---" });
     writeln!(out, "| {} |\n| {} |", table.names().map(literal).join(" | "), rule.format(" | "))?;
     let cell = |cell: Cell<'_>| if cell == Cell::Null { "NULL".into() } else { literal(cell.text()) };
-    (0..table.len()).try_for_each(|row| writeln!(out, "| {} |", table.row(row).map(cell).join(" | ")))
+    (0..table.len().min(most_rows)).try_for_each(|row| writeln!(out, "| {} |", table.row(row).map(cell).join(" | ")))
 }

@@ -1,6 +1,6 @@
 //! Building a table row by row, and inferring what its columns hold.
 
-use super::{Cell, Column, DateStyle, Kind, Table, Tag, is_plain};
+use super::{Cell, Column, DateStyle, Kind, Table, Tag, is_plain, spells_null};
 use crate::text;
 
 /// Keeps a sparse table, which is small on the wire, from filling the memory with its nulls.
@@ -34,12 +34,8 @@ impl Builder {
         let fits = number <= MOST_COLUMNS && number * rows <= MOST_CELLS;
         if fits {
             let name = if name.is_empty() { format!("column_{number}") } else { name.to_owned() };
-            self.table.columns.push(Column {
-                name,
-                ends: vec![0; rows],
-                tags: vec![Tag::Null; rows],
-                ..Column::default()
-            });
+            let (ends, tags) = (vec![0; rows], vec![Tag::Null; rows]);
+            self.table.columns.push(Column { name, ends, tags, ..Column::default() });
         }
         fits
     }
@@ -69,20 +65,16 @@ impl Builder {
 
     /// Finishes a table whose cells came with types.
     pub fn finish(mut self) -> Table {
-        let table = &mut self.table;
+        let Table { notes, columns, .. } = &mut self.table;
         if self.ragged > 0 {
             let (rows, cells) = (text::count(self.ragged, "row"), text::count(self.named, "cell"));
-            table
-                .notes
-                .push(format!("{rows} did not have {cells}: missing ones are null, extra ones have new columns."));
+            notes.push(format!("{rows} did not have {cells}: missing ones are null, extra ones have new columns."));
         }
         if self.dropped > 0 {
             let rows = text::count(self.dropped, "row");
-            table
-                .notes
-                .push(format!("{rows} did not fit whole in 50 million cells and 16,384 columns; see the raw events."));
+            notes.push(format!("{rows} did not fit whole in 50 million cells and 16,384 columns; see the raw events."));
         }
-        table.notes.extend(table.columns.iter_mut().filter_map(Column::infer));
+        notes.extend(columns.iter_mut().filter_map(Column::infer));
         self.table
     }
 
@@ -91,10 +83,6 @@ impl Builder {
         self.table.columns.iter_mut().for_each(Column::find_numbers);
         self.finish()
     }
-}
-
-pub(super) fn spells_null(text: &str) -> bool {
-    matches!(text, "" | "NULL" | "None" | "nan")
 }
 
 impl Column {
@@ -110,12 +98,15 @@ impl Column {
         });
     }
 
+    /// The text of every cell, in one walk.
+    fn raws(&self) -> impl Iterator<Item = &str> {
+        let mut start = 0;
+        self.ends.iter().map(move |&end| &self.text[std::mem::replace(&mut start, end as usize)..end as usize])
+    }
+
     fn find_numbers(&mut self) {
-        let tag = |row| match self.raw(row) {
-            text if is_plain(text) => Some(Tag::Number),
-            text => spells_null(text).then_some(Tag::Null),
-        };
-        let tags: Option<Vec<_>> = (0..self.tags.len()).map(tag).collect();
+        let tag = |text| if is_plain(text) { Some(Tag::Number) } else { spells_null(text).then_some(Tag::Null) };
+        let tags: Option<Vec<_>> = self.raws().map(tag).collect();
         if let Some(tags) = tags.filter(|tags| tags.contains(&Tag::Number)) {
             self.tags = tags;
         }
@@ -126,10 +117,11 @@ impl Column {
         self.text.shrink_to_fit();
         self.ends.shrink_to_fit();
         let rows = 0..self.tags.len();
-        let is_whole = |text: &str| !text.strip_suffix(".0").unwrap_or(text).bytes().any(|byte| b".eE".contains(&byte));
+        let is_whole =
+            |text: &str| text.strip_suffix(".0").unwrap_or(text).bytes().all(|b| b == b'-' || b.is_ascii_digit());
         self.is_whole = rows.clone().all(|row| self.tags[row] != Tag::Number || is_whole(self.raw(row)));
 
-        let filled = || self.cells().filter(|cell| !spells_null(cell.text()));
+        let filled = || self.cells().filter(|cell| !cell.is_blank());
         let is_boolean = |cell: Cell<'_>| ["true", "false"].iter().any(|word| cell.text().eq_ignore_ascii_case(word));
         let mut note = None;
         self.kind = if filled().next().is_none() {
@@ -149,23 +141,31 @@ impl Column {
             }
         };
         self.groups_digits = self.kind == Kind::Number && !self.is_label();
-
-        let longest = rows.clone().max_by_key(|&row| self.raw(row).len());
-        let widths = rows.take(SAMPLE).chain(longest).map(|row| text::width(&text::clip(&self.shown(row), 200)));
-        self.width = widths.max().unwrap_or(0);
+        self.measure();
         note
+    }
+
+    pub(super) fn measure(&mut self) {
+        let lengths = self.ends.windows(2).map(|pair| pair[1] - pair[0]);
+        let longest = lengths.zip(1..).max().map(|(_, row)| row);
+        let rows = (0..self.tags.len()).take(SAMPLE).chain(longest);
+        self.width = rows.map(|row| text::width(&text::clip(&self.shown(row), 200))).max().unwrap_or(0);
     }
 
     /// Whether its numbers name things, as years and ids do, instead of measuring them.
     fn is_label(&self) -> bool {
-        const WORDS: [&str; 13] =
-            ["id", "ids", "key", "code", "zip", "postcode", "phone", "sku", "year", "yr", "fy", "month", "hour"];
+        const NAMING: [&str; 11] =
+            ["ids", "key", "code", "zip", "zipcode", "postcode", "phone", "sku", "no", "number", "yyyymm"];
+        const AMOUNTS: [&str; 9] = ["count", "total", "sum", "mean", "revenue", "amount", "sales", "per", "of"];
         let name = text::identifier(&self.name);
+        let words: Vec<_> = name.split('_').collect();
+        let ends_in = |endings: &[&str]| words.last().is_some_and(|last| endings.contains(last));
+        let is_amount = words.iter().any(|word| AMOUNTS.contains(word));
+        let is_id = self.name.ends_with("Id") || self.name.ends_with("ID") || ends_in(&["id"]) || words[0] == "id";
         let is_year = |cell: Cell<'_>| cell.text().parse().is_ok_and(|year: u16| (1900..=2100).contains(&year));
         let all_years = || self.cells().all(|cell| cell == Cell::Null || is_year(cell));
-        let is_named = name.rsplit('_').next().is_some_and(|word| WORDS.contains(&word)) && !name.contains("_per_");
-        let is_amount = ["count", "total", "sum", "revenue", "amount", "sales"].iter().any(|word| name.contains(word));
-        let is_id = self.name.ends_with("Id") || name.ends_with("_id") || name.starts_with("id_");
-        self.is_whole && (is_id || (!is_amount && (is_named || all_years())))
+        let is_period = ends_in(&["year", "yr", "fy", "quarter", "month", "week", "hour"]);
+        let is_named = if is_amount { is_period && all_years() } else { is_period || ends_in(&NAMING) || all_years() };
+        self.is_whole && (is_id || is_named)
     }
 }

@@ -1,6 +1,8 @@
 //! The ways in which a column can spell its dates.
 
-use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, NaiveTime};
+use std::ops::Range;
+
+use chrono::{DateTime, Datelike, Months, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
 
 /// One spelling, as a `strftime` pattern for the date. A time of day may follow it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +58,23 @@ impl DateStyle {
         plain.map(|time| date.and_time(time)).or_else(|| zoned().map(|moment| moment.naive_utc()))
     }
 
+    /// The stretch of time that `text` names: a moment, a day, a month such as `2026-03`, or a year.
+    pub fn period(self, text: &str) -> Option<Range<NaiveDateTime>> {
+        if let Some(start) = self.parse(text).or_else(|| Self::ISO.parse(text)) {
+            let length = if text.contains(':') { TimeDelta::nanoseconds(1) } else { TimeDelta::days(1) };
+            return Some(start..start.checked_add_signed(length)?);
+        }
+        [("-01", 1), ("-01-01", 12)].into_iter().find_map(|(rest, months)| {
+            let start = Self::ISO.parse(&format!("{text}{rest}"))?;
+            Some(start..start.checked_add_months(Months::new(months))?)
+        })
+    }
+
+    /// Whether a date says which time zone it is in, which neither a sheet nor a plain date can keep.
+    pub fn has_zone(text: &str) -> bool {
+        text.split_once(':').is_some_and(|(_, time)| time.contains(['Z', 'z', '+', '-']) || time.ends_with("UTC"))
+    }
+
     /// Milliseconds since 1970.
     pub fn instant(self, text: &str) -> Option<i64> {
         Some(self.parse(text)?.and_utc().timestamp_millis())
@@ -68,19 +87,10 @@ impl DateStyle {
 
 /// Cheap enough for a million cells, where parsing them is not.
 fn looks_iso(text: &str) -> bool {
-    matches!(
-        text.as_bytes(),
-        [
-            b'1' | b'2',
-            b'0'..=b'9',
-            b'0'..=b'9',
-            b'0'..=b'9',
-            b'-',
-            b'0' | b'1',
-            b'0'..=b'9',
-            b'-',
-            b'0'..=b'3',
-            b'0'..=b'9'
-        ]
-    )
+    let fits = |(byte, shape): (u8, u8)| match shape {
+        b'0'..=b'9' => (b'0'..=shape).contains(&byte),
+        b'T' => byte == b'T' || byte == b' ',
+        _ => byte == shape,
+    };
+    matches!(text.len(), 10 | 19) && !text.starts_with('0') && text.bytes().zip(*b"2999-19-39T29:59:59").all(fits)
 }

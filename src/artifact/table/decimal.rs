@@ -13,22 +13,42 @@ pub fn is_plain(text: &str) -> bool {
 
 /// Orders two numbers exactly, however many digits they have.
 pub fn compare(left: &str, right: &str) -> Ordering {
-    fn magnitude(text: &str) -> (usize, &str, &str) {
-        let unsigned = text.trim_start_matches('-');
-        let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
-        (whole.len(), whole, fraction.trim_end_matches('0'))
-    }
     let float = |text: &str| text.parse::<f64>().unwrap_or_default();
-    match float(left).partial_cmp(&float(right)).unwrap_or(Ordering::Equal) {
-        Ordering::Equal if is_plain(left) && is_plain(right) => {
-            let order = magnitude(left).cmp(&magnitude(right));
-            if left.starts_with('-') { order.reverse() } else { order }
+    match float(left).partial_cmp(&float(right)) {
+        Some(Ordering::Equal) if left != right => {
+            let ((sign, ours), (other_sign, theirs)) = (scientific(left), scientific(right));
+            sign.cmp(&other_sign).then_with(|| if sign < 0 { theirs.cmp(&ours) } else { ours.cmp(&theirs) })
         }
-        order => order,
+        order => order.unwrap_or(Ordering::Equal),
     }
 }
 
-/// A computed float, with enough digits to read and none of a float's noise.
+/// A number's sign, and its size as a power of ten with its significant digits.
+fn scientific(number: &str) -> (i8, (i64, String)) {
+    let (mantissa, exponent) = number.split_once(['e', 'E']).unwrap_or((number, "0"));
+    let unsigned = mantissa.trim_start_matches('-');
+    let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
+    let digits = [whole, fraction].concat();
+    let significant = digits.trim_start_matches('0');
+    if significant.is_empty() {
+        return Default::default();
+    }
+    let power =
+        exponent.parse::<i64>().unwrap_or_default().saturating_add(significant.len() as i64 - fraction.len() as i64);
+    (if number.starts_with('-') { -1 } else { 1 }, (power, significant.trim_end_matches('0').to_owned()))
+}
+
+/// How many digits a float must hold to give `number` back. It is sure of 15.
+pub fn precision(number: &str) -> usize {
+    scientific(number).1.1.len()
+}
+
+/// A computed float to the 15 digits that are sure, so that `0.1 + 0.2` is `0.3`.
+pub fn denoised(number: f64) -> String {
+    (format!("{number:.14e}").parse().unwrap_or(number) + 0.0).to_string()
+}
+
+/// A computed float, with enough digits to read: two decimals, or four digits if that is more.
 pub fn approximate(number: f64) -> String {
     let decimals = if number == 0.0 { 0.0 } else { (3.0 - number.abs().log10().floor()).clamp(2.0, 20.0) };
     let text = format!("{number:.*}", decimals as usize);
@@ -83,7 +103,7 @@ impl Sum {
 
 impl fmt::Display for Sum {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some((total, scale)) = self.exact else { return write!(formatter, "{}", self.float) };
+        let Some((total, scale)) = self.exact else { return formatter.write_str(&denoised(self.float)) };
         let digits = format!("{:0>1$}", total.unsigned_abs(), scale as usize + 1);
         let (whole, fraction) = digits.split_at(digits.len() - scale as usize);
         write!(formatter, "{}{whole}{}{fraction}", if total < 0 { "-" } else { "" }, if scale > 0 { "." } else { "" })

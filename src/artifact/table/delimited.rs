@@ -3,7 +3,7 @@
 use csv::{ReaderBuilder, StringRecord};
 use itertools::Itertools;
 
-use super::{Builder, Cell, Table};
+use super::{Builder, Cell, Table, is_plain};
 use crate::text;
 
 /// Records looked at to find the separator and the header.
@@ -73,5 +73,10 @@ fn header_place(sample: &[StringRecord]) -> usize {
         let unnamed_index = record.get(0) == Some("") && record.len() == usual && filled(record) + 1 == usual;
         filled(record) >= usual || unnamed_index || (filled(record) > 2 && filled(record) * 3 >= usual * 2)
     };
-    sample.iter().position(is_header).unwrap_or(0)
+    let has_number = |at: usize| sample[at].iter().any(is_plain);
+    match sample.iter().position(is_header).unwrap_or(0) {
+        // Rows of numbers under fewer names are a ragged table, not a header under a title.
+        at if at > 0 && has_number(at) && !has_number(at - 1) && filled(&sample[at - 1]) > 1 => at - 1,
+        at => at,
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::{Builder, Cell, Table};
 use crate::text::{self, Rope};
@@ -41,37 +42,54 @@ pub fn locate(prose: &Rope) -> Vec<Range<usize>> {
 }
 
 impl Table {
-    /// Reads text that [`locate`] found to be a table.
-    pub fn from_markdown(markdown: &str) -> Self {
-        let mut lines = markdown.lines();
-        let mut builder = Builder::new(cells(lines.next().unwrap_or_default()));
-        let mut row = Vec::new();
+    /// Reads the part of `prose` that [`locate`] found to be a table, with no copy of the whole.
+    pub fn from_markdown(prose: &Rope, table: Range<usize>) -> Self {
+        let pieces = prose.slice(table);
+        let mut lines = whole_lines(&pieces);
+        let mut builder = Builder::new(cells(&lines.next().unwrap_or_default()).map(unescape));
         for line in lines.skip(1) {
-            row.clear();
-            row.extend(cells(line));
-            builder.push(row.iter().map(|cell| Cell::Text(cell)));
+            if line.contains('\\') {
+                builder.push(cells(&line).map(unescape).collect::<Vec<_>>().iter().map(|cell| Cell::Text(cell)));
+            } else {
+                builder.push(cells(&line).map(Cell::Text));
+            }
         }
         builder.finish_text()
     }
 }
 
-fn cells(line: &str) -> impl Iterator<Item = Cow<'_, str>> {
-    let line = line.trim_ascii();
-    let mut rest = line.strip_prefix('|').unwrap_or(line);
+fn whole_lines(pieces: &[Arc<str>]) -> impl Iterator<Item = Cow<'_, str>> {
+    let mut fragments = pieces.iter().flat_map(|piece| piece.split_inclusive('\n'));
     std::iter::from_fn(move || {
-        let (bytes, mut end, mut has_escape) = (rest.as_bytes(), 0, false);
-        while end < bytes.len() && bytes[end] != b'|' {
-            let escapes = bytes[end] == b'\\' && bytes.get(end + 1).is_some_and(u8::is_ascii_punctuation);
-            has_escape |= escapes;
-            end += 1 + usize::from(escapes);
+        let mut line = Cow::from(fragments.next()?);
+        while !line.ends_with('\n')
+            && let Some(more) = fragments.next()
+        {
+            line += more;
         }
-        let cell = rest[..end].trim_ascii();
-        rest = rest.get(end + 1..).unwrap_or_default();
-        (!bytes.is_empty()).then(|| if has_escape { unescape(cell).into() } else { cell.into() })
+        Some(line)
     })
 }
 
-fn unescape(cell: &str) -> String {
+/// The cells of a row, with their escapes still in them.
+fn cells(line: &str) -> impl Iterator<Item = &str> {
+    let line = line.trim_ascii();
+    let mut rest = line.strip_prefix('|').unwrap_or(line);
+    std::iter::from_fn(move || {
+        let (bytes, mut end) = (rest.as_bytes(), 0);
+        while end < bytes.len() && bytes[end] != b'|' {
+            end += 1 + usize::from(bytes[end] == b'\\' && matches!(bytes.get(end + 1), Some(b'|' | b'\\')));
+        }
+        let cell = rest[..end].trim_ascii();
+        rest = rest.get(end + 1..).unwrap_or_default();
+        (!bytes.is_empty()).then_some(cell)
+    })
+}
+
+fn unescape(cell: &str) -> Cow<'_, str> {
+    if !cell.contains('\\') {
+        return cell.into();
+    }
     let mut chars = cell.chars().peekable();
     let next = || chars.next().map(|c| chars.next_if(|next| c == '\\' && next.is_ascii_punctuation()).unwrap_or(c));
     std::iter::from_fn(next).collect()

@@ -14,7 +14,7 @@ use std::borrow::Cow;
 
 pub use build::Builder;
 pub use dates::DateStyle;
-pub use decimal::{approximate, is_plain};
+pub use decimal::{approximate, denoised, is_plain, precision};
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
@@ -85,10 +85,19 @@ impl<'a> Cell<'a> {
         }
     }
 
+    /// Whether it is null, or text that stands for null among numbers and dates.
+    pub fn is_blank(self) -> bool {
+        spells_null(self.text())
+    }
+
     /// The nearest float, for charts and ordering only.
     pub fn float(self) -> Option<f64> {
         self.text().parse().ok().filter(|number: &f64| number.is_finite())
     }
+}
+
+fn spells_null(text: &str) -> bool {
+    matches!(text, "" | "NULL" | "None" | "nan")
 }
 
 impl Serialize for Cell<'_> {
@@ -157,6 +166,11 @@ impl Column {
         self.show(self.cell(row))
     }
 
+    /// Whether a cell has no value to order or count. In a column of text, only null has none.
+    fn lacks(&self, cell: Cell<'_>) -> bool {
+        if self.kind == Kind::Text { cell == Cell::Null } else { cell.is_blank() }
+    }
+
     fn raw(&self, row: usize) -> &str {
         let start = row.checked_sub(1).map_or(0, |above| self.ends[above]);
         &self.text[start as usize..self.ends[row] as usize]
@@ -194,6 +208,11 @@ impl Table {
         self.rows == 0
     }
 
+    /// About the bytes that it takes in memory.
+    pub(super) fn size(&self) -> usize {
+        self.columns.iter().map(|column| column.text.len() + 5 * self.rows).sum()
+    }
+
     pub fn row(&self, row: usize) -> impl Iterator<Item = Cell<'_>> {
         self.columns.iter().map(move |column| column.cell(row))
     }
@@ -214,9 +233,12 @@ impl Table {
         let mut builder = Builder::new(columns.iter().map(|&at| self.columns[at].name()));
         rows.for_each(|row| builder.push(columns.iter().map(|&at| self.columns[at].cell(row))));
         let mut table = Self { possibly_cut: self.possibly_cut, ..builder.finish() };
-        for (column, &source) in table.columns.iter_mut().zip(columns) {
-            column.is_whole &= self.columns[source].is_whole;
+        // Some of a column's rows can look like another kind than all of them do.
+        for (column, source) in table.columns.iter_mut().zip(columns.iter().map(|&at| &self.columns[at])) {
+            (column.kind, column.is_whole, column.groups_digits) = (source.kind, source.is_whole, source.groups_digits);
+            column.measure();
         }
+        table.notes.clear();
         table
     }
 

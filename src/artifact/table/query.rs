@@ -1,10 +1,9 @@
 //! Sorting, filtering and finding: which rows of a table show, and in what order.
 
-use std::cmp::Ordering;
+use std::cmp::{Ordering, Reverse};
 use std::fmt;
 
-use super::build::spells_null;
-use super::{Cell, Column, DateStyle, Kind, Table, decimal, is_plain};
+use super::{Cell, Column, Kind, Table, decimal, is_plain};
 use crate::text;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -29,6 +28,8 @@ pub struct Filter {
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Test {
     Contains,
+    /// Whether the value is to be missing, or to be there.
+    Null(bool),
     /// The operator as shown, and the orderings that pass it.
     Compare(&'static str, &'static [Ordering]),
 }
@@ -57,8 +58,10 @@ impl Filter {
             return Ok(Self { column, test: Test::Contains, value: typed.to_owned() });
         };
         let Column { name, kind, .. } = table.columns.get(column).ok_or("There is no such column.")?;
+        if value.eq_ignore_ascii_case("null") && matches!(sign, "=" | "==" | "!=" | "<>") {
+            return Ok(Self { column, test: Test::Null(sign.starts_with('=')), value: String::new() });
+        }
         let value = match kind {
-            _ if value == "null" => value.to_owned(),
             Kind::Number => {
                 let bare = value.replace(',', "");
                 let is_grouped = !value.contains(',') || text::group_digits(&bare) == value;
@@ -66,29 +69,28 @@ impl Filter {
                 let number = number.ok_or_else(|| format!("{name} holds numbers: write one as in {sign} 1200.5"))?;
                 if is_plain(&bare) { bare } else { number.to_string() }
             }
-            Kind::Date(style) => {
-                let padded =
-                    ["", "-01", "-01-01"].iter().find_map(|rest| DateStyle::ISO.parse(&format!("{value}{rest}")));
-                let moment = style.parse(value).or(padded);
-                DateStyle::iso(moment.ok_or_else(|| format!("{name} holds dates: write one as in {sign} 2026-01-31"))?)
-            }
+            Kind::Date(style) if style.period(value).is_some() => value.to_owned(),
+            Kind::Date(_) => return Err(format!("{name} holds dates: write one as in {sign} 2026-01-31")),
             Kind::Boolean | Kind::Text => value.trim_matches(['"', '\'']).to_owned(),
         };
         Ok(Self { column, test: Test::Compare(sign, passes), value })
     }
 
     fn keep(&self, column: &Column, rows: &mut Vec<u32>) {
-        let instant = DateStyle::ISO.instant(&self.value);
+        let period = if let Kind::Date(style) = column.kind { style.period(&self.value) } else { None };
+        let wanted = folded(&self.value);
         let order = |cell: Cell<'_>| match column.kind {
-            _ if self.value == "null" => Some(if cell == Cell::Null { Ordering::Equal } else { Ordering::Greater }),
-            _ if cell == Cell::Null => None,
+            _ if column.lacks(cell) => None,
             Kind::Number => Some(decimal::compare(cell.text(), &self.value)),
-            Kind::Date(style) => style.instant(cell.text()).map(|ours| Some(ours).cmp(&instant)),
+            Kind::Date(style) => style.parse(cell.text()).zip(period.as_ref()).map(|(moment, period)| {
+                if period.contains(&moment) { Ordering::Equal } else { moment.cmp(&period.start) }
+            }),
             _ if is_plain(&self.value) && is_plain(cell.text()) => Some(decimal::compare(cell.text(), &self.value)),
-            Kind::Boolean | Kind::Text => Some(folded(cell.text()).cmp(folded(&self.value))),
+            Kind::Boolean | Kind::Text => Some(folded(cell.text()).cmp(&wanted)),
         };
         rows.retain(|&row| match self.test {
             Test::Contains => self.value.is_empty() || column.contains(row as usize, &self.value),
+            Test::Null(is_wanted) => column.lacks(column.cell(row as usize)) == is_wanted,
             Test::Compare(_, passes) => order(column.cell(row as usize)).is_some_and(|order| passes.contains(&order)),
         });
     }
@@ -98,13 +100,14 @@ impl fmt::Display for Filter {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.test {
             Test::Contains => write!(formatter, "has “{}”", self.value),
+            Test::Null(is_wanted) => formatter.write_str(if is_wanted { "= null" } else { "!= null" }),
             Test::Compare(sign, _) => write!(formatter, "{sign} {}", self.value),
         }
     }
 }
 
-fn folded(text: &str) -> impl Iterator<Item = char> {
-    text.chars().flat_map(char::to_lowercase)
+fn folded(text: &str) -> String {
+    if text.is_ascii() { text.to_ascii_lowercase() } else { text.chars().flat_map(char::to_lowercase).collect() }
 }
 
 impl Query {
@@ -146,7 +149,8 @@ impl Column {
             match self.kind {
                 _ if !run.iter().any(is_long) => {}
                 Kind::Number => run.sort_by(|a, b| direct(decimal::compare(text(a.1), text(b.1)))),
-                Kind::Text => run.sort_by(|a, b| direct(folded(text(a.1)).cmp(folded(text(b.1))))),
+                Kind::Text if descending => run.sort_by_cached_key(|&(_, row)| Reverse(folded(text(row)))),
+                Kind::Text => run.sort_by_cached_key(|&(_, row)| folded(text(row))),
                 Kind::Date(_) | Kind::Boolean => {}
             }
         }
@@ -157,15 +161,14 @@ impl Column {
     fn key(&self, cell: Cell<'_>) -> Option<u64> {
         const SIGN: u64 = 1 << 63;
         match self.kind {
-            _ if cell == Cell::Null => None,
+            _ if self.lacks(cell) => None,
             Kind::Number => {
                 let bits = (cell.text().parse::<f64>().ok()? + 0.0).to_bits();
                 Some(if bits & SIGN == 0 { bits | SIGN } else { !bits })
             }
             Kind::Date(style) => Some(style.instant(cell.text())?.cast_unsigned() ^ SIGN),
-            Kind::Boolean if spells_null(cell.text()) => None,
             Kind::Boolean | Kind::Text => {
-                let head: String = folded(cell.text()).take(8).collect();
+                let head = folded(&cell.text()[..cell.text().ceil_char_boundary(24)]);
                 let mut bytes = [0; 8];
                 bytes.iter_mut().zip(head.bytes()).for_each(|(byte, letter)| *byte = letter);
                 Some(u64::from_be_bytes(bytes))

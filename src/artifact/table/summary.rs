@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use itertools::Itertools;
 
 use super::decimal::Sum;
-use super::{Builder, Cell, Column, Kind, Table, approximate};
+use super::{Builder, Cell, Column, Kind, Table, approximate, denoised};
 use crate::text;
 
 const BARS: usize = 10;
@@ -22,7 +22,7 @@ pub struct Summary {
 impl Summary {
     pub fn of(column: &Column, rows: &[u32]) -> Self {
         let cell = |&row: &u32| column.cell(row as usize);
-        let mut filled: Vec<u32> = rows.iter().copied().filter(|row| cell(row) != Cell::Null).collect();
+        let mut filled: Vec<u32> = rows.iter().copied().filter(|row| !column.lacks(cell(row))).collect();
         column.sort(&mut filled, false);
         let frequencies = filled.iter().map(cell).counts();
         let shown = |cell| column.show(cell).into_owned();
@@ -81,11 +81,16 @@ pub fn round_step(span: f64, parts: usize) -> f64 {
     [1.0, 2.0, 5.0, 10.0].map(|factor| factor * power).into_iter().find(|&step| step >= least).unwrap_or(least)
 }
 
+/// The number of whole steps below `value`. A value on an edge belongs above it, though floats put 0.3 below 3 × 0.1.
+pub fn bin(value: f64, step: f64) -> f64 {
+    (value / step + 1e-9).floor()
+}
+
 fn histogram(values: impl Iterator<Item = f64>, least: f64, most: f64) -> Vec<(String, usize)> {
     let step = round_step(most - least, BARS);
-    let first = (least / step).floor();
-    let counts = values.counts_by(|value| ((value / step).floor() - first) as usize);
-    let edge = |bin: usize| text::group_digits(&approximate((first + bin as f64) * step));
+    let first = bin(least, step);
+    let counts = values.counts_by(|value| (bin(value, step) - first) as usize);
+    let edge = |bin: usize| text::group_digits(&denoised((first + bin as f64) * step));
     let bar = |bin| (format!("{} to {}", edge(bin), edge(bin + 1)), counts.get(&bin).copied().unwrap_or(0));
     (0..=counts.keys().copied().max().unwrap_or(0)).map(bar).collect()
 }

@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
+use chrono::NaiveTime;
 use itertools::Itertools;
 
-use super::build::spells_null;
-use super::{Builder, Cell, Column, DateStyle, Kind, Table, is_plain};
+use super::{Builder, Cell, Column, DateStyle, Kind, Table, is_plain, spells_null};
 
 impl Table {
     /// The table with spaces trimmed, ISO dates and plain decimals. What could mean two things stays, with a note.
@@ -30,7 +30,11 @@ fn respell<'a>(column: &'a Column, notes: &mut Vec<String>) -> Vec<Cow<'a, str>>
         texts().map(|text| if is_missing(text) { Some("".into()) } else { spell(text).map(Cow::from) }).collect()
     };
     let changed = match column.kind {
-        Kind::Date(style) => each(&|text| style.parse(text).map(DateStyle::iso)),
+        Kind::Date(_) if texts().any(DateStyle::has_zone) => None,
+        Kind::Date(style) if texts().filter_map(|text| style.parse(text)).all(|at| at.time() == NaiveTime::MIN) => {
+            each(&|text| Some(style.parse(text)?.date().to_string()))
+        }
+        Kind::Date(style) => each(&|text| Some(style.parse(text)?.to_string())),
         Kind::Boolean => each(&|text| Some(text.to_lowercase())),
         Kind::Number => None,
         Kind::Text if texts().all(is_missing) => None,

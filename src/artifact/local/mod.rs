@@ -2,10 +2,12 @@
 //!
 //! Both answer with an event, as an agent would, so their outcome is saved and shown like any other.
 
+mod numbers;
+
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use itertools::Itertools;
@@ -13,7 +15,8 @@ use rusqlite::types::{ToSqlOutput, ValueRef};
 use rusqlite::{Connection, params_from_iter};
 use serde_json::json;
 
-use super::table::{Builder, Cell, Column, Kind};
+use self::numbers::Numbers;
+use super::table::{Builder, Cell};
 use super::{Table, Turn};
 use crate::a2a::Dialect;
 use crate::conversation::Record;
@@ -42,18 +45,14 @@ pub fn query(
     }
     let mut database = Connection::open_in_memory()?;
     database.progress_handler(1000, Some(should_stop))?;
-    let mut spellings = Spellings::default();
+    let numbers = Numbers::of(named.values().flat_map(|table| table.columns()));
     for (name, table) in &named {
-        load(&mut database, name, table, &mut spellings)?;
+        load(&mut database, name, table, &numbers).with_context(|| format!("cannot query {name}"))?;
     }
-    let table = select(&mut database, sql, &spellings).map_err(|error| match error.to_string() {
-        cause if cause.starts_with("no such table") && available.is_empty() => {
-            anyhow::anyhow!("{cause}. This context has no tables yet.")
-        }
-        cause if cause.starts_with("no such table") => {
-            anyhow::anyhow!("{cause}. This context has {}.", available.iter().rev().unique().take(30).join(", "))
-        }
-        cause => anyhow::anyhow!(cause),
+    let table = select(&mut database, sql, &numbers).map_err(|error| match error.to_string() {
+        cause if !cause.starts_with("no such table") => anyhow!(cause),
+        cause if available.is_empty() => anyhow!("{cause}. This context has no tables yet."),
+        cause => anyhow!("{cause}. This context has {}.", available.iter().rev().unique().take(30).join(", ")),
     })?;
     let rows = serde_json::to_string(&table.rows())?;
     let (columns, is_cut) = (json!(table.names().collect::<Vec<_>>()), named.values().any(|table| table.possibly_cut));
@@ -74,10 +73,8 @@ pub fn file(name: &str, bytes: &[u8]) -> anyhow::Result<Record> {
     if let Err(cause) = table {
         bail!("{name} cannot be read as a table: {cause}.");
     }
-    Ok(completed(
-        "file",
-        &json!({ "raw": STANDARD.encode(bytes), "filename": name, "mediaType": media_type }).to_string(),
-    ))
+    let part = json!({ "raw": STANDARD.encode(bytes), "filename": name, "mediaType": media_type });
+    Ok(completed("file", &part.to_string()))
 }
 
 fn completed(name: &str, parts: &str) -> Record {
@@ -93,75 +90,46 @@ fn mentions(sql: &str, name: &str) -> bool {
         .any(|(at, _)| !sql[..at].ends_with(is_word) && !sql[at + name.len()..].starts_with(is_word))
 }
 
-/// How the numbers that SQLite respells, or can hold only as text, were written. Keyed by column name
-/// and SQLite's spelling, so that a value which passes through a query comes out with its own digits.
-#[derive(Default)]
-struct Spellings(HashMap<String, HashMap<String, String>>);
-
 fn quoted(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\"").replace('\0', ""))
 }
 
 /// Creates `table` in `database`. Its columns have no declared type, so SQLite converts nothing.
-fn load(database: &mut Connection, name: &str, table: &Table, spellings: &mut Spellings) -> anyhow::Result<()> {
+fn load(database: &mut Connection, name: &str, table: &Table, numbers: &Numbers<'_>) -> anyhow::Result<()> {
     let transaction = database.transaction()?;
     let (name, columns) = (quoted(name), table.unique_names().iter().map(|name| quoted(name)).join(", "));
-    transaction
-        .execute(&format!("CREATE TABLE {name} ({columns})"), [])
-        .with_context(|| format!("cannot query {name}"))?;
-    let mut insert =
-        transaction.prepare(&format!("INSERT INTO {name} VALUES ({})", table.names().map(|_| "?").join(",")))?;
+    transaction.execute(&format!("CREATE TABLE {name} ({columns})"), []).map_err(sandbox::plain)?;
+    let places = table.names().map(|_| "?").join(",");
+    let mut insert = transaction.prepare(&format!("INSERT INTO {name} VALUES ({places})"))?;
     for row in 0..table.len() {
-        let values = table.columns().iter().map(|column| ToSqlOutput::Borrowed(value(column, row, spellings)));
-        insert.execute(params_from_iter(values))?;
+        let values = table.columns().iter().map(|column| ToSqlOutput::Borrowed(numbers.value(column, row)));
+        insert.execute(params_from_iter(values)).map_err(sandbox::plain)?;
     }
     drop(insert);
     Ok(transaction.commit()?)
 }
 
-fn value<'a>(column: &'a Column, row: usize, spellings: &mut Spellings) -> ValueRef<'a> {
-    let cell = column.cell(row);
-    let text = cell.text();
-    match cell {
-        Cell::Null => return ValueRef::Null,
-        Cell::Boolean(truth) => return ValueRef::Integer(truth.into()),
-        Cell::Number(_) => {}
-        Cell::Text(_) if column.kind() == Kind::Number => {}
-        Cell::Text(_) | Cell::Json(_) => return ValueRef::Text(text.as_bytes()),
-    }
-    if let Ok(whole) = text.parse() {
-        return ValueRef::Integer(whole);
-    }
-    let bare = if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text };
-    let float =
-        cell.float().filter(|float| text.contains(['e', 'E']) || (text.contains('.') && float.to_string() == bare));
-    let spelt = float.map_or_else(|| text.to_owned(), |float| float.to_string());
-    if float.is_none() || spelt != text {
-        spellings.0.entry(column.name().to_owned()).or_default().insert(spelt, text.to_owned());
-    }
-    float.map_or(ValueRef::Text(text.as_bytes()), ValueRef::Real)
-}
-
-fn select(database: &mut Connection, sql: &str, spellings: &Spellings) -> anyhow::Result<Table> {
+fn select(database: &mut Connection, sql: &str, numbers: &Numbers<'_>) -> anyhow::Result<Table> {
     let mut statement = sandbox::prepare(database, sql)?;
     let names: Vec<String> = statement.column_names().into_iter().map(str::to_owned).collect();
     let mut builder = Builder::new(&names);
     let (mut rows, mut size) = (statement.query([])?, 0);
     while let Some(row) = rows.next()? {
         let spell = |(at, name): (usize, &String)| -> rusqlite::Result<_> {
-            let (is_number, text) = match row.get_ref(at)? {
-                ValueRef::Null => return Ok(None),
-                ValueRef::Integer(whole) => (true, whole.to_string()),
-                ValueRef::Real(float) => (float.is_finite(), float.to_string()),
-                ValueRef::Text(bytes) => (false, String::from_utf8_lossy(bytes).into_owned()),
-                ValueRef::Blob(bytes) => (false, text::count(bytes.len(), "byte")),
-            };
-            let original = spellings.0.get(name).and_then(|column| column.get(&text));
-            Ok(Some(original.map_or((is_number, text), |original| (true, original.clone()))))
+            Ok(match row.get_ref(at)? {
+                ValueRef::Null => None,
+                ValueRef::Integer(whole) => Some((true, whole.to_string())),
+                ValueRef::Real(float) => Some((float.is_finite(), numbers.spell(name, float))),
+                ValueRef::Blob(bytes) => Some((false, text::count(bytes.len(), "byte"))),
+                ValueRef::Text(bytes) => {
+                    let text = String::from_utf8_lossy(bytes).into_owned();
+                    Some((numbers.is_held_as_text(&text), text))
+                }
+            })
         };
         let values: Vec<_> = names.iter().enumerate().map(spell).try_collect()?;
         size += values.iter().map(|value| value.as_ref().map_or(0, |(_, text)| text.len()) + 3).sum::<usize>();
-        limits::EVENT.check(size).map_err(|limit| anyhow::anyhow!("the result is {limit}; add a LIMIT"))?;
+        limits::EVENT.check(size).map_err(|limit| anyhow!("the result is {limit}; add a LIMIT"))?;
         builder.push(values.iter().map(|value| match value {
             None => Cell::Null,
             Some((true, digits)) => Cell::Number(digits),

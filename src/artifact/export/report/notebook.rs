@@ -1,0 +1,57 @@
+//! A context as a Jupyter notebook, in which each result is a pandas data frame.
+
+use std::io::Write;
+
+use serde_json::{Value, json};
+
+use super::{Section, sections};
+use crate::artifact::export::literal;
+use crate::artifact::table::{Column, DateStyle, Kind};
+use crate::artifact::{QueryResult, Table, Turn};
+use crate::text;
+
+pub(super) fn write(title: &str, turns: &[Turn], out: &mut dyn Write) -> anyhow::Result<()> {
+    let prose = |source: String| json!({ "cell_type": "markdown", "metadata": {}, "source": source });
+    let python = |source: String| json!({ "cell_type": "code", "metadata": {}, "execution_count": null, "outputs": [], "source": source });
+    let mut cells = vec![prose(format!("# {}", literal(title))), python("import json\n\nimport pandas as pd".into())];
+    let mut variables = Vec::new();
+    for section in sections(turns) {
+        cells.push(prose(section.markdown()));
+        let Section::Result(QueryResult { name, table: Some(table), .. }) = section else { continue };
+        let base = format!("df_{}", text::identifier(name).replace(|c: char| !c.is_ascii(), "x"));
+        let earlier = variables.iter().filter(|known| **known == base).count();
+        let variable = if earlier == 0 { base.clone() } else { format!("{base}__{}", earlier + 1) };
+        variables.push(base);
+        cells.push(python(frame(&variable, table)?));
+    }
+    let kernel = json!({ "name": "python3", "display_name": "Python 3", "language": "python" });
+    let notebook = json!({ "nbformat": 4, "nbformat_minor": 4, "metadata": { "kernelspec": kernel }, "cells": cells });
+    Ok(writeln!(out, "{notebook:#}")?)
+}
+
+fn frame(variable: &str, table: &Table) -> serde_json::Result<String> {
+    let (rows, names) = (python(json!(serde_json::to_string(&table.rows())?)), table.unique_names());
+    let columns = python(json!(names));
+    let mut source =
+        format!("{variable} = pd.DataFrame(json.loads({rows}), columns={columns}, dtype=object).convert_dtypes()\n");
+    for (name, _) in names.iter().zip(table.columns()).filter(|(_, column)| has_plain_dates(column)) {
+        let series = format!("{variable}[{}]", python(json!(name)));
+        source += &format!("{series} = pd.to_datetime({series}, format=\"ISO8601\")\n");
+    }
+    Ok(source + variable)
+}
+
+/// JSON's strings are Python's too, so an agent's text never becomes code. IPython ends a line at three more characters.
+fn python(strings: Value) -> String {
+    strings.to_string().replace('\u{85}', "\\u0085").replace('\u{2028}', "\\u2028").replace('\u{2029}', "\\u2029")
+}
+
+/// Whether pandas can hold every one of a column's dates as it is.
+fn has_plain_dates(column: &Column) -> bool {
+    let is_plain = |text: &str| {
+        let is_iso = text.bytes().all(|byte| byte.is_ascii_digit() || b"-:.T ".contains(&byte));
+        is_iso && !DateStyle::has_zone(text) && ("1678".."2262").contains(&text) && DateStyle::ISO.parse(text).is_some()
+    };
+    column.kind() == Kind::Date(DateStyle::ISO)
+        && column.cells().all(|cell| cell.text().is_empty() || is_plain(cell.text()))
+}

@@ -13,7 +13,7 @@ use std::time::Duration;
 pub use contexts::{Bookmark, ContextInfo, Order};
 use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags, OptionalExtension, Transaction, TransactionBehavior};
 use rusqlite_migration::{M, Migrations};
-pub use search::{Hit, INDEXED_ROWS};
+pub use search::Hit;
 use tempfile::NamedTempFile;
 pub use turns::{Entry, Placed};
 pub use worker::{Outcome, Worker};

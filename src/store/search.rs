@@ -10,7 +10,7 @@ use crate::artifact::Turn;
 use crate::text;
 
 /// The rows of each table whose cells can be found.
-pub const INDEXED_ROWS: usize = 1000;
+pub(super) const INDEXED_ROWS: usize = 1000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hit {

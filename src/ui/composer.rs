@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use ratatui::layout::{Position, Rect};
 use ratatui::text::{Line, Span};
-use ratatui::widgets::Widget;
+use ratatui::widgets::{Clear, Widget};
 
 use super::{Surface, at_most, lines, split_bottom, split_left, split_top, theme};
 use crate::app::editor::Editor;
@@ -51,11 +51,8 @@ pub fn text_box(surface: &mut Surface<'_>, area: Rect, editor: &mut Editor, plac
         return;
     }
     editor.area.render(area, surface.buffer);
-    // The text scrolled while the box was smaller, and now fits it.
-    let hidden = editor.area.scroll_offset().0;
-    if hidden > 0 && editor.area.screen_cursor().row < area.height.into() {
-        editor.area.scroll((-i16::try_from(hidden).unwrap_or(i16::MAX), 0));
-        ratatui::widgets::Clear.render(area, surface.buffer);
+    if editor.unscroll(area.height.into()) {
+        Clear.render(area, surface.buffer);
         editor.area.render(area, surface.buffer);
     }
     if editor.is_empty() {

@@ -194,6 +194,10 @@ fn welcome(app: &App, width: usize) -> Lines {
         (Some(dossier), _) => {
             let description = &dossier.card.description;
             lines.extend(markdown::render(&description[..description.floor_char_boundary(1000)], width));
+            let tables = dossier.card.dataset().tables.join(", ");
+            lines.extend(
+                (!tables.is_empty()).then(|| lines::clipped(&format!("Tables: {tables}"), theme::FAINT, width).into()),
+            );
         }
         (None, None) => lines.push(Line::styled("Reading its card…", theme::FAINT)),
         (None, Some(_)) => {}

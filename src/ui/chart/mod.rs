@@ -91,7 +91,7 @@ fn lies_down(axes: &Axes, room: Room) -> bool {
     let band = room.width.saturating_sub(8) / axes.slots.len();
     let labels_fit = band > axes.lanes() && axes.slots.iter().all(|slot| text::width(&slot.label) < band);
     let rows_fit =
-        axes.slots.len() * axes.lanes() <= room.height.saturating_sub(if room.cursor.is_some() { 3 } else { 0 });
+        axes.slots.len() * axes.lanes() <= room.height.saturating_sub(if room.cursor.is_some() { 2 } else { 0 });
     // Dates and numbers can be read from every few labels; names cannot.
     let is_scale = axes.slots.iter().all(|slot| slot.label.starts_with(|c: char| c.is_ascii_digit() || c == '-'));
     match (axes.horizontal, only_bars) {

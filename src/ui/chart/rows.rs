@@ -14,8 +14,8 @@ const MEASURED: usize = 500;
 
 pub fn draw(axes: &Axes, Room { width, height, cursor }: Room) -> Lines {
     let (all, lanes) = (axes.slots.len(), axes.lanes());
-    let height = height.saturating_sub(if cursor.is_some() { 3 } else { 0 });
-    let shown = if all * lanes <= height { all } else { (height.saturating_sub(1) / lanes).max(1) };
+    let height = height.saturating_sub(if cursor.is_some() { 2 } else { usize::from(all * lanes > height) });
+    let shown = (height / lanes).clamp(1, all);
     let first = window(cursor, shown, all);
     let measured = || if cursor.is_some() && all <= MEASURED { 0..all } else { first..first + shown };
 
@@ -37,7 +37,9 @@ pub fn draw(axes: &Axes, Room { width, height, cursor }: Room) -> Lines {
 
     let mut lines = Lines::new();
     if cursor.is_some() {
-        lines.push(lines::clipped(&axes.base_title, theme::FAINT, width).into());
+        let part = if shown < all { format!(" · {} to {} of {all}", first + 1, first + shown) } else { String::new() };
+        let title = format!("{}{part}", axes.base_title);
+        lines.push(lines::ends((&title, theme::FAINT), (&axes.value_title, theme::FAINT), width));
     }
     for (slot, lane) in itertools::iproduct!(first..first + shown, 0..lanes).take(height.max(1)) {
         let style = if cursor == Some(slot) { theme::CURSOR } else { theme::PLAIN };
@@ -50,13 +52,8 @@ pub fn draw(axes: &Axes, Room { width, height, cursor }: Room) -> Lines {
     if cursor.is_some() {
         let tick = |tick| (label_room + 1 + column(scale, tick, cells), axes.tick_label(tick));
         lines.push(Line::styled(labels(scale.ticks((cells / 8).clamp(1, 8)).map(tick), width), theme::FAINT));
-        lines.push(Line::styled(labels([(label_room + 1 + cells / 2, axes.value_title.clone())], width), theme::FAINT));
-    }
-    if shown < all {
-        let words = match cursor {
-            Some(_) => format!("{} to {} of {all}", first + 1, first + shown),
-            None => format!("… {} more", text::group_digits(&(all - shown).to_string())),
-        };
+    } else if shown < all {
+        let words = format!("… {} more", text::group_digits(&(all - shown).to_string()));
         lines.push(lines::clipped(&words, theme::FAINT, width).into());
     }
     lines

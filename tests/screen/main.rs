@@ -1,0 +1,18 @@
+//! The screen, in three layers: single frames, the real loop against a loopback agent, and the binary in a terminal.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod asking;
+mod composer;
+mod contexts;
+mod frames;
+mod keys;
+mod live;
+mod looks;
+mod spelling;
+mod still;
+#[cfg(unix)]
+mod terminal;
+mod transcript;
+mod workbench;

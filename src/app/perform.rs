@@ -57,7 +57,7 @@ impl Performer {
         let sender = self.sender.clone();
         tokio::spawn(async move {
             let outcome = task.await.unwrap_or_else(|error| Some(Message::Error(text::sentence(&error))));
-            outcome.map(|message| sender.send(message));
+            outcome.into_iter().for_each(|message| _ = sender.send(message));
         })
     }
 

@@ -101,8 +101,10 @@ fn picker(surface: &mut Surface<'_>, body: Rect, picker: &mut Picker) {
     let area = window(surface, body, title, DIALOGUE, usize::from(body.height) * 2 / 3 - usize::from(body.height > 2));
     let (field, list) = (split_top(area, 1).0, split_top(area, 2).1);
     composer::text_box(surface, field, &mut picker.editor, placeholder, true);
-    if picker.shown.is_empty() && !picker.editor.is_empty() {
-        surface.put(list, 0, &Line::styled(if picker.is_searching { "◐ Searching…" } else { nothing }, theme::FAINT));
+    if picker.is_searching {
+        surface.put(area, 1, &Line::styled("◐ Searching…", theme::FAINT));
+    } else if picker.shown.is_empty() && !picker.editor.is_empty() {
+        surface.put(list, 0, &Line::styled(nothing, theme::FAINT));
     }
 
     let (width, typed) = (usize::from(list.width), picker.editor.text());

@@ -23,12 +23,15 @@ struct Transcript<'a> {
     app: &'a App,
     cache: &'a mut Cache,
     area: Rect,
-    /// The entries of each turn that this frame has met, with their lines once they are needed.
-    turns: HashMap<usize, Vec<(Entry<'a>, Option<Rc<Lines>>)>>,
+    /// The turns that this frame has met.
+    turns: HashMap<usize, Vec<Met<'a>>>,
 }
 
+/// An entry, with its lines once they have been needed.
+type Met<'a> = (Entry<'a>, Option<Rc<Lines>>);
+
 impl<'a> Transcript<'a> {
-    fn turn(&mut self, place: usize) -> &mut [(Entry<'a>, Option<Rc<Lines>>)] {
+    fn turn(&mut self, place: usize) -> &mut [Met<'a>] {
         self.turns.entry(place).or_insert_with(|| entry::of(self.app, place).map(|entry| (entry, None)).collect())
     }
 

@@ -10,6 +10,8 @@ mod frames;
 mod keys;
 mod live;
 mod looks;
+#[cfg(unix)]
+mod pty;
 mod spelling;
 mod still;
 #[cfg(unix)]

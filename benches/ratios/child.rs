@@ -1,0 +1,82 @@
+//! Jobs that run in a process of their own, so that each has its own peak of memory.
+
+use std::process::Command;
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::agent::{Agent, END};
+use crate::live::Live;
+use crate::support::{Home, Output};
+use crate::timed;
+
+pub const FLAG: &str = "--child";
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Cost {
+    pub seconds: f64,
+    pub bytes: f64,
+}
+
+pub fn run(job: &str, agent: &Agent, question: &str) -> Vec<Cost> {
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    serde_json::from_str(&Output::of(command.args([FLAG, job, &agent.address, question])).exits(0).stdout).unwrap()
+}
+
+pub fn serve(job: &str, address: &str, question: &str) {
+    let costs = match job {
+        "floor" => vec![floor(address, question)],
+        "show" => vec![show(address, question)],
+        _ => turns(address, question),
+    };
+    println!("{}", json!(costs));
+}
+
+/// A figure in bytes from a process's status. Only Linux has one; elsewhere it is zero.
+pub fn memory(process: &str, figure: &str) -> f64 {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).unwrap_or_default();
+    let kilobytes = status.lines().find_map(|line| line.strip_prefix(figure)?.split_whitespace().nth(1)?.parse().ok());
+    kilobytes.unwrap_or(0.0) * 1024.0
+}
+
+/// Downloads the body, and parses it once.
+fn floor(address: &str, question: &str) -> Cost {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let request = reqwest::Client::builder().no_proxy().build().unwrap().post(address);
+    let request = request.json(&json!({ "message": { "content": [{ "text": question }] } }));
+    let seconds = timed(|| {
+        let body = runtime.block_on(async { request.send().await?.bytes().await }).unwrap();
+        let text = str::from_utf8(&body).unwrap();
+        let parse = |json| serde_json::from_str::<Value>(json).unwrap();
+        match question.ends_with("array") {
+            true => parse(text),
+            false => text.lines().filter_map(|line| line.strip_prefix("data: ")).map(parse).collect(),
+        }
+    });
+    Cost { seconds, bytes: memory("self", "VmHWM") }
+}
+
+/// From Enter to the answer's last words on screen. The memory is the peak once all of it is saved too.
+fn show(address: &str, question: &str) -> Cost {
+    let home = Home::new();
+    let live = Live::open(home.path(), address, None);
+    live.shows("Sales analyst");
+    let seconds = timed(|| live.enter(question).shows(END));
+    live.shows("✓ completed").until("rest", |seen| seen.is_at_rest);
+    drop(live);
+    Cost { seconds, bytes: memory("self", "VmHWM") }
+}
+
+/// The costs so far after 1,000, 5,000 and 10,000 turns.
+fn turns(address: &str, question: &str) -> Vec<Cost> {
+    let home = Home::new();
+    let (live, start) = (Live::open(home.path(), address, None), Instant::now());
+    let turn = |number: usize| {
+        let asked = format!("{question} #{number}#");
+        live.enter(&asked).until(&asked, |seen| seen.screen.contains(&asked) && seen.screen.contains("✓ completed"));
+        let cost = || Cost { seconds: start.elapsed().as_secs_f64(), bytes: memory("self", "VmRSS") };
+        [1000, 5000, 10_000].contains(&number).then(cost)
+    };
+    (1..=10_000).filter_map(turn).collect()
+}

@@ -24,14 +24,14 @@ pub(super) fn turn<'a>(fold: &Fold, readings: impl Iterator<Item = &'a [Piece]>,
     let mut last_words = None;
     for (output, pieces) in outputs.iter().zip(readings) {
         match &output.origin {
-            Origin::Artifact { name, .. } => answer.add(pieces, name),
+            Origin::Artifact { name, description } => answer.add(pieces, name, description),
             Origin::Status(state) if state.is_unsuccessful() => {
                 let message = texts(output).map(ToString::to_string).collect::<Vec<_>>().join("\n");
                 failure = failure.or((!message.trim().is_empty()).then(|| Failure::new(Fault::Other, message, "")));
             }
             Origin::Status(state) if !state.is_waiting() && is_echo(output) => {}
             Origin::Status(_) | Origin::Message => {
-                answer.add(pieces, "");
+                answer.add(pieces, "", "");
                 last_words =
                     pieces.iter().any(|piece| matches!(piece, Piece::Step(_))).then_some(output).or(last_words);
             }
@@ -44,7 +44,7 @@ pub(super) fn turn<'a>(fold: &Fold, readings: impl Iterator<Item = &'a [Piece]>,
         let mut pieces = Vec::new();
         texts(output).for_each(|text| piece::prose(text, &mut pieces));
         answer.steps.pop();
-        answer.add(&pieces, "");
+        answer.add(&pieces, "", "");
     }
     let state = fold.state();
     let unexplained =
@@ -95,7 +95,8 @@ struct Assembly {
 }
 
 impl Assembly {
-    fn add(&mut self, pieces: &[Piece], artifact_name: &str) {
+    fn add(&mut self, pieces: &[Piece], artifact_name: &str, description: &str) {
+        let mut stem = None;
         for piece in pieces.iter().cloned() {
             match piece {
                 Piece::Block(block) => {
@@ -110,6 +111,7 @@ impl Assembly {
                 Piece::Matched(question) => self.matched = Some(question),
                 Piece::Source(source) => self.sources.push(source),
                 Piece::Name(name) => self.name = Some(name),
+                Piece::Stem(name) => stem = Some(name).filter(|name| !name.is_empty()),
                 Piece::ChartOf(name) => self.chart_of = Some(name),
                 Piece::Sql { text, verified, leads } => self.sql(text, verified, leads),
                 Piece::Job(job) => {
@@ -118,7 +120,9 @@ impl Assembly {
                     let at = known.or(self.open).unwrap_or_else(|| self.begin());
                     self.join(at).job.get_or_insert(job);
                 }
-                Piece::Table(table) => self.table(table, artifact_name),
+                Piece::Table(table) => {
+                    self.table(table, stem.take().unwrap_or_else(|| name_from(artifact_name)), description);
+                }
                 Piece::Chart(chart) => self.chart(chart, artifact_name),
             }
         }
@@ -160,7 +164,7 @@ impl Assembly {
         result.matched_question = result.matched_question.take().or(matched);
     }
 
-    fn table(&mut self, table: Arc<Table>, artifact_name: &str) {
+    fn table(&mut self, table: Arc<Table>, fallback_name: String, description: &str) {
         let name = self.name.take().filter(|name| !name.is_empty());
         let awaited = self.open.is_some_and(|open| self.results[open].table.is_none());
         let repeated =
@@ -175,7 +179,8 @@ impl Assembly {
             self.slots[slot..].rotate_left(1);
         }
         let result = self.join(at);
-        result.name = name.unwrap_or_else(|| name_from(artifact_name));
+        result.name = name.unwrap_or(fallback_name);
+        result.description = description.to_owned();
         result.table = Some(table);
     }
 

@@ -64,6 +64,8 @@ pub struct Passage {
 pub struct QueryResult {
     /// Unique within its turn.
     pub name: String,
+    /// What the agent says of the artifact that holds the table.
+    pub description: String,
     pub sql: Option<Arc<str>>,
     /// The agent's owner vouches for the SQL.
     pub verified: bool,

@@ -25,6 +25,8 @@ pub(super) enum Piece {
     Job(Json),
     /// The name of the next table.
     Name(String),
+    /// The name of the file that the next table is from, which may only repeat an earlier one.
+    Stem(String),
     Table(Arc<Table>),
     /// The name of the table that the next chart draws.
     ChartOf(String),
@@ -136,7 +138,7 @@ fn file(name: &str, media_type: String, content: &FileContent, pieces: &mut Vec<
                 if had_errors {
                     Arc::make_mut(&mut table).notes.push("The file is not UTF-8, so some letters show as �.".into());
                 }
-                pieces.extend([Piece::Name(text::identifier(stem)), Piece::Table(table)]);
+                pieces.extend([Piece::Stem(text::identifier(stem)), Piece::Table(table)]);
             }
             Some(Ok(piece)) => pieces.push(piece),
             Some(Err(cause)) => problem = Some(cause),

@@ -36,7 +36,8 @@ pub(super) fn pile(series: &mut [Series], as_shares: bool) {
 }
 
 impl Axes {
-    fn is_discrete(&self) -> bool {
+    /// Whether the slots are categories, which stand evenly in a row.
+    pub(super) fn is_discrete(&self) -> bool {
         !self.numeric_base && (0..).zip(&self.slots).all(|(index, slot)| slot.at == f64::from(index))
     }
 
@@ -76,7 +77,7 @@ impl Axes {
             |old: &Series, new: &Series| old.mark != Mark::Point && old.name == new.name && old.points == new.points;
         layer.series.retain(|new| !self.series.iter().any(|old| covers(old, new)));
         self.percent |= layer.percent;
-        if titles_differ {
+        if titles_differ && !layer.series.is_empty() {
             self.value_title = format!("{}, {}", self.value_title, layer.value_title);
         }
         self.series.append(&mut layer.series);

@@ -134,8 +134,10 @@ impl Walk<'_> {
         let mut plots: Vec<Plot> = Vec::new();
         for plot in self.plots.drain(..) {
             match (plots.last_mut(), plot) {
-                (Some(Plot::Axes(below)), Plot::Axes(above)) if !is_independent || above.series.is_empty() => {
-                    below.overlay(above)?
+                (Some(Plot::Axes(below)), Plot::Axes(above))
+                    if !is_independent || above.series.is_empty() || above.value_title == below.value_title =>
+                {
+                    below.overlay(above)?;
                 }
                 (_, plot) => plots.push(plot),
             }

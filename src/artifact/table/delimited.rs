@@ -73,10 +73,9 @@ fn header_place(sample: &[StringRecord]) -> usize {
         let unnamed_index = record.get(0) == Some("") && record.len() == usual && filled(record) + 1 == usual;
         filled(record) >= usual || unnamed_index || (filled(record) > 2 && filled(record) * 3 >= usual * 2)
     };
-    let has_number = |at: usize| sample[at].iter().any(is_plain);
-    match sample.iter().position(is_header).unwrap_or(0) {
-        // Rows of numbers under fewer names are a ragged table, not a header under a title.
-        at if at > 0 && has_number(at) && !has_number(at - 1) && filled(&sample[at - 1]) > 1 => at - 1,
-        at => at,
-    }
+    let place = sample.iter().position(is_header).unwrap_or(0);
+    // Amounts under fewer names are the rows of a ragged table, not a header under a title. A header can hold years.
+    let has_amount = |record: &StringRecord| record.iter().any(|cell| is_plain(cell) && cell.len() != 4);
+    let names = sample[..place].iter().rposition(|record| filled(record) > 1 && !has_amount(record));
+    names.filter(|_| has_amount(&sample[place])).unwrap_or(place)
 }

@@ -1,0 +1,121 @@
+//! What askgrid makes of an agent's parts: tables, results, charts, local SQL and exports.
+
+mod charts;
+mod exports;
+mod joining;
+mod loading;
+mod local_sql;
+mod properties;
+mod queries;
+mod recordings;
+mod refusals;
+mod reports;
+#[path = "../support/mod.rs"]
+mod support;
+mod tables;
+
+use std::sync::Arc;
+
+use askgrid::a2a::{Dialect, Json};
+use askgrid::artifact::chart::{Axes, Plot};
+use askgrid::artifact::export::{self, Format, Formulas};
+use askgrid::artifact::{Chart, QueryResult, Table, Turn};
+use askgrid::conversation::{Kind, Log, Question, Record, Thread};
+use serde_json::Value;
+use support::events::{artifact, completed, data, text};
+
+fn replay(kind: Kind, records: impl IntoIterator<Item = Record>) -> Turn {
+    let question = Question::new(kind, "What sold?", Thread::default());
+    Turn::from(Log { question, records: records.into_iter().collect(), elapsed_ms: 0, is_live: false })
+}
+
+fn record(event: Value) -> Record {
+    Record::Event { dialect: Dialect::Google, text: event.to_string().into() }
+}
+
+/// The turn that these events make, once it has completed.
+fn turn(events: impl IntoIterator<Item = Value>) -> Turn {
+    replay(Kind::Ask, events.into_iter().chain([completed()]).map(record))
+}
+
+/// A turn in which each part is an artifact of its own.
+fn turn_of(parts: impl IntoIterator<Item = Value>) -> Turn {
+    turn((0..).zip(parts).map(|(id, part): (u32, _)| artifact(&id.to_string(), [part])))
+}
+
+#[track_caller]
+fn only_result(turn: &Turn) -> &QueryResult {
+    let results: Vec<_> = turn.results().collect();
+    assert_eq!(results.len(), 1, "{:#?}", turn.blocks);
+    results[0]
+}
+
+#[track_caller]
+fn only_table(turn: &Turn) -> Arc<Table> {
+    only_result(turn).table.clone().unwrap()
+}
+
+/// A data part, written as text so that its digits are exactly these.
+fn json_part(json: &str) -> Value {
+    data(serde_json::from_str(json).unwrap())
+}
+
+#[track_caller]
+fn json_table(json: &str) -> Arc<Table> {
+    only_table(&turn_of([json_part(json)]))
+}
+
+#[track_caller]
+fn markdown_table(markdown: &str) -> Arc<Table> {
+    only_table(&turn_of([text(markdown)]))
+}
+
+/// A Markdown table of one column, whose cells are separated by semicolons here.
+#[track_caller]
+fn column(name: &str, cells: &str) -> Arc<Table> {
+    markdown_table(&format!("| {name} |\n|-|\n| {} |\n", cells.replace(';', " |\n| ")))
+}
+
+/// The rows as compact JSON, which shows both digits and types.
+fn rows(table: &Table) -> String {
+    serde_json::to_string(&table.rows()).unwrap()
+}
+
+/// `k,v [["a",1]]`.
+fn contents(table: &Table) -> String {
+    format!("{} {}", table.names().collect::<Vec<_>>().join(","), rows(table))
+}
+
+fn exported_bytes(result: &QueryResult, format: Format, formulas: Formulas) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    export::write(result, format, formulas, &mut bytes).unwrap();
+    bytes
+}
+
+fn exported(result: &QueryResult, format: Format) -> String {
+    String::from_utf8(exported_bytes(result, format, Formulas::Guarded)).unwrap()
+}
+
+fn holding(table: Arc<Table>) -> QueryResult {
+    QueryResult { name: "sales".into(), table: Some(table), ..QueryResult::default() }
+}
+
+/// A spec that draws the rows of a CSV text.
+fn chart(csv: &str, spec: Value) -> Chart {
+    Chart::read(Json::from(spec), Some(Table::from_delimited(csv).unwrap().into()))
+}
+
+#[track_caller]
+fn axes(chart: &Chart) -> &Axes {
+    match chart.plots.as_deref() {
+        Ok([Plot::Axes(axes)]) => axes,
+        other => panic!("not one plot with axes: {other:?}"),
+    }
+}
+
+/// What the cursor reads at each of its stops.
+#[track_caller]
+fn readouts(chart: &Chart) -> Vec<String> {
+    let plots = chart.plots.as_ref().unwrap().iter();
+    plots.flat_map(|plot| (0..plot.stops()).map(|stop| plot.readout(stop))).collect()
+}

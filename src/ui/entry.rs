@@ -175,7 +175,10 @@ fn ending(app: &App, turn: &Turn, place: usize, width: usize) -> Lines {
             let remedy = app.remedy().filter(|_| is_last);
             let remedy =
                 remedy.map(|remedy| format!("{} {remedy}.", app.keymap.key(Action::Retry))).unwrap_or_default();
-            notice(state, &text::sentence(&state), &[&failure.message, &failure.advice, &remedy], width)
+            match state {
+                State::Cancelled => notice(state, &failure.message, &[&failure.advice, &remedy], width),
+                _ => notice(state, &text::sentence(&state), &[&failure.message, &failure.advice, &remedy], width),
+            }
         }
         (None, State::InputRequired) if is_last => notice(turn.state, "The agent waits for your reply.", &[], width),
         (None, State::AuthRequired) if is_last => {

@@ -1,5 +1,6 @@
 //! Pages of running text: a record, a column's statistics, SQL, a result's source, help and an agent's card.
 
+use itertools::Itertools;
 use ratatui::text::{Line, Span};
 
 use super::lines::{self, Lines};
@@ -121,7 +122,12 @@ const COMMANDS: [(&str, &str); 3] = [
 ];
 
 pub fn card(sections: &[(String, Vec<(&str, String)>)], width: usize) -> Lines {
-    let sections = sections.iter().map(|(title, rows)| [heading(title, width), list(rows, width)].concat());
+    let section = |(title, rows): &(String, Vec<(&str, String)>)| {
+        let runs = rows.chunk_by(|a, b| a.0 == b.0);
+        let rows: Vec<_> = runs.map(|run| (run[0].0, run.iter().map(|(_, value)| value).join("\n"))).collect();
+        [heading(title, width), list(&rows, width)].concat()
+    };
+    let sections = sections.iter().map(section);
     itertools::intersperse(sections, vec![Line::default()]).flatten().collect()
 }
 

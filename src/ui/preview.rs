@@ -36,7 +36,8 @@ pub fn of(block: &Block, is_selected: bool, key: Option<String>, size: Size, cac
         }
         Block::File(file) => {
             let problem = file.problem.iter().flat_map(|cause| lines::plain(&text::sentence(cause), theme::BAD, width));
-            frame.around(&file.caption(), problem.collect()).into()
+            let caption = lines::clipped(&file.caption(), theme::PLAIN, width).into();
+            frame.around("file", [caption].into_iter().chain(problem).collect()).into()
         }
         Block::Data(json) => {
             let start = lines::clipped(json.text(), theme::PLAIN, width);

@@ -54,7 +54,7 @@ fn a_stopped_turn_keeps_its_start_and_is_sent_again_only_when_asked() {
     let home = Home::new();
     let agent = Server::in_turn([Reply::array([answer("The start")]).stall(), Reply::array(revenue())]);
     let live = open(&home, &agent);
-    live.enter("Revenue?").shows("The start").press("ctrl+c").shows("■ Cancelled").shows("Ctrl+R sends it again");
+    live.enter("Revenue?").shows("The start").press("ctrl+c").shows("■ Stopped").shows("Ctrl+R sends it again");
     assert_eq!(asked(&agent), ["Revenue?"]);
     live.press("ctrl+r").shows("West leads").shows("The start");
     assert_eq!(asked(&agent), ["Revenue?"; 2]);

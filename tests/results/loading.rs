@@ -15,6 +15,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
     for csv in [
         "k,day,v\na,2026-01-31,1200.5\nb,2026-02-01,-3\n",
         "\u{feff}k;day;v\r\na;31.01.2026;1.200,5\r\nb;01.02.2026;-3\r\n",
+        "```csv\nk,day,v\n,,-\na,2026-01-31,1200.5\nb,2026-02-01,3-\n```\n",
         "sep=|\nk|day|v\na|1/31/2026|$1,200.5\nb|2/1/2026|(3)",
         "k\tday\tv\ra\t31-Jan-26\t1 200,5\rb\t1-Feb-26\t−3\r",
         "Targets,,\nMade in May,,\n,,\nk,day,v\na,\"Jan 31, 2026\",\"1,200.5\"\n,,\nb,\"Feb 1, 2026\",-3\n\n",
@@ -46,6 +47,18 @@ fn codes_times_and_typed_values_are_left_alone() {
         r#"[["00420","2026-01-31 00:00:00","2026-01-31T23:00:00-05:00"],["1e3","2026-01-31 09:30:00",""]]"#
     );
     assert_eq!(rows(&loaded("t.json", r#"[{"a":"7","b":null},{"a":"8","b":" x"}]"#)), r#"[["7",null],["8"," x"]]"#);
+}
+
+#[test]
+fn what_would_spoil_a_sum_is_named() {
+    for (csv, words) in [
+        ("k,v\na,1\nb,2\nTotal,3", "The last row, “Total”"),
+        ("k,v\na,1\nb,about 2", "In v, “about 2” is not a plain number"),
+        ("k,v\na,2.5E-01\nb,1.2E+03", "In v, “2.5E-01” is not a plain number"),
+    ] {
+        assert_mentions(&loaded("t.csv", csv).notes.concat(), &[words]);
+    }
+    assert!(loaded("t.csv", "k,zip\na,00420\nb,10001").notes.is_empty());
 }
 
 #[test]

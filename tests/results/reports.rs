@@ -79,11 +79,19 @@ fn a_notebook_loads_each_result_from_a_string_that_is_only_data() {
     let code = cells(&report(Report::Notebook, "Sales", &turns), "code");
     let first = [
         r#"df_my_sales = pd.DataFrame(json.loads("[[\"2026-01-31\",\"\\\"); go()\u2028!go\"]]"), "#,
-        "columns=[\"day\",\"v\"], dtype=object).convert_dtypes()\n",
+        "columns=[\"day\",\"v\"], dtype=object)\n",
+        "df_my_sales = df_my_sales.astype({\"day\":\"string\",\"v\":\"string\"})\n",
         "df_my_sales[\"day\"] = pd.to_datetime(df_my_sales[\"day\"], format=\"ISO8601\")\ndf_my_sales",
     ];
     assert_eq!(code[1], first.concat());
     assert!(code[2].starts_with("df_my_sales__2 = ") && !code[2].contains("to_datetime"), "{}", code[2]);
+}
+
+#[test]
+fn a_notebook_names_each_type_so_that_pandas_rounds_no_id() {
+    let rows = r#"{"columns":["id","v","big"],"rows":[[9007199254740993,1,100000000000000000001],[null,0.5,1]]}"#;
+    let code = cells(&report(Report::Notebook, "Ids", &[turn_of([json_part(rows)])]), "code");
+    assert_mentions(&code[1], &[r#".astype({"id":"Int64","v":"Float64"})"#, "9007199254740993"]);
 }
 
 #[test]

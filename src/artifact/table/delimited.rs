@@ -12,6 +12,7 @@ const SAMPLE: usize = 60;
 impl Table {
     /// Reads a file with any usual separator, skipping empty rows and a title above the header.
     pub fn from_delimited(text: &str) -> Result<Self, String> {
+        let text = text::fenced(text).map_or(text, |(_, body)| body);
         let declared = text.strip_prefix("sep=").and_then(|rest| rest.split_once('\n'));
         let (separator, text) = match declared {
             Some((separator, rest)) => (separator.bytes().next().unwrap_or(b','), rest),

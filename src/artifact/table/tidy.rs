@@ -6,21 +6,33 @@ use chrono::NaiveTime;
 use itertools::Itertools;
 
 use super::{Builder, Cell, Column, DateStyle, Kind, Table, is_plain, spells_null};
+use crate::text;
 
 impl Table {
     /// The table with spaces trimmed, ISO dates and plain decimals. What could mean two things stays, with a note.
     pub fn tidied(&self) -> Self {
         let mut trimmed = Builder::new(self.names().map(str::trim));
-        (0..self.rows).for_each(|row| trimmed.push(self.row(row).map(|cell| Cell::Text(cell.text().trim()))));
+        let cells = |row| self.row(row).map(|cell| cell.text().trim());
+        for row in (0..self.rows).filter(|&row| !cells(row).all(|text| matches!(text, "" | "-"))) {
+            trimmed.push(cells(row).map(Cell::Text));
+        }
         let trimmed = trimmed.finish_text();
 
         let mut notes = self.notes.clone();
         let respelt: Vec<Vec<Cow<'_, str>>> =
             trimmed.columns.iter().map(|column| respell(column, &mut notes)).collect();
         let mut builder = Builder::new(trimmed.names());
-        (0..self.rows).for_each(|row| builder.push(respelt.iter().map(|column| Cell::Text(&column[row]))));
+        (0..trimmed.rows).for_each(|row| builder.push(respelt.iter().map(|column| Cell::Text(&column[row]))));
         let table = builder.finish_text();
+        notes.extend(table.total_row());
         Self { notes: notes.into_iter().chain(table.notes.clone()).unique().collect(), ..table }
+    }
+
+    /// A warning, if the last row looks like a sheet's own total.
+    fn total_row(&self) -> Option<String> {
+        let first = self.row(self.rows.checked_sub(1)?).map(Cell::text).find(|text| !text.is_empty())?;
+        let is_total = matches!(text::identifier(first).as_str(), "total" | "totals" | "grand_total" | "sum");
+        is_total.then(|| format!("The last row, “{first}”, is loaded like any other, so sums will include it."))
     }
 }
 
@@ -41,17 +53,32 @@ fn respell<'a>(column: &'a Column, notes: &mut Vec<String>) -> Vec<Cow<'a, str>>
         Kind::Text => match (each(&|text| plain(text, '.', ',')), each(&|text| plain(text, ',', '.'))) {
             (Some(point), Some(comma)) if point != comma => {
                 let value = texts().find(|text| plain(text, '.', ',') != plain(text, ',', '.')).unwrap_or_default();
-                let advice = "so it stays text. Save the file without thousands separators";
-                notes.push(format!(
-                    "In {}, the comma in {value} could mark thousands or decimals, {advice}.",
-                    column.name
-                ));
+                let (name, advice) = (&column.name, "so it stays text. Save the file without thousands separators");
+                notes.push(format!("In {name}, the comma in {value} could mark thousands or decimals, {advice}."));
+                None
+            }
+            (None, None) => {
+                notes.extend(stray(column));
                 None
             }
             (point, comma) => point.or(comma),
         },
     };
     changed.unwrap_or_else(|| texts().map(Cow::from).collect())
+}
+
+/// Names the value that keeps a column of numbers from being one. Codes such as `00420` are meant to be text.
+fn stray(column: &Column) -> Option<String> {
+    let filled = || column.cells().map(Cell::text).filter(|text| !is_missing(text));
+    let is_number = |text: &&str| plain(text, '.', ',').or_else(|| plain(text, ',', '.')).is_some();
+    let is_code =
+        |text: &str| text.len() > 1 && text.starts_with('0') && text.bytes().all(|byte| byte.is_ascii_digit());
+    let numeric = filled().filter(|text| is_number(text) || text.parse::<f64>().is_ok()).count();
+    if numeric * 2 < filled().count() || filled().any(is_code) {
+        return None;
+    }
+    let value = filled().find(|text| !is_number(text)).or_else(|| filled().find(|text| !is_plain(text)))?;
+    Some(format!("In {}, “{}” is not a plain number, so the column is text.", column.name, text::clip(value, 30)))
 }
 
 fn is_missing(text: &str) -> bool {
@@ -61,7 +88,7 @@ fn is_missing(text: &str) -> bool {
 /// `text` as a plain decimal, if it is a number with this decimal mark and properly grouped thousands.
 fn plain(text: &str, mark: char, group: char) -> Option<String> {
     let bracketed = text.strip_prefix('(').and_then(|text| text.strip_suffix(')'));
-    let negated = bracketed.or_else(|| text.strip_prefix(['-', '−']));
+    let negated = bracketed.or_else(|| text.strip_prefix(['-', '−'])).or_else(|| text.strip_suffix('-'));
     let unsigned = negated.unwrap_or(text).trim_matches(['$', '€', '£', '¥', ' ', '\u{a0}']);
     let (whole, fraction) = unsigned.split_once(mark).map_or((unsigned, None), |(whole, rest)| (whole, Some(rest)));
     let groups: Vec<_> = whole.split([group, ' ', '\u{a0}', '\u{202f}', '\'']).collect();

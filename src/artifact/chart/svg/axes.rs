@@ -7,6 +7,8 @@ use crate::artifact::chart::{Axes, Mark, Point, Scale, Series};
 
 const COLOURS: [&str; 10] =
     ["#3b75af", "#e8862e", "#4a9d48", "#c53a32", "#8d69b8", "#84584e", "#d57dbe", "#3fb3c4", "#b5b534", "#7f7f7f"];
+/// Keeps text readable on top of a bar.
+const HALO: &str = r##" stroke="#fff" stroke-width="4" stroke-linejoin="round" paint-order="stroke""##;
 /// The share of a slot that its bars fill.
 const FILLED: f64 = 0.76;
 
@@ -84,7 +86,7 @@ impl Page {
             let [start, end] = frame.across(*value);
             self.path(&[start, end], r##"stroke="#222" stroke-dasharray="5 4""##);
             let (place, style) = if horizontal { (start, MIDDLE) } else { (end, END) };
-            self.label((place.0, place.1 - 9.0), style, label);
+            self.label((place.0, place.1 - 9.0), &[style, HALO].concat(), label);
         }
         self.foot_title((left + size.0 / 2.0, corner.1 + height), foot_title);
     }

@@ -2,11 +2,12 @@
 
 use std::io::Write;
 
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::{Section, sections};
 use crate::artifact::export::literal;
-use crate::artifact::table::{Column, DateStyle, Kind};
+use crate::artifact::table::{Cell, Column, DateStyle, Kind};
 use crate::artifact::{QueryResult, Table, Turn};
 use crate::text;
 
@@ -31,9 +32,12 @@ pub(super) fn write(title: &str, turns: &[Turn], out: &mut dyn Write) -> anyhow:
 
 fn frame(variable: &str, table: &Table) -> serde_json::Result<String> {
     let (rows, names) = (python(json!(serde_json::to_string(&table.rows())?)), table.unique_names());
-    let columns = python(json!(names));
-    let mut source =
-        format!("{variable} = pd.DataFrame(json.loads({rows}), columns={columns}, dtype=object).convert_dtypes()\n");
+    let types = names.iter().zip(table.columns()).filter_map(|(name, column)| Some((name, dtype(column)?)));
+    let (columns, types) = (python(json!(names)), python(types.collect()));
+    let mut source = format!(
+        "{variable} = pd.DataFrame(json.loads({rows}), columns={columns}, dtype=object)\n\
+         {variable} = {variable}.astype({types})\n"
+    );
     for (name, _) in names.iter().zip(table.columns()).filter(|(_, column)| has_plain_dates(column)) {
         let series = format!("{variable}[{}]", python(json!(name)));
         source += &format!("{series} = pd.to_datetime({series}, format=\"ISO8601\")\n");
@@ -44,6 +48,22 @@ fn frame(variable: &str, table: &Table) -> serde_json::Result<String> {
 /// JSON's strings are Python's too, so an agent's text never becomes code. IPython ends a line at three more characters.
 fn python(strings: Value) -> String {
     strings.to_string().replace('\u{85}', "\\u0085").replace('\u{2028}', "\\u2028").replace('\u{2029}', "\\u2029")
+}
+
+/// The type that fits all of a column. Left to guess, pandas rounds a long id when its column has a null.
+fn dtype(column: &Column) -> Option<&'static str> {
+    let types = column.cells().filter(|cell| *cell != Cell::Null).map(|cell| match cell {
+        Cell::Number(digits) if digits.parse::<i64>().is_ok() => "Int64",
+        Cell::Number(digits) if digits.contains(['.', 'e', 'E']) => "Float64",
+        Cell::Boolean(_) => "boolean",
+        Cell::Text(_) => "string",
+        _ => "object",
+    });
+    match types.unique().sorted().collect_vec()[..] {
+        [only] => Some(only),
+        ["Float64", "Int64"] => Some("Float64"),
+        _ => None,
+    }
 }
 
 /// Whether pandas can hold every one of a column's dates as it is.

@@ -118,9 +118,14 @@ impl Turn {
 
     /// All of the answer's prose.
     pub fn text(&self) -> String {
-        let prose =
+        self.prose().collect()
+    }
+
+    /// [`Self::text`] in pieces, for writing out with no copy: each block trimmed, and an empty line between two.
+    fn prose(&self) -> impl Iterator<Item = &str> {
+        let blocks =
             self.blocks.iter().filter_map(|block| if let Block::Prose(prose) = block { Some(prose) } else { None });
-        prose.map(|passages| Passage::join(passages).trim().to_owned()).collect::<Vec<_>>().join("\n\n")
+        blocks.flat_map(|passages| ["\n\n"].into_iter().chain(Passage::trimmed(passages))).skip(1)
     }
 
     pub fn results(&self) -> impl DoubleEndedIterator<Item = &Arc<QueryResult>> {
@@ -151,6 +156,16 @@ impl Turn {
 impl Passage {
     pub fn join(passages: &[Self]) -> String {
         passages.iter().map(|passage| &*passage.text).collect()
+    }
+
+    fn trimmed(passages: &[Self]) -> impl Iterator<Item = &str> {
+        let is_filled = |passage: &Self| !passage.text.trim().is_empty();
+        let first = passages.iter().position(is_filled).unwrap_or(1);
+        let last = passages.iter().rposition(is_filled).unwrap_or(0);
+        (first..=last).map(move |at| {
+            let text = if at == first { passages[at].text.trim_start() } else { &passages[at].text };
+            if at == last { text.trim_end() } else { text }
+        })
     }
 
     /// Cuts Markdown that did not come from an agent's text part, such as a file's.

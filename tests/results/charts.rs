@@ -45,7 +45,8 @@ fn bars_stand_or_lie_as_their_amounts_do() {
     );
     assert_eq!((standing.title.as_str(), axes(&standing).extent()), ("Q&A 2", Scale { low: 0.0, high: 1200.0 }));
 
-    let lying = json!({ "mark": { "type": "bar" }, "encoding": { "y": { "field": "k" }, "x": { "field": "v", "title": "Sold" } } });
+    let encoding = json!({ "y": { "field": "k" }, "x": { "field": "v", "title": "Sold" } });
+    let lying = json!({ "mark": { "type": "bar" }, "encoding": encoding });
     let lying = chart("k,v\nO&#39;Hare,5", lying);
     assert_eq!((readouts(&lying), axes(&lying).horizontal), (vec!["O'Hare: Sold 5".into()], true));
 }

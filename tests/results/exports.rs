@@ -33,6 +33,13 @@ fn the_extension_chooses_the_format() {
 }
 
 #[test]
+fn a_turns_json_holds_all_of_its_prose_however_long() {
+    let (long, gap) = ("word ".repeat(2000) + "end", "\n".repeat(5000));
+    let turn = turn_of([text(&format!("{gap}{long}{gap}")), text(" Next. ")]);
+    assert_eq!(json!(export::turn::json("c", &turn))["text"], format!("{long}\n\nNext."));
+}
+
+#[test]
 fn csv_tells_null_from_empty_and_keeps_every_digit() {
     let result = of(r#"{"columns":["n","v"],"rows":[[1,null],[2,""],[3,"NULL"],[100000000000000000001,"00420"]]}"#);
     assert_eq!(exported(&result, Format::Csv), "n,v\n1,\n2,\"\"\n3,NULL\n100000000000000000001,00420\n");

@@ -1,14 +1,17 @@
-//! Whatever a table holds, sorting and exporting keep every value.
+//! Whatever a table holds, sorting and exporting keep every value; whatever a spec asks, its picture is sound.
 
 use std::io::Cursor;
 
+use askgrid::artifact::chart::svg;
 use askgrid::artifact::local;
 use askgrid::artifact::table::query::{Query, Sort};
 use calamine::{Data, Reader, Xlsx};
 use proptest::collection::vec;
 use proptest::prelude::*;
+use proptest::sample::{select, subsequence};
 use serde_json::json;
 
+use crate::support::events::with;
 use crate::support::seeded;
 use crate::*;
 
@@ -30,6 +33,43 @@ fn table() -> impl Strategy<Value = Arc<Table>> {
 
 fn texts(table: &Table) -> Vec<Vec<&str>> {
     (0..table.len()).map(|row| table.row(row).map(|cell| cell.text()).collect()).collect()
+}
+
+/// A field of [`AWKWARD`], with a few properties that may or may not suit it.
+fn channel() -> impl Strategy<Value = Value> {
+    let properties = json!([
+        { "type": "quantitative" }, { "type": "ordinal" }, { "aggregate": "sum" }, { "aggregate": "count" },
+        { "bin": true }, { "timeUnit": "yearmonth" }, { "sort": "-y" }, { "stack": "normalize" }, { "stack": null },
+    ]);
+    let fields = select(&["k", "day", "v", "v", "close", "huge", "zero"][..]);
+    (fields, subsequence(properties.as_array().unwrap().clone(), 0..2))
+        .prop_map(|(field, properties)| properties.into_iter().fold(json!({ "field": field }), with))
+}
+
+const AWKWARD: &str = "k,day,v,close,huge,zero\n\
+    a,2026-01-31,1,9007199254740992,-99999999999999999999999999999,0\n\
+    a,2026-02-01,-2.5,9007199254740993,0.00000000000000000000001,0\n\
+    b,,,9007199254740994,,0\n";
+
+fn layer() -> impl Strategy<Value = Value> {
+    let marks = select(&["bar", "bar", "line", "area", "point", "rect", "arc"][..]);
+    let others = select(&["color", "xOffset", "size", "tooltip"][..]);
+    (marks, channel(), channel(), others, channel()).prop_map(
+        |(mark, x, y, other, split)| json!({ "mark": mark, "encoding": { "x": x, "y": y, "theta": y, other: split } }),
+    )
+}
+
+proptest! {
+    #![proptest_config(seeded(400))]
+
+    #[test]
+    fn a_spec_is_refused_or_drawn_at_real_places(layers in vec(layer(), 1..3)) {
+        let chart = chart(AWKWARD, json!({ "layer": layers }));
+        if let Ok(svg) = svg::draw(&chart) {
+            prop_assert!(!svg.contains("NaN") && !svg.contains("inf") && !svg.contains("=\"-"), "{svg}");
+            prop_assert!(!readouts(&chart).is_empty());
+        }
+    }
 }
 
 proptest! {

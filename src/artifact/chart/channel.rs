@@ -60,7 +60,8 @@ impl Key {
 
 pub(super) fn column<'a>(table: &'a Table, field: &str) -> Result<&'a Column, String> {
     let unescaped = field.replace("\\.", ".").replace("\\[", "[").replace("\\]", "]").replace("\\\\", "\\");
-    table.column(&unescaped).or(table.column(field)).ok_or_else(|| format!("the field “{field}”, which its data lacks"))
+    let found = table.column(&unescaped).or(table.column(field));
+    found.ok_or_else(|| format!("the field “{field}”, which its data lacks"))
 }
 
 /// Google's labels hold entities where its tables have the plain character.

@@ -1,6 +1,7 @@
 //! A turn as the JSON that `ask` and `contexts show` print. Its keys are a contract with scripts.
 
-use serde::Serialize;
+use itertools::Itertools;
+use serde::{Serialize, Serializer};
 
 use crate::a2a::{FileContent, Json};
 use crate::artifact::{Block, Table, Turn};
@@ -11,7 +12,8 @@ struct TurnJson<'a, Rows> {
     context: &'a str,
     question: String,
     state: State,
-    text: String,
+    #[serde(serialize_with = "prose")]
+    text: &'a Turn,
     error: Option<String>,
     results: Vec<ResultJson<'a, Rows>>,
     files: Vec<FileJson<'a>>,
@@ -40,6 +42,10 @@ struct FileJson<'a> {
     size: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     url: Option<&'a str>,
+}
+
+fn prose<S: Serializer>(turn: &Turn, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(&turn.prose().format(""))
 }
 
 pub fn json<'a>(context: &'a str, turn: &'a Turn) -> impl Serialize {
@@ -76,7 +82,7 @@ pub fn json<'a>(context: &'a str, turn: &'a Turn) -> impl Serialize {
         context,
         question,
         state: turn.state,
-        text: turn.text(),
+        text: turn,
         error,
         results,
         files,

@@ -63,7 +63,8 @@ pub fn query(
 /// The record of a file loaded as a table. It holds the file's own bytes.
 pub fn file(name: &str, bytes: &[u8]) -> anyhow::Result<Record> {
     let (text, _, had_errors) = encoding_rs::UTF_8.decode(bytes);
-    ensure!(!had_errors && !text.contains('\0'), "{name} is not UTF-8 text. In a spreadsheet, save it as “CSV UTF-8”.");
+    let advice = "In a spreadsheet, save it as “CSV UTF-8”.";
+    ensure!(!had_errors && !text.contains('\0'), "{name} is not UTF-8 text. {advice}");
     let extension = name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
     let (media_type, table) = match extension.as_str() {
         "json" => ("application/json", Table::from_json(&text).ok_or_else(|| "it is no array of objects".into())),
@@ -111,7 +112,7 @@ fn load(database: &mut Connection, name: &str, table: &Table, numbers: &Numbers<
 
 fn select(database: &mut Connection, sql: &str, numbers: &Numbers<'_>) -> anyhow::Result<Table> {
     let mut statement = sandbox::prepare(database, sql)?;
-    let names: Vec<String> = statement.column_names().into_iter().map(str::to_owned).collect();
+    let names: Vec<String> = statement.column_names().map(str::to_owned).collect();
     let mut builder = Builder::new(&names);
     let (mut rows, mut size) = (statement.query([])?, 0);
     while let Some(row) = rows.next()? {

@@ -24,7 +24,7 @@ impl Builder {
     }
 
     /// Adds a column that is null in every row so far.
-    pub fn add_column(&mut self, name: &str) {
+    pub(super) fn add_column(&mut self, name: &str) {
         self.widen(name);
         self.named = self.table.columns.len();
     }
@@ -79,7 +79,7 @@ impl Builder {
     }
 
     /// Finishes a table whose cells all came as text, by the rule in `docs/results.md`.
-    pub fn finish_text(mut self) -> Table {
+    pub(super) fn finish_text(mut self) -> Table {
         self.table.columns.iter_mut().for_each(Column::find_numbers);
         self.finish()
     }

@@ -34,7 +34,7 @@ impl DateStyle {
     pub const ISO: Self = Self(STYLES[0]);
 
     /// The style that fits every value. If two fit and disagree, the error is a value that shows it.
-    pub fn infer<'a, I: Iterator<Item = &'a str>>(values: impl Fn() -> I) -> Result<Option<Self>, &'a str> {
+    pub(super) fn infer<'a, I: Iterator<Item = &'a str>>(values: impl Fn() -> I) -> Result<Option<Self>, &'a str> {
         if values().all(looks_iso) {
             return Ok(Some(Self::ISO));
         }
@@ -59,7 +59,7 @@ impl DateStyle {
     }
 
     /// The stretch of time that `text` names: a moment, a day, a month such as `2026-03`, or a year.
-    pub fn period(self, text: &str) -> Option<Range<NaiveDateTime>> {
+    pub(crate) fn period(self, text: &str) -> Option<Range<NaiveDateTime>> {
         if let Some(start) = self.parse(text).or_else(|| Self::ISO.parse(text)) {
             let length = if text.contains(':') { TimeDelta::nanoseconds(1) } else { TimeDelta::days(1) };
             return Some(start..start.checked_add_signed(length)?);
@@ -71,16 +71,16 @@ impl DateStyle {
     }
 
     /// Whether a date says which time zone it is in, which neither a sheet nor a plain date can keep.
-    pub fn has_zone(text: &str) -> bool {
+    pub(crate) fn has_zone(text: &str) -> bool {
         text.split_once(':').is_some_and(|(_, time)| time.contains(['Z', 'z', '+', '-']) || time.ends_with("UTC"))
     }
 
     /// Milliseconds since 1970.
-    pub fn instant(self, text: &str) -> Option<i64> {
+    pub(super) fn instant(self, text: &str) -> Option<i64> {
         Some(self.parse(text)?.and_utc().timestamp_millis())
     }
 
-    pub fn iso(moment: NaiveDateTime) -> String {
+    pub(crate) fn iso(moment: NaiveDateTime) -> String {
         if moment.time() == NaiveTime::MIN { moment.date().to_string() } else { moment.to_string() }
     }
 }

@@ -7,8 +7,12 @@ use std::fmt;
 pub fn is_plain(text: &str) -> bool {
     let bytes = text.strip_prefix('-').unwrap_or(text).as_bytes();
     let whole = bytes.iter().take_while(|byte| byte.is_ascii_digit()).count();
-    let has_fraction = |rest: &[u8]| matches!(rest, [b'.', digits @ ..] if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit));
-    (whole == 1 || (whole > 1 && bytes[0] != b'0')) && (whole == bytes.len() || has_fraction(&bytes[whole..]))
+    let is_whole_plain = whole == 1 || (whole > 1 && bytes[0] != b'0');
+    match &bytes[whole..] {
+        [] => is_whole_plain,
+        [b'.', digits @ ..] => is_whole_plain && !digits.is_empty() && digits.iter().all(u8::is_ascii_digit),
+        _ => false,
+    }
 }
 
 /// Orders two numbers exactly, however many digits they have.

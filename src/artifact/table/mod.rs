@@ -14,7 +14,7 @@ use std::borrow::Cow;
 
 pub use build::Builder;
 pub use dates::DateStyle;
-pub use decimal::{approximate, denoised, is_plain, precision};
+pub(crate) use decimal::{approximate, denoised, is_plain, precision};
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
@@ -86,7 +86,7 @@ impl<'a> Cell<'a> {
     }
 
     /// Whether it is null, or text that stands for null among numbers and dates.
-    pub fn is_blank(self) -> bool {
+    pub(crate) fn is_blank(self) -> bool {
         spells_null(self.text())
     }
 
@@ -191,7 +191,7 @@ impl Table {
     }
 
     /// The column names, with a number added to any that repeats, for formats that need keys.
-    pub fn unique_names(&self) -> Vec<String> {
+    pub(crate) fn unique_names(&self) -> Vec<String> {
         let mut taken = std::collections::HashSet::new();
         let unique = |name: &str| {
             let numbered = (2..).map(|number| format!("{name}_{number}"));

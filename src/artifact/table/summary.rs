@@ -70,19 +70,19 @@ fn added(mut sum: Sum, cell: Cell<'_>) -> Sum {
 }
 
 /// The exact sum of numeric cells, where a float's would pick up noise.
-pub fn total<'a>(cells: impl Iterator<Item = Cell<'a>>) -> String {
+pub(crate) fn total<'a>(cells: impl Iterator<Item = Cell<'a>>) -> String {
     cells.fold(Sum::default(), added).to_string()
 }
 
 /// The smallest of 1, 2 and 5 times a power of ten that cuts `span` into at most `parts`.
-pub fn round_step(span: f64, parts: usize) -> f64 {
+pub(crate) fn round_step(span: f64, parts: usize) -> f64 {
     let least = span / parts.max(1) as f64;
     let power = 10_f64.powf(least.log10().floor());
     [1.0, 2.0, 5.0, 10.0].map(|factor| factor * power).into_iter().find(|&step| step >= least).unwrap_or(least)
 }
 
 /// The number of whole steps below `value`. A value on an edge belongs above it, though floats put 0.3 below 3 × 0.1.
-pub fn bin(value: f64, step: f64) -> f64 {
+pub(crate) fn bin(value: f64, step: f64) -> f64 {
     (value / step + 1e-9).floor()
 }
 

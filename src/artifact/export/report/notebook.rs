@@ -13,8 +13,12 @@ use crate::text;
 
 pub(super) fn write(title: &str, turns: &[Turn], out: &mut dyn Write) -> anyhow::Result<()> {
     let prose = |source: String| json!({ "cell_type": "markdown", "metadata": {}, "source": source });
-    let python = |source: String| json!({ "cell_type": "code", "metadata": {}, "execution_count": null, "outputs": [], "source": source });
-    let mut cells = vec![prose(format!("# {}", literal(title))), python("import json\n\nimport pandas as pd".into())];
+    let code = |source: String| {
+        let mut cell = json!({ "cell_type": "code", "metadata": {}, "execution_count": null, "outputs": [] });
+        cell["source"] = source.into();
+        cell
+    };
+    let mut cells = vec![prose(format!("# {}", literal(title))), code("import json\n\nimport pandas as pd".into())];
     let mut variables = Vec::new();
     for section in sections(turns) {
         cells.push(prose(section.markdown()));
@@ -23,7 +27,7 @@ pub(super) fn write(title: &str, turns: &[Turn], out: &mut dyn Write) -> anyhow:
         let earlier = variables.iter().filter(|known| **known == base).count();
         let variable = if earlier == 0 { base.clone() } else { format!("{base}__{}", earlier + 1) };
         variables.push(base);
-        cells.push(python(frame(&variable, table)?));
+        cells.push(code(frame(&variable, table)?));
     }
     let kernel = json!({ "name": "python3", "display_name": "Python 3", "language": "python" });
     let notebook = json!({ "nbformat": 4, "nbformat_minor": 4, "metadata": { "kernelspec": kernel }, "cells": cells });
@@ -45,7 +49,8 @@ fn frame(variable: &str, table: &Table) -> serde_json::Result<String> {
     Ok(source + variable)
 }
 
-/// JSON's strings are Python's too, so an agent's text never becomes code. IPython ends a line at three more characters.
+/// JSON's strings are Python's too, so an agent's text never becomes code.
+/// IPython also ends a line at three characters that JSON leaves as they are.
 fn python(strings: Value) -> String {
     strings.to_string().replace('\u{85}', "\\u0085").replace('\u{2028}', "\\u2028").replace('\u{2029}', "\\u2029")
 }

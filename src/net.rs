@@ -1,5 +1,6 @@
 //! HTTP as every part of askgrid uses it: short to connect, and never leaving an origin on its own.
 
+use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -103,9 +104,11 @@ pub fn cause(error: reqwest::Error) -> String {
     if error.is_timeout() {
         return "no answer in time".into();
     }
-    let cause = anyhow::Error::new(error.without_url()).root_cause().to_string();
-    // The TLS library ends some of its messages with a link for programmers.
-    cause.split(": https://docs.rs/").take(1).collect()
+    let error = anyhow::Error::new(error.without_url());
+    match error.root_cause().downcast_ref::<io::Error>().map(io::Error::kind) {
+        Some(io::ErrorKind::UnexpectedEof) => "the other side closed it".into(),
+        _ => error.root_cause().to_string(),
+    }
 }
 
 /// A whole body, refused as soon as it has decompressed to more than `limit`.

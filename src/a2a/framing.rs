@@ -64,11 +64,9 @@ struct Lines {
     after_carriage_return: bool,
 }
 
-impl Decoder for Lines {
-    type Item = String;
-    type Error = Error;
-
-    fn decode(&mut self, buffer: &mut BytesMut) -> Result<Option<String>, Error> {
+impl Lines {
+    /// The length of the line that `buffer` starts with, once its end is there.
+    fn find(&mut self, buffer: &mut BytesMut) -> Result<Option<usize>, Limit> {
         if !buffer.is_empty() && std::mem::take(&mut self.after_carriage_return) && buffer[0] == b'\n' {
             buffer.advance(1);
         }
@@ -84,8 +82,24 @@ impl Decoder for Lines {
             buffer.advance(BYTE_ORDER_MARK.len());
             end -= BYTE_ORDER_MARK.len();
         }
-        self.event_size = if end == 0 { 0 } else { self.event_size + end };
-        Ok(Some(take(buffer, end + 1)))
+        Ok(Some(end))
+    }
+}
+
+impl Decoder for Lines {
+    type Item = String;
+    type Error = Error;
+
+    fn decode(&mut self, buffer: &mut BytesMut) -> Result<Option<String>, Error> {
+        while let Some(length) = self.find(buffer)? {
+            let is_keep_alive = buffer[0] == b':' || length + self.event_size == 0;
+            if !is_keep_alive {
+                self.event_size = if length == 0 { 0 } else { self.event_size + length };
+                return Ok(Some(take(buffer, length + 1)));
+            }
+            buffer.advance(length + 1);
+        }
+        Ok(None)
     }
 
     fn decode_eof(&mut self, buffer: &mut BytesMut) -> Result<Option<String>, Error> {

@@ -121,10 +121,7 @@ impl Signer {
                 };
                 self.grant(demand, &first, Some((name, password))).await?
             }
-            other => bail!(
-                "`flow` is {other:?}, but can be authorization_code, device_code, client_credentials, password \
-                 or implicit"
-            ),
+            other => bail!("there is no flow named {other:?}"),
         };
         self.keep(demand.name, &granted, Token { token_url: refresh_url.clone(), ..first }).map(drop)
     }

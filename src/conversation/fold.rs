@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use chrono::{DateTime, Utc};
 use serde_json::Value;
 
+use super::parts::{cells_weight, checksum, extend};
 use super::{Failure, Fault, Kind, Log, Question, Record, State, Thread};
-use crate::a2a::{Artifact, Content, Event, FileContent, Json, Message, Part, Role, Status, TOKEN_EXTENSION, Task};
-use crate::text;
+use crate::a2a::{Artifact, Event, Json, Message, Part, Role, Status, TOKEN_EXTENSION, Task};
 
 /// A message or an artifact of the agent's, as it stands now.
 #[derive(Clone, Debug, PartialEq)]
@@ -51,6 +51,8 @@ pub struct Fold {
 
 /// About what a kept part costs in memory beyond its text, once read and laid out.
 const PART_WEIGHT: usize = 2048;
+/// The least that an event counts for, so that an endless stream of empty ones reaches the limit too.
+const EVENT_WEIGHT: usize = 256;
 
 /// A message with no id is known by its content, or every snapshot of the task would repeat it.
 fn message_key(message: &Message) -> String {
@@ -94,7 +96,7 @@ impl Fold {
             Record::Event { dialect, text } => {
                 self.events += 1;
                 self.has_task_routes = dialect.has_task_routes();
-                self.weight += text.len();
+                self.weight += text.len().max(EVENT_WEIGHT);
                 match dialect.read(text) {
                     Ok(event) => self.event(event),
                     Err(error) => {
@@ -144,7 +146,7 @@ impl Fold {
         &self.task_id
     }
 
-    /// What counts against the limit for a turn.
+    /// What counts against the limit for a turn: its bytes, and what reading them costs.
     pub fn weight(&self) -> usize {
         self.weight
     }
@@ -277,7 +279,7 @@ impl Fold {
             Some(_) if is_progress => {}
             Some(known) => (known.origin, known.revision) = (origin, self.events),
             None => {
-                self.weight += PART_WEIGHT * message.parts.len().max(1);
+                self.weight += PART_WEIGHT * message.parts.len().max(1) + cells_weight(&message.parts);
                 self.places.insert(key, self.outputs.len());
                 self.outputs.push(Output { origin, parts: message.parts, revision: self.events });
             }
@@ -298,7 +300,9 @@ impl Fold {
         if !name.is_empty() || !description.is_empty() {
             output.origin = Origin::Artifact { name, description };
         }
+        self.weight += cells_weight(&parts);
         if !append {
+            self.weight -= cells_weight(&output.parts);
             output.parts.clear();
         }
         for part in parts {
@@ -308,40 +312,4 @@ impl Fold {
             }
         }
     }
-}
-
-/// Adds `next` to `last` if it is one more chunk of the same text. A table or a fenced block is a part of its own.
-fn extend(last: &mut Part, next: &Part) -> bool {
-    let same_kind = (next.metadata.is_none() || next.metadata == last.metadata)
-        && (next.media_type.is_empty() || next.media_type == last.media_type);
-    match (&mut last.content, &next.content) {
-        (Content::Text(text), Content::Text(more)) if same_kind => {
-            let (first, second) = more.head().split_once('\n').unwrap_or_default();
-            let opens_table = first.starts_with('|') && second.lines().next().is_some_and(text::is_table_rule);
-            if opens_table || text::fenced(more.head()).is_some() || ends_fenced_part(text) {
-                return false;
-            }
-            text.append(more);
-            true
-        }
-        _ => false,
-    }
-}
-
-fn ends_fenced_part(text: &text::Rope) -> bool {
-    text.head().starts_with("```") && text::fenced(text.head()).is_some()
-}
-
-fn checksum(parts: &[Part]) -> u32 {
-    let mut crc = flate2::Crc::new();
-    for part in parts {
-        match &part.content {
-            Content::Text(text) => text.pieces().for_each(|piece| crc.update(piece.as_bytes())),
-            Content::Data(json) => crc.update(json.text().as_bytes()),
-            Content::File(FileContent::Bytes(bytes)) => crc.update(bytes),
-            Content::File(FileContent::Link(url)) => crc.update(url.as_bytes()),
-            Content::File(FileContent::Undecodable) => {}
-        }
-    }
-    crc.sum()
 }

@@ -1,6 +1,7 @@
 //! A turn as pure data: the question, the records of what happened, and the fold over them.
 
 mod fold;
+mod parts;
 mod record;
 
 use std::collections::BTreeMap;

@@ -12,7 +12,7 @@ use super::{Workspace, compute};
 use crate::a2a::{Call, Dialect, Error, Events};
 use crate::agent::{Agent, Link, Trouble};
 use crate::artifact::{Turn, local};
-use crate::conversation::{Failure, Fault, Fold, Kind, Question, Record};
+use crate::conversation::{Failure, Fault, Fold, Kind, Log, Question, Record};
 use crate::store::ContextInfo;
 use crate::{files, limits, text};
 
@@ -54,7 +54,9 @@ impl Workspace {
                 let id = job.context.id.clone();
                 let (placed, log) = self.writer.run(move |store| store.reclaim(&id, place)).await.ok()??;
                 let elapsed = Duration::from_millis(log.elapsed_ms);
-                let mut journal = Journal::new(self, &job.context, Fold::replay(log), elapsed, &mut report);
+                // The log is live only because we have just claimed it.
+                let fold = Fold::replay(Log { is_live: false, ..log });
+                let mut journal = Journal::new(self, &job.context, fold, elapsed, &mut report);
                 journal.place(Ok(placed));
                 journal
             }
@@ -93,7 +95,10 @@ impl Workspace {
         stop: &CancellationToken,
     ) -> Result<(), Failure> {
         let Question { kind, text, .. } = journal.fold.question().clone();
-        let failed = |error: anyhow::Error| Failure::new(Fault::Other, text::sentence(&error), "");
+        let failed = |error: anyhow::Error| match kind {
+            Kind::Sql => Failure::new(Fault::Other, format!("The query failed: {error:#}"), ""),
+            _ => Failure::new(Fault::Other, text::sentence(&error), ""),
+        };
         let outcome = if kind == Kind::Sql {
             let logs = self.logs(context, 0..usize::MAX).await.map_err(|error| failed(error.into()))?;
             let stop = stop.clone();

@@ -101,7 +101,7 @@ impl<'a> Journal<'a> {
     }
 
     fn is_behind(&self) -> bool {
-        self.fold.weight() - self.saved_weight > BACKLOG
+        self.fold.weight() > self.saved_weight + BACKLOG
     }
 
     /// Shows and saves what is due.

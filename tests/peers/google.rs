@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::chat::{Chat, home_with};
-use crate::peer::{Peer, ask, in_repository, interrupt, python, reply};
+use crate::peer::{Peer, ask, in_repository, python, reply};
 use crate::support::{Home, assert_mentions};
 
 fn stand_in(flags: &[&str]) -> Peer {
@@ -60,7 +60,7 @@ fn streams(flags: &[&str]) {
         assert_eq!(json!([turn["state"], turn["text"]]), json!([state, "A first part of the answer."]));
     }
     assert_mentions(&home.run(&["ask", "busy"]).exits(0).stderr, &["busy (429)"]);
-    let stopped = interrupt(&mut Chat::with(&agent.url), "slow", "INT").exits(1);
+    let stopped = Chat::with(&agent.url).interrupt("slow", "INT").exits(1);
     assert_mentions(&stopped.stdout, &["cancelled", "may still be running"]);
 
     let turn = ask(&home, 0, &["play verified-query"]);

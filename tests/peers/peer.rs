@@ -6,8 +6,7 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
 
-use crate::chat::Chat;
-use crate::support::{Home, Output, wait_until};
+use crate::support::{Home, Output};
 
 pub fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -55,16 +54,4 @@ pub fn ask(home: &Home, code: i32, arguments: &[&str]) -> Value {
 #[track_caller]
 pub fn reply(home: &Home, turn: &Value, question: &str) -> Value {
     ask(home, 0, &["--context", turn["context"].as_str().unwrap(), question])
-}
-
-/// Asks, and sends `signal` to askgrid once it has saved a step of the answer. Leaves `chat` in that context.
-pub fn interrupt(chat: &mut Chat, question: &str, signal: &str) -> Output {
-    let mut command = chat.home.command(&["ask", "--format", "json", question]);
-    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    let first = BufReader::new(child.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
-    first.strip_prefix("context: ").unwrap().clone_into(&mut chat.context.id);
-    wait_until("a step is saved", || chat.turns().iter().any(|turn| !turn.steps.is_empty()));
-    let kill = format!("kill -{signal} {}", child.id());
-    assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
-    child.wait_with_output().unwrap().into()
 }

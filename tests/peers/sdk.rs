@@ -4,7 +4,7 @@ use askgrid::conversation::State;
 use serde_json::json;
 
 use crate::chat::{Chat, home_with};
-use crate::peer::{Peer, ask, interrupt, reply};
+use crate::peer::{Peer, ask, reply};
 use crate::support::{Home, Reply, Server, assert_mentions, wait_until};
 
 fn answers(home: &Home) {
@@ -51,11 +51,11 @@ fn report(home: &Home) {
 
 fn is_cancelled_and_resumed(url: &str) {
     let mut chat = Chat::with(url);
-    let turn = interrupt(&mut chat, "slow", "INT").exits(1).json();
+    let turn = chat.interrupt("slow", "INT").exits(1).json();
     assert_eq!(turn["state"], "cancelled");
     assert_mentions(turn["error"].as_str().unwrap(), &["The agent has cancelled the task."]);
 
-    interrupt(&mut chat, "slow 4", "KILL");
+    chat.interrupt("slow 4", "KILL");
     assert_eq!(chat.turns()[0].state, State::Interrupted);
     chat.home.run(&["contexts", "resume", &chat.context.id]).exits(0);
     let [turn] = &chat.turns()[..] else { panic!() };

@@ -80,7 +80,7 @@ fn a_cut_stream_is_never_taken_as_finished() {
     let advice = ["may still be running", "not sent again"];
     for begun in [Reply::array([answer("So far")]), Reply::sse([answer("So far")])] {
         ends(begun.clone(), State::Interrupted, "So far", &advice);
-        ends(begun.cut(), State::Interrupted, "So far", &advice);
+        ends(begun.cut(), State::Interrupted, "So far", &["the other side closed it", advice[0], advice[1]]);
     }
     ends(Reply::array([answer("So far")]).bytes(",{\"statusUp").cut(), State::Interrupted, "So far", &advice);
     ends(Reply::hang_up(), State::Interrupted, "", &advice);

@@ -57,6 +57,16 @@ fn chunks_append_or_replace_and_show_once() {
 }
 
 #[test]
+fn text_after_a_table_is_no_cell_but_a_row_may_come_in_pieces() {
+    let whole = ["|k|v|\n|-|-|\n|a|1|".to_owned(), "Total is 1".to_owned()];
+    let letters = Vec::from_iter(whole.concat().chars().map(String::from));
+    for parts in [&whole[..], &letters] {
+        let turn = printed(&fold([artifact("a", parts.iter().map(|part| text(part)))]));
+        assert_eq!(json!([turn["results"][0]["rows"], turn["text"]]), json!([[["a", 1]], "Total is 1"]));
+    }
+}
+
+#[test]
 fn our_own_question_and_an_echoed_answer_show_once() {
     let echo = with(status("submitted", []), json!({ "statusUpdate": { "status": { "message": ours() } } }));
     let working = status("working", [text("12 rows")]);

@@ -3,11 +3,12 @@
 use std::io::Write;
 use std::time::Duration;
 
+use askgrid::a2a::Dialect;
 use askgrid::agent::attachment;
-use askgrid::conversation::State;
+use askgrid::conversation::{Fold, Kind, Question, Record, State, Thread};
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::chat::{Chat, error};
 use crate::support::events::*;
@@ -66,6 +67,20 @@ fn an_endless_stream_is_refused() {
     // Each part weighs what it would cost in memory, so empty ones reach the limit with few bytes.
     let parts = (0..20_000).flat_map(|_| [json!({ "mediaType": "a" }), json!({ "mediaType": "b" })]);
     refuses(Reply::array([answer("So far")]).forever(format!(",{}", append("a", parts))), "512 MB for one turn");
+}
+
+#[test]
+fn the_cells_of_a_table_count_towards_a_turn_until_it_is_replaced() {
+    let weight = |events: &[&Value]| {
+        let mut fold = Fold::new(Question::new(Kind::Ask, "q", Thread::default()));
+        let record = |event: &&Value| Record::Event { dialect: Dialect::Google, text: event.to_string().into() };
+        events.iter().map(record).for_each(|record| fold.apply(&record));
+        fold.weight()
+    };
+    let [prose, table] = ["1 2 ", "1|2|"].map(|row| artifact("a", [text(&row.repeat(10_000))]));
+    assert!(weight(&[&table]) > 5 * weight(&[&prose]));
+    assert_eq!(weight(&[&table, &prose]), weight(&[&prose, &prose]));
+    assert!(weight(&[&json!({})]) > 100);
 }
 
 #[test]

@@ -110,6 +110,18 @@ fn an_interrupted_turn_is_taken_up_after_a_restart() {
     assert_eq!((turn.state, turn.text().as_str(), agent.questions().len()), (State::Completed, "partial", 1));
 }
 
+#[cfg(unix)]
+#[test]
+fn a_turn_whose_process_was_killed_is_taken_up() {
+    let agent = rpc_agent([begun().stall(), snapshot("completed", "partial")]);
+    let mut chat = Chat::with(&agent.origin());
+    chat.interrupt("q", "KILL");
+    assert!(chat.turns()[0].is_resumable);
+    chat.run(Start::Resume(0), |_, _| {});
+    let [turn] = &chat.turns()[..] else { panic!() };
+    assert_eq!((turn.state, turn.text().as_str(), agent.questions().len()), (State::Completed, "partial", 1));
+}
+
 #[test]
 fn stopping_cancels_on_the_server_and_says_what_became_of_the_task() {
     let cases = [

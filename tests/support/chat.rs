@@ -3,6 +3,8 @@
 // Each test binary uses a different part of this.
 #![allow(dead_code)]
 
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use askgrid::agent::Dossier;
@@ -15,7 +17,7 @@ use serde_json::Value;
 use tokio::runtime::Runtime;
 use tokio_util::sync::CancellationToken;
 
-use crate::support::{Home, PATIENCE};
+use crate::support::{Home, Output, PATIENCE, wait_until};
 
 pub struct Chat {
     pub workspace: Arc<Workspace>,
@@ -96,6 +98,19 @@ impl Chat {
         let stop = CancellationToken::new();
         let turn = self.workspace.run(job, stop.clone(), |progress| watch(progress, &stop));
         self.runtime.block_on(async { tokio::time::timeout(PATIENCE * 3, turn).await }).unwrap().unwrap()
+    }
+
+    /// Asks with the real binary in a new context, and sends it `signal` once it has saved a step.
+    #[cfg(unix)]
+    pub fn interrupt(&mut self, question: &str, signal: &str) -> Output {
+        let mut command = self.home.command(&["ask", "--format", "json", question]);
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let first = BufReader::new(child.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        first.strip_prefix("context: ").unwrap().clone_into(&mut self.context.id);
+        wait_until("a step is saved", || self.turns().iter().any(|turn| !turn.steps.is_empty()));
+        let kill = format!("kill -{signal} {}", child.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        child.wait_with_output().unwrap().into()
     }
 
     pub fn dossier(&self) -> Result<Dossier, Failure> {

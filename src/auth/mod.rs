@@ -33,6 +33,8 @@ pub struct Signer {
     google: Option<google::Google>,
     secrets: Secrets,
     vault: Vault,
+    /// Turns that run at once renew one at a time, since a refresh token may work only once.
+    renewing: tokio::sync::Mutex<()>,
 }
 
 /// One scheme of a card, with the scopes that its requirement asks for.
@@ -76,7 +78,8 @@ impl Signer {
         let home = home.map(net::origin).unwrap_or_default();
         // Two saved agents at one origin may sign in as different people.
         let account = [&home].into_iter().chain(&profile.client_id).chain(&profile.username).join(" ");
-        Self { vault: Vault::new(data, account), profile, home, token, google, secrets: Secrets::default() }
+        let vault = Vault::new(data, account);
+        Self { profile, home, token, google, secrets: Secrets::default(), vault, renewing: Default::default() }
     }
 
     pub fn google(&self) -> Option<&google::Google> {

@@ -139,6 +139,7 @@ impl Signer {
 
     /// The kept token for a scheme, renewed if it has expired.
     pub(super) async fn fresh_token(&self, demand: Demand<'_>) -> Result<String, Failure> {
+        let _alone = self.renewing.lock().await;
         let renewed = match self.vault.get(demand.name) {
             Some(token) if token.is_fresh() => return Ok(token.secret),
             Some(token) if token.refresh_token.is_some() => match self.refreshed(demand, token.clone()).await {

@@ -122,14 +122,33 @@ fn a_401_inside_an_answer_does_not_send_the_question_again() {
     assert_eq!((with_counting_token(&agent).ask("q").state, agent.questions().len()), (State::AuthRequired, 1));
 }
 
-#[test]
-fn a_client_secret_goes_only_to_a_trusted_server_and_each_client_has_its_own_token() {
+/// A server that grants `t1`, `t2` and so on for `seconds` each, and an agent whose card names it.
+fn with_issuer(seconds: u32) -> (Server, Server) {
     let minted = AtomicUsize::new(1);
     let issuer = Server::new(move |_| {
-        Reply::json(json!({ "access_token": format!("t{}", minted.fetch_add(1, SeqCst)), "token_type": "Bearer" }))
+        let token = format!("t{}", minted.fetch_add(1, SeqCst));
+        Reply::json(json!({ "access_token": token, "token_type": "Bearer", "expires_in": seconds }))
     });
     let scheme = json!({ "type": "oauth2", "flows": { "clientCredentials": { "tokenUrl": issuer.origin() } } });
-    let agent = secured(json!({ "s": scheme }), json!([{ "s": ["read"] }]));
+    (issuer, secured(json!({ "s": scheme }), json!([{ "s": ["read"] }])))
+}
+
+#[test]
+fn a_token_is_renewed_before_it_expires_and_once_for_turns_that_run_together() {
+    for (seconds, expected) in [(10, ["t1", "t2"]), (3600, ["t1", "t1"])] {
+        let (issuer, agent) = with_issuer(seconds);
+        let options = format!("client_secret = {{ command = 'echo s' }}\ntrust = ['{}']", issuer.origin());
+        let chat = Chat::saved(&agent.origin(), &options);
+        let ours = chat.workspace.agent(&chat.context.agent).unwrap();
+        let link = chat.runtime.block_on(ours.link()).unwrap();
+        let proofs = chat.runtime.block_on(futures_util::future::join_all([ours.proof(&link), ours.proof(&link)]));
+        assert_eq!(Vec::from_iter(proofs.into_iter().flat_map(|proof| proof.unwrap().secrets)), expected);
+    }
+}
+
+#[test]
+fn a_client_secret_goes_only_to_a_trusted_server_and_each_client_has_its_own_token() {
+    let (issuer, agent) = with_issuer(3600);
     let client = |id| format!("client_id = '{id}'\nclient_secret = {{ command = 'echo s' }}\n");
     let other = format!("[agents.other]\naddress = '{}'\n{}", agent.origin(), client("b"));
     let home = home_with(&agent.origin(), &(client("a") + &other));

@@ -27,7 +27,7 @@ fn full_card() -> Value {
         ] },
         "securitySchemes": {
             "@a": { "apiKeySecurityScheme": { "description": "@by key", "location": "@place", "name": "@field" } },
-            "@b": { "httpAuthSecurityScheme": { "description": "@by http", "scheme": "@kind", "bearerFormat": "@jwt" } },
+            "@b": { "httpAuthSecurityScheme": { "description": "@http", "scheme": "@kind", "bearerFormat": "@jwt" } },
             "@c": { "oauth2SecurityScheme": { "description": "@by oauth", "oauth2MetadataUrl": "@metadata" } },
             "@d": { "openIdConnectSecurityScheme": { "description": "@by openid", "openIdConnectUrl": "@discovery" } },
             "@e": { "mtlsSecurityScheme": { "description": "@by certificate" } },

@@ -77,6 +77,9 @@ pub fn sql(result: &QueryResult, width: usize) -> Lines {
 /// What stands above the turn's raw events.
 pub fn source(result: &QueryResult, width: usize) -> Lines {
     let mut lines = Lines::new();
+    if !result.description.is_empty() {
+        lines.extend(lines::plain(&format!("{}\n", result.description), theme::PLAIN, width));
+    }
     if !result.sources.is_empty() {
         lines.extend(heading("Tables read", width));
         lines.extend(lines::plain(&(result.sources.join("\n") + "\n"), theme::PLAIN, width));

@@ -39,10 +39,10 @@ fn each_event_shows_as_it_arrives_in_either_framing() {
 fn a_question_sent_during_a_turn_goes_out_only_if_that_completes() {
     for (end, expected) in [("completed", &["First", "Second"][..]), ("failed", &["First"])] {
         let (home, gate) = (Home::new(), Gate::default());
-        let first = Reply::array([thought("Reading", "")]).wait(&gate).events([status(end, [])]);
+        let first = Reply::array([thought("Counting", "")]).wait(&gate).events([status(end, [])]);
         let agent = Server::in_turn([first, Reply::array([answer("Both done"), completed()])]);
         let live = open(&home, &agent);
-        live.enter("First").shows("Reading").enter("Second").shows("waits");
+        live.enter("First").shows("Counting").enter("Second").shows("waits");
         gate.open();
         live.shows(if end == "completed" { "Both done" } else { "back in the composer" }).shows("› Second");
         assert_eq!(asked(&agent), expected);

@@ -26,10 +26,10 @@ fn id(home: &Home) -> String {
 #[test]
 fn a_turn_that_ends_out_of_sight_rings_and_is_marked_unread() {
     let (home, gate) = (Home::new(), Gate::default());
-    let slow = Reply::array([thought("Reading", "")]).wait(&gate).events([answer("Slow answer"), completed()]);
+    let slow = Reply::array([thought("Counting", "")]).wait(&gate).events([answer("Slow answer"), completed()]);
     let agent = Server::in_turn([slow, Reply::array([status("input_required", [text("Which year?")])])]);
     let live = Live::open(home.path(), &agent.address(), None);
-    live.enter("Churn").shows("Reading").press("ctrl+n").enter("Forecast").shows("? Forecast").shows("◐ Churn");
+    live.enter("Churn").shows("Counting").press("ctrl+n").enter("Forecast").shows("? Forecast").shows("◐ Churn");
     live.press("ctrl+q").shows("Stop 1 running turn and quit?").press("n");
     gate.open();
     live.shows("• Churn").until("a bell", |seen| seen.requests == [Request::Notify("Churn: completed".into())]);

@@ -35,9 +35,8 @@ pub fn preview(chart: &Chart, plots: &[Plot], width: usize, height: usize) -> Li
 pub fn whole(chart: &Chart, plots: &[Plot], cursor: usize, width: usize, height: usize) -> Lines {
     let mut head = lines::plain(&chart.title, theme::STRONG, width);
     head.truncate(if chart.title.is_empty() { 0 } else { 2 });
-    let is_cut = chart.data.as_ref().is_some_and(|table| table.possibly_cut);
-    let notes = chart.notes.iter().map(text::sentence).chain(is_cut.then(|| "Its table is possibly cut.".into()));
-    head.extend(notes.take(2).map(|note| lines::clipped(&note, theme::NOTABLE, width).into()));
+    let notes = chart.notes.iter().flat_map(|note| lines::plain(&text::sentence(note), theme::NOTABLE, width));
+    head.extend(notes.take(3));
 
     // The rows for the readout depend on the chart alone, so that moving the cursor moves nothing else.
     let series = |plot: &Plot| if let Plot::Axes(axes) = plot { axes.series.len() } else { 1 };

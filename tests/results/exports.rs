@@ -70,7 +70,7 @@ fn json_has_an_object_a_row_even_when_names_repeat() {
 #[test]
 fn markdown_shows_markup_as_text() {
     let result = of(r#"[{"a_b":"x|<b>\n*y*","n":1},{"a_b":"![i](u)","n":null}]"#);
-    let expected = "| a\\_b | n |\n| --- | ---: |\n| x\\|\\<b\\><br>\\*y\\* | 1 |\n| !\\[i\\](u) | NULL |\n";
+    let expected = "| a\\_b | n |\n| --- | ---: |\n| x\\|\\<b\\><br>\\*y\\* | 1 |\n| !\\[i\\](u) | *NULL* |\n";
     assert_eq!(exported(&result, Format::Markdown), expected);
 }
 

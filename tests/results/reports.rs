@@ -27,6 +27,7 @@ fn marked_up() -> Vec<Turn> {
         "    <img src=x>",
         "![i][later] <javascript:go()> [![i](https://example.com/i.png)](https://example.com)",
         "[later]: https://example.com/i.png",
+        "> |a|b|\n> |-|-|\n> |`x|<img src=x>`|",
         "~~~\nnever closed",
     ];
     let table = [events::sql(&format!("SELECT 1\n~~~\n```\n{tag}")), result(tag, &format!("|{tag}|\n|-|\n|{tag}|"))];
@@ -78,8 +79,8 @@ fn a_notebook_loads_each_result_from_a_string_that_is_only_data() {
     let turns = [turn([result("My sales", table)]), turn([result("my_sales", "|at|\n|-|\n|2026-01-31 10:00:00 UTC|")])];
     let code = cells(&report(Report::Notebook, "Sales", &turns), "code");
     let first = [
-        r#"df_my_sales = pd.DataFrame(json.loads("[[\"2026-01-31\",\"\\\"); go()\u2028!go\"]]"), "#,
-        "columns=[\"day\",\"v\"], dtype=object)\n",
+        r#"df_my_sales = pd.DataFrame(json.loads("[[\"2026-01-31\",\"\\\"); go()\u2028!go\"]]", "#,
+        "parse_float=Decimal), columns=[\"day\",\"v\"], dtype=object)\n",
         "df_my_sales = df_my_sales.astype({\"day\":\"string\",\"v\":\"string\"})\n",
         "df_my_sales[\"day\"] = pd.to_datetime(df_my_sales[\"day\"], format=\"ISO8601\")\ndf_my_sales",
     ];
@@ -88,8 +89,9 @@ fn a_notebook_loads_each_result_from_a_string_that_is_only_data() {
 }
 
 #[test]
-fn a_notebook_names_each_type_so_that_pandas_rounds_no_id() {
-    let rows = r#"{"columns":["id","v","big"],"rows":[[9007199254740993,1,100000000000000000001],[null,0.5,1]]}"#;
+fn a_notebook_names_each_type_so_that_pandas_rounds_nothing() {
+    let rows = r#"{"columns":["id","v","big","fine"],
+        "rows":[[9007199254740993,1,100000000000000000001,0.12345678901234567891],[null,0.5,1,0.5]]}"#;
     let code = cells(&report(Report::Notebook, "Ids", &[turn_of([json_part(rows)])]), "code");
     assert_mentions(&code[1], &[r#".astype({"id":"Int64","v":"Float64"})"#, "9007199254740993"]);
 }
@@ -102,4 +104,14 @@ fn a_page_shows_the_start_of_a_long_table_and_a_notebook_all_of_it() {
         assert!(text.contains("Only the first 5,000 rows") && !text.contains("last<") && !text.contains("last |"));
     }
     assert!(report(Report::Notebook, "Long", &turns).contains("last"));
+}
+
+#[test]
+fn amounts_in_prose_do_not_become_formulas() {
+    let turns = [turn([answer(r"From $5 to \$6, by `$x` and <https://example.com/$y>.")])];
+    assert_mentions(
+        &report(Report::Markdown, "T", &turns),
+        &[r"From \$5 to \$6, by `$x` and <https://example.com/$y>."],
+    );
+    assert_mentions(&report(Report::Html, "T", &turns), &["From $5 to $6"]);
 }

@@ -102,7 +102,8 @@ impl Chart {
     /// Charts the column `value` by the column `base`, with one series for each value of `split`.
     pub fn of(table: Arc<Table>, base: usize, value: Option<usize>, split: Option<usize>) -> Self {
         let column = |at: usize| &table.columns()[at];
-        let field = |at| column(at).name().replace('\\', "\\\\").replace('.', "\\.").replace('[', "\\[");
+        let field =
+            |at| column(at).name().replace('\\', "\\\\").replace('.', "\\.").replace('[', "\\[").replace(']', "\\]");
         let is_summed =
             !(0..table.len()).map(|row| (column(base).cell(row), split.map(|at| column(at).cell(row)))).all_unique();
         let is_scatter = column(base).is_measure() && value.is_some();
@@ -224,6 +225,11 @@ impl Axes {
 }
 
 impl Heat {
+    /// The least and the greatest cell.
+    pub fn extremes(&self) -> Option<(&(f64, String), &(f64, String))> {
+        self.cells.iter().flatten().minmax_by(|a, b| a.0.total_cmp(&b.0)).into_option()
+    }
+
     pub fn extent(&self) -> Scale {
         Scale::over(self.cells.iter().flatten().map(|cell| cell.0))
     }

@@ -128,6 +128,6 @@ fn literal(text: &str) -> String {
 fn markdown(table: &Table, most_rows: usize, out: &mut dyn Write) -> std::io::Result<()> {
     let rule = table.columns().iter().map(|column| if column.align() == Align::Right { "---:" } else { "---" });
     writeln!(out, "| {} |\n| {} |", table.names().map(literal).join(" | "), rule.format(" | "))?;
-    let cell = |cell: Cell<'_>| if cell == Cell::Null { "NULL".into() } else { literal(cell.text()) };
+    let cell = |cell: Cell<'_>| if cell == Cell::Null { "*NULL*".into() } else { literal(cell.text()) };
     (0..table.len().min(most_rows)).try_for_each(|row| writeln!(out, "| {} |", table.row(row).map(cell).join(" | ")))
 }

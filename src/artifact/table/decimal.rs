@@ -47,6 +47,11 @@ pub fn precision(number: &str) -> usize {
     scientific(number).1.1.len()
 }
 
+/// Whether a float gives `number` back with the same value.
+pub fn fits_float(number: &str) -> bool {
+    number.parse::<f64>().is_ok_and(|float| float.is_finite() && compare(number, &float.to_string()).is_eq())
+}
+
 /// A computed float to the 15 digits that are sure, so that `0.1 + 0.2` is `0.3`.
 pub fn denoised(number: f64) -> String {
     (format!("{number:.14e}").parse().unwrap_or(number) + 0.0).to_string()

@@ -14,7 +14,7 @@ use std::borrow::Cow;
 
 pub use build::Builder;
 pub use dates::DateStyle;
-pub(crate) use decimal::{approximate, denoised, is_plain, precision};
+pub(crate) use decimal::{approximate, denoised, fits_float, is_plain, precision};
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 

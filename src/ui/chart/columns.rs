@@ -27,26 +27,26 @@ pub fn draw(axes: &Axes, Room { width, height, cursor }: Room) -> Lines {
         return Lines::new();
     }
     let (base, band) = axes.base();
-    let mut plot = Plot { axes, scale, base, buffer: Buffer::empty(area) };
-    plot.fill(band, cursor);
+    let mut drawing = Drawing { axes, scale, base, buffer: Buffer::empty(area) };
+    drawing.fill(band, cursor);
 
     let mut lines = Vec::from_iter(cursor.map(|_| lines::clipped(&axes.value_title, theme::FAINT, width).into()));
     let lead =
         |label: &str, edge| Span::styled(format!("{} {edge}", text::fit(label, margin, Align::Right)), theme::FAINT);
     let tick = |row: usize| tick_labels.iter().rev().nth(row / rows_a_step).filter(|_| row.is_multiple_of(rows_a_step));
-    for (row, cells) in plot.buffer.content.chunks(area.width.into()).enumerate() {
+    for (row, cells) in drawing.buffer.content.chunks(area.width.into()).enumerate() {
         let cells = cells
             .iter()
             .map(|cell| Span::styled(cell.symbol().to_owned(), Style::new().fg(cell.fg).add_modifier(cell.modifier)));
         lines.push([tick(row).map_or(lead("", '│'), |label| lead(label, '┤'))].into_iter().chain(cells).collect());
     }
-    let pointer = cursor.filter(|slot| *slot < axes.slots.len()).map(|slot| plot.column(plot.along(slot)));
+    let pointer = cursor.filter(|slot| *slot < axes.slots.len()).map(|slot| drawing.column(drawing.along(slot)));
     let axis = (0..area.width.into()).map(|column| match Some(column) == pointer {
         true => Span::styled("▲", theme::STRONG),
         false => Span::styled("─", theme::FAINT),
     });
     lines.push([lead(tick(rows).map_or("", String::as_str), '└')].into_iter().chain(axis).collect());
-    let placed = axes.base_ticks().into_iter().map(|(along, label)| (margin + 2 + plot.column(along), label));
+    let placed = axes.base_ticks().into_iter().map(|(along, label)| (margin + 2 + drawing.column(along), label));
     lines.push(labels(thinned(placed.collect()), width).into());
     lines.extend(
         cursor.map(|_| Line::styled(labels([((width + margin) / 2, axes.base_title.clone())], width), theme::FAINT)),
@@ -92,14 +92,14 @@ fn thinned(labels: Vec<(usize, String)>) -> impl Iterator<Item = (usize, String)
     labels.into_iter().step_by(stride.max(1)).map(|(column, label)| (column, text::clip(&label, 24)))
 }
 
-struct Plot<'a> {
+struct Drawing<'a> {
     axes: &'a Axes,
     scale: Scale,
     base: Scale,
     buffer: Buffer,
 }
 
-impl Plot<'_> {
+impl Drawing<'_> {
     fn size(&self) -> (usize, usize) {
         (self.buffer.area.width.into(), self.buffer.area.height.into())
     }

@@ -3,7 +3,7 @@
 use ratatui::text::{Line, Span};
 
 use super::{Room, labels, window};
-use crate::artifact::chart::{Heat, short};
+use crate::artifact::chart::Heat;
 use crate::text::{self, Align};
 use crate::ui::lines::{self, Lines};
 use crate::ui::theme;
@@ -37,7 +37,8 @@ pub fn draw(heat: &Heat, Room { width, height, cursor }: Room) -> Lines {
         lines.push(line);
     }
     let [across_title, down_title, value_title] = &heat.titles;
-    let key = format!("{} {} {}  {value_title}", short(scale.low), SHADES.concat(), short(scale.high));
+    let (least, most) = heat.extremes().map(|(least, most)| (&*least.1, &*most.1)).unwrap_or_default();
+    let key = format!("{least} {} {most}  {value_title}", SHADES.concat());
     let part = if (rows, columns) == (down, across) {
         String::new()
     } else {

@@ -38,9 +38,7 @@ impl Page {
     }
 
     fn key(&mut self, heat: &Heat, title: &str) {
-        let values = || heat.cells.iter().flatten();
-        let by_value = |a: &&(f64, String), b: &&(f64, String)| a.0.total_cmp(&b.0);
-        let Some((least, most)) = values().min_by(by_value).zip(values().max_by(by_value)) else { return };
+        let Some((least, most)) = heat.extremes() else { return };
         let (left, y) = (MARGIN + length(title) + length(&least.1) + 20.0, self.top + LINE / 2.0);
         self.label((MARGIN, y), START, title);
         self.label((left - 6.0, y), END, &least.1);

@@ -1,16 +1,20 @@
 //! Markdown from an agent, made safe to put into a document: nothing in it runs, loads or spills over.
 
+use std::ops::Range;
+
 use itertools::Itertools;
-use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
+use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag};
 
 use crate::text;
 
-/// `markdown` with its raw HTML, images and odd links escaped, so that they show as text.
+/// `markdown` with its raw HTML, images, odd links and dollar signs escaped, so that they show as text.
 pub(super) fn prose(markdown: &str) -> String {
     let mut markdown = text::block(markdown).trim().to_owned();
     // Escaping one construct can expose another that it enclosed, so repeat until none is left.
     for _ in 0..8 {
-        let cuts = active(&markdown);
+        // A table's cells part what would otherwise be one code span, and not every reader knows tables.
+        let readings = [Options::empty(), Options::ENABLE_TABLES];
+        let cuts = readings.into_iter().flat_map(|options| active(&markdown, options)).sorted().dedup().collect_vec();
         if cuts.is_empty() {
             return closed(markdown);
         }
@@ -27,23 +31,30 @@ pub(super) fn code(language: &str, body: &str) -> String {
     format!("{fence}{language}\n{}\n{fence}", text::block(body))
 }
 
-/// Where a backslash must go, in order.
-fn active(markdown: &str) -> Vec<usize> {
+/// Where a backslash must go.
+fn active(markdown: &str, options: Options) -> Vec<usize> {
     let is_web_link = |url: &str| ["https://", "http://", "mailto:"].iter().any(|scheme| url.starts_with(scheme));
-    let parser = Parser::new(markdown);
+    let find =
+        |mark, range: Range<usize>| markdown[range.clone()].match_indices(mark).map(move |(at, _)| range.start + at);
+    let is_bare = |at: &usize| markdown[..*at].bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 0;
+    let parser = Parser::new_ext(markdown, options);
     // A definition would also make links and images of bracketed text in other answers.
     let mut cuts = parser.reference_definitions().iter().map(|(_, definition)| definition.span.start).collect_vec();
+    let mut verbatim_until = 0;
     for (event, range) in parser.into_offset_iter() {
         match event {
-            Event::Html(_) | Event::InlineHtml(_) => {
-                cuts.extend(markdown[range.clone()].match_indices('<').map(|(at, _)| range.start + at));
-            }
+            Event::Html(_) | Event::InlineHtml(_) => cuts.extend(find('<', range)),
             Event::Start(Tag::Image { .. }) => cuts.push(range.start),
             Event::Start(Tag::Link { dest_url, .. }) if !is_web_link(&dest_url) => cuts.push(range.start),
+            Event::Start(Tag::CodeBlock(_) | Tag::Link { link_type: LinkType::Autolink, .. }) => {
+                verbatim_until = range.end
+            }
+            // Jupyter and GitHub would set what lies between two amounts as a formula.
+            Event::Text(_) if range.start >= verbatim_until => cuts.extend(find('$', range).filter(is_bare)),
             _ => {}
         }
     }
-    cuts.into_iter().sorted().dedup().collect()
+    cuts
 }
 
 /// Closes a fence that would take in whatever comes next.

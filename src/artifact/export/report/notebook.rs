@@ -7,9 +7,11 @@ use serde_json::{Value, json};
 
 use super::{Section, sections};
 use crate::artifact::export::literal;
-use crate::artifact::table::{Cell, Column, DateStyle, Kind};
+use crate::artifact::table::{Cell, Column, DateStyle, Kind, fits_float};
 use crate::artifact::{QueryResult, Table, Turn};
 use crate::text;
+
+const IMPORTS: &str = "import json\nfrom decimal import Decimal\n\nimport pandas as pd";
 
 pub(super) fn write(title: &str, turns: &[Turn], out: &mut dyn Write) -> anyhow::Result<()> {
     let prose = |source: String| json!({ "cell_type": "markdown", "metadata": {}, "source": source });
@@ -18,7 +20,7 @@ pub(super) fn write(title: &str, turns: &[Turn], out: &mut dyn Write) -> anyhow:
         cell["source"] = source.into();
         cell
     };
-    let mut cells = vec![prose(format!("# {}", literal(title))), code("import json\n\nimport pandas as pd".into())];
+    let mut cells = vec![prose(format!("# {}", literal(title))), code(IMPORTS.into())];
     let mut variables = Vec::new();
     for section in sections(turns) {
         cells.push(prose(section.markdown()));
@@ -39,7 +41,7 @@ fn frame(variable: &str, table: &Table) -> serde_json::Result<String> {
     let types = names.iter().zip(table.columns()).filter_map(|(name, column)| Some((name, dtype(column)?)));
     let (columns, types) = (python(json!(names)), python(types.collect()));
     let mut source = format!(
-        "{variable} = pd.DataFrame(json.loads({rows}), columns={columns}, dtype=object)\n\
+        "{variable} = pd.DataFrame(json.loads({rows}, parse_float=Decimal), columns={columns}, dtype=object)\n\
          {variable} = {variable}.astype({types})\n"
     );
     for (name, _) in names.iter().zip(table.columns()).filter(|(_, column)| has_plain_dates(column)) {
@@ -59,14 +61,16 @@ fn python(strings: Value) -> String {
 fn dtype(column: &Column) -> Option<&'static str> {
     let types = column.cells().filter(|cell| *cell != Cell::Null).map(|cell| match cell {
         Cell::Number(digits) if digits.parse::<i64>().is_ok() => "Int64",
-        Cell::Number(digits) if digits.contains(['.', 'e', 'E']) => "Float64",
+        Cell::Number(digits) if digits.contains(['.', 'e', 'E']) && fits_float(digits) => "Float64",
         Cell::Boolean(_) => "boolean",
         Cell::Text(_) => "string",
         _ => "object",
     });
     match types.unique().sorted().collect_vec()[..] {
         [only] => Some(only),
-        ["Float64", "Int64"] => Some("Float64"),
+        ["Float64", "Int64"] if column.cells().all(|cell| cell == Cell::Null || fits_float(cell.text())) => {
+            Some("Float64")
+        }
         _ => None,
     }
 }

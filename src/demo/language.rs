@@ -17,7 +17,7 @@ pub const HELP: &str = "Ask for the number or share of flights, or the average, 
 
 const FILLER: &str = "a across all an and are as at be break breakdown by can chart compare create did do does down \
     during each first flew fly flown for from get give go had has have hello help hi how i in is it leave left list \
-    me much of on only or over per please plot s see show split that the them then there through time to us was went \
+    me much of on only or over per please plot s see show split that the them then there through to us was went \
     were what whats which with you 2013";
 
 /// Reads `text` as a follow-up to the question in `token`. The error is a sentence that says what stood in the way.
@@ -30,6 +30,9 @@ pub fn read(text: &str, token: &str) -> Result<Question, String> {
     match question.aggregate {
         Some((word, function)) if function != "SUM" && question.subject.is_none_or(Subject::is_count) => {
             Err(format!("I can take the {word} of a delay or a distance, but not of a number of flights."))
+        }
+        _ if question.groups.is_empty() && (question.top.is_some() || question.lowest_first.is_some()) => {
+            Err("I need something to rank, such as “by carrier”.".into())
         }
         _ => Ok(question),
     }
@@ -102,7 +105,7 @@ fn is_origin(word: &str) -> bool {
 /// Takes in one word that is not a measure. Its neighbours are in lower case.
 fn take(question: &mut Question, before: &str, typed: &str, after: &str) -> Result<(), String> {
     let (word, code) = (typed.to_lowercase(), typed.to_uppercase());
-    let singular = word.strip_suffix('s').unwrap_or(&word);
+    let singular = if (before, &*word) == ("over", "time") { "month" } else { word.strip_suffix('s').unwrap_or(&word) };
     let is_airport = word.len() == 3 && word.bytes().all(|byte| byte.is_ascii_alphabetic());
     let is_dest = is_airport && (before == "to" || (typed == code && !question.dests.is_empty() && !is_origin(&word)));
     let is_filler = FILLER.split(' ').any(|filler| filler == word) && !matches!(typed, "AS" | "US");
@@ -168,6 +171,7 @@ mod tests {
             ("Which month had the fewest flights?", "number of flights by month (lowest first)"),
             ("distance of Delta airlines and US flights", "average distance for DL or US"),
             ("delays by carrier", "average delay by carrier"),
+            ("flights over time", "number of flights by month"),
         ] {
             assert_eq!(read(typed, earlier).unwrap().to_string(), meaning, "{typed}");
             assert_eq!(read(meaning, "").unwrap().to_string(), meaning);
@@ -187,6 +191,7 @@ mod tests {
             ("number of delayed flights", "cannot count"),
             ("average flights per day", "not of a number"),
             ("flights by carrier, origin and month", "two things"),
+            ("top 5 flights", "something to rank"),
             ("hello", "no question"),
         ] {
             assert!(read(typed, "").is_err_and(|error| error.contains(reason)), "{typed}: {:?}", read(typed, ""));

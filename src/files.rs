@@ -49,7 +49,7 @@ pub fn text_from(source: impl Read, name: &str, limit: Limit) -> anyhow::Result<
     decode(&read_from(source, name, limit)?, name)
 }
 
-fn decode(bytes: &[u8], name: impl Display) -> anyhow::Result<String> {
+pub fn decode(bytes: &[u8], name: impl Display) -> anyhow::Result<String> {
     let (text, _, had_errors) = encoding_rs::UTF_8.decode(bytes);
     ensure!(!had_errors && !text.contains('\0'), "{name} is not UTF-8 text; save it with that encoding");
     Ok(text.into_owned())

@@ -8,6 +8,10 @@ pub const CARD: Limit = Limit::Bytes("an agent card", 4 * MB);
 pub const QUESTION: Limit = Limit::Bytes("a question", MB);
 pub const ATTACHMENT: Limit = Limit::Bytes("an attachment", 20 * MB);
 pub const DOWNLOAD: Limit = Limit::Bytes("a linked file", 2048 * MB);
+pub const LOAD: Limit = Limit::Bytes("a loaded table", 20 * MB);
+pub const ARCHIVE: Limit = Limit::Bytes("an imported context", 1024 * MB);
+pub const SETTINGS: Limit = Limit::Bytes("the settings", 4 * MB);
+pub const CREDENTIALS: Limit = Limit::Bytes("credentials", 4 * MB);
 pub const NESTING: Limit = Limit::Levels(128);
 
 /// A limit, which is also the error for going past it.

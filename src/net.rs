@@ -4,8 +4,8 @@ use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Context;
-use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+use anyhow::{Context, bail, ensure};
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue, LOCATION};
 use reqwest::redirect::Policy;
 use reqwest::{Certificate, Client, ClientBuilder, Identity, Proxy, RequestBuilder, Response};
 use url::{Host, Url};
@@ -39,7 +39,7 @@ impl Route {
             builder = builder
                 .identity(Identity::from_pem(&pem).context("the client certificate or key is missing or not PEM")?);
         }
-        if url.scheme() == "http" && self.proxy.is_none() && is_loopback(url) {
+        if url.scheme() == "http" && is_loopback(url) {
             // Loading the system's roots would be most of the start-up time.
             builder = builder.tls_certs_only([]);
         }
@@ -63,8 +63,9 @@ impl Route {
             builder = builder.tls_certs_merge(roots);
         }
         Ok(match &self.proxy {
+            // Loopback may be sent secrets in plain HTTP, which a proxy would read.
+            _ if is_loopback(url) => builder.no_proxy(),
             Some(proxy) => builder.proxy(Proxy::all(proxy).context("the `proxy` setting is not a URL")?),
-            None if is_loopback(url) => builder.no_proxy(),
             None => builder,
         })
     }
@@ -72,6 +73,29 @@ impl Route {
 
 fn read(path: &PathBuf) -> anyhow::Result<Vec<u8>> {
     std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+pub fn is_http(url: &Url) -> bool {
+    matches!(url.scheme(), "http" | "https")
+}
+
+/// Whether a header or query parameter of this name holds a secret.
+pub fn names_secret(name: &str) -> bool {
+    ["authorization", "cookie", "key", "token", "secret"].iter().any(|ending| name.to_lowercase().ends_with(ending))
+}
+
+/// An HTTP URL that holds no secret, and so can be stored and exported.
+pub fn address(text: &str) -> anyhow::Result<Url> {
+    let url = Url::parse(text).ok().filter(is_http).with_context(|| format!("{text:?} is not an http or https URL"))?;
+    ensure!(!has_user(&url), "an address holds no password: set `username` and `password` on a saved agent");
+    if let Some((key, _)) = url.query_pairs().find(|(key, _)| names_secret(key)) {
+        bail!("an address holds no secret such as `{key}`: set `api_key` on a saved agent");
+    }
+    Ok(url)
+}
+
+pub fn has_user(url: &Url) -> bool {
+    url.password().is_some() || !url.username().is_empty()
 }
 
 pub fn is_loopback(url: &Url) -> bool {
@@ -97,6 +121,12 @@ pub fn below(url: &Url, path: &str) -> Url {
     let mut joined = url.clone();
     joined.set_path(&format!("{}/{path}", url.path().trim_end_matches('/')));
     joined
+}
+
+/// Where a response that was not followed points to.
+pub fn redirection(response: &Response) -> Option<Url> {
+    let target = response.headers().get(LOCATION).filter(|_| response.status().is_redirection())?;
+    response.url().join(target.to_str().ok()?).ok()
 }
 
 /// The innermost cause of a failed request. The outer ones repeat the URL, which may hold an API key.

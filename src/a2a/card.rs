@@ -157,17 +157,40 @@ impl From<WireScheme> for Scheme {
     }
 }
 
+/// A kind of OAuth flow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Grant {
+    AuthorizationCode,
+    DeviceCode,
+    ClientCredentials,
+    Password,
+    Implicit,
+}
+
+impl Grant {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::AuthorizationCode => "authorization code",
+            Self::DeviceCode => "device code",
+            Self::ClientCredentials => "client credentials",
+            Self::Password => "password",
+            Self::Implicit => "implicit",
+        }
+    }
+}
+
 impl Flows {
-    /// The flows on offer, by the names that settings use.
-    pub fn offered(&self) -> impl Iterator<Item = (&'static str, &Flow)> {
+    /// The flows on offer, in the order that a user at the keyboard is best served by.
+    pub fn offered(&self) -> impl Iterator<Item = (Grant, &Flow)> {
         let all = [
-            ("authorization_code", &self.authorization_code),
-            ("device_code", &self.device_code),
-            ("client_credentials", &self.client_credentials),
-            ("password", &self.password),
-            ("implicit", &self.implicit),
+            (Grant::AuthorizationCode, &self.authorization_code),
+            (Grant::DeviceCode, &self.device_code),
+            (Grant::ClientCredentials, &self.client_credentials),
+            (Grant::Password, &self.password),
+            (Grant::Implicit, &self.implicit),
         ];
-        all.into_iter().filter_map(|(name, flow)| Some((name, flow.as_ref()?)))
+        all.into_iter().filter_map(|(grant, flow)| Some((grant, flow.as_ref()?)))
     }
 }
 

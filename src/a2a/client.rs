@@ -7,7 +7,7 @@ use chrono::{DateTime, Utc};
 use futures_util::stream::{self, BoxStream};
 use futures_util::{StreamExt, TryStreamExt};
 use itertools::Itertools;
-use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderName, LOCATION, RETRY_AFTER};
+use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderName, RETRY_AFTER};
 use reqwest::{RequestBuilder, Response};
 use serde_json::Value;
 use tokio::time::timeout;
@@ -158,9 +158,7 @@ async fn respond(request: RequestBuilder, url: &Url, proof: &Proof) -> Result<Re
     if status.is_success() {
         return Ok(response);
     }
-    if status.is_redirection()
-        && let Ok(mut target) = url.join(header(&response, LOCATION))
-    {
+    if let Some(mut target) = net::redirection(&response) {
         target.set_query(None);
         return Err(Error::Redirected(target.into()));
     }

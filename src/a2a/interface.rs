@@ -16,7 +16,8 @@ pub struct Interface {
     pub advertised: Option<Url>,
 }
 
-fn is_google(url: &Url) -> bool {
+/// Whether `url` has the shape of Google's routes, at whichever host.
+pub fn is_google(url: &Url) -> bool {
     url.path().contains("/a2a/projects/")
 }
 
@@ -47,7 +48,7 @@ impl Interface {
             return Err(format!("The agent offers only {transports}, and askgrid speaks JSON-RPC and REST."));
         };
         let url = Url::options().base_url(base.as_ref()).parse(&offer.url).ok();
-        let url = url.filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = url.filter(net::is_http);
         let url = url.ok_or_else(|| format!("The card's address {:?} is not an HTTP URL.", offer.url))?;
         let dialect = if is_google(&url) { Dialect::Google } else { dialect };
         let (url, advertised) = match source.and_then(|source| repair(&url, source)) {

@@ -14,7 +14,7 @@ pub use card::Card;
 pub use client::{Client, Events, get_json};
 pub use dialect::{Call, Dialect};
 pub use error::{Error, Refusal};
-pub use interface::{Interface, card_urls};
+pub use interface::{Interface, card_urls, is_google};
 pub use model::*;
 pub use proto::Json;
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{bail, ensure};
 use url::Url;
 
 use crate::settings::{DEMO, Profile};
@@ -16,22 +16,6 @@ pub enum Address {
     CardFile(PathBuf),
 }
 
-pub fn http_url(text: &str) -> anyhow::Result<Url> {
-    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    let url = url.with_context(|| format!("{text:?} is not an http or https URL"))?;
-    // An address is stored and exported with its contexts.
-    ensure!(
-        url.password().is_none() && url.username().is_empty(),
-        "an address holds no password: set `username` and `password` on a saved agent"
-    );
-    let secret = url
-        .query_pairs()
-        .find(|(key, _)| ["key", "token", "secret"].iter().any(|word| key.to_lowercase().ends_with(word)));
-    secret.map_or(Ok(url.clone()), |(key, _)| {
-        bail!("an address holds no secret such as `{key}`: set `api_key` on a saved agent")
-    })
-}
-
 /// The root of Google's service for a location, or `endpoint` in its place.
 pub fn google_root(location: &str, endpoint: Option<&str>) -> anyhow::Result<Url> {
     ensure!(
@@ -43,7 +27,7 @@ pub fn google_root(location: &str, endpoint: Option<&str>) -> anyhow::Result<Url
         multi @ ("us" | "eu") => format!("geminidataanalytics.{multi}.rep.googleapis.com"),
         region => format!("geminidataanalytics-{region}.googleapis.com"),
     };
-    http_url(endpoint.unwrap_or(&format!("https://{host}")))
+    net::address(endpoint.unwrap_or(&format!("https://{host}")))
 }
 
 pub fn is_google_host(url: &Url) -> bool {
@@ -60,9 +44,14 @@ pub fn is_resource_name(address: &str) -> bool {
     address.starts_with("projects/")
 }
 
+/// Whether `address` means Google's own service, whose host an `endpoint` replaces before the card is read.
+pub fn is_at_google(address: &str) -> bool {
+    is_resource_name(address) || Url::parse(address).is_ok_and(|url| is_google_host(&url))
+}
+
 impl Address {
     pub fn parse(Profile { address, endpoint, .. }: &Profile) -> anyhow::Result<Self> {
-        let endpoint_url = endpoint.as_deref().map(http_url).transpose()?;
+        let endpoint_url = endpoint.as_deref().map(net::address).transpose()?;
         if address == DEMO {
             return Ok(Self::Demo);
         }
@@ -84,7 +73,7 @@ impl Address {
             )));
         }
         if address.contains("://") {
-            let url = http_url(address)?;
+            let url = net::address(address)?;
             let replacement = endpoint_url.filter(|_| is_google_host(&url));
             return Ok(Self::Url(
                 replacement.map_or(url.clone(), |root| net::below(&root, url.path().trim_start_matches('/'))),

@@ -1,11 +1,12 @@
 //! What to tell the user when a call goes wrong, and what they can do about it.
 
-use super::address::{self, Address};
+use super::address::Address;
 use super::{Agent, Trouble};
-use crate::a2a::{Error, Refusal};
-use crate::auth::google::LOGIN;
+use crate::a2a::{self, Error, Refusal};
+use crate::auth::google::{self, LOGIN};
 use crate::conversation::{Failure, Fault, Thread};
-use crate::net;
+use crate::settings::Profile;
+use crate::{net, text};
 
 const STILL_RUNNING: &str = "What arrived is kept. The query may still be running, so the question was not sent again.";
 const SCOPE: &str = "https://www.googleapis.com/auth/cloud-platform";
@@ -39,11 +40,11 @@ impl Agent {
     /// Like [`Self::explain`], for a question that carried `thread` and may have been refused for that.
     pub fn explain_question(&self, trouble: Trouble, thread: &Thread) -> Failure {
         let Trouble::Theirs(error @ Error::Refused(refusal)) = &trouble else { return self.explain(trouble) };
-        let message = refusal.message.to_lowercase();
-        let is_about = |words: &[&str]| words.iter().any(|word| message.contains(&word.to_lowercase()));
-        let is_gone = is_about(&["not found", "unknown", "expired", "does not exist"]);
-        let names_context = !thread.context_id.is_empty() && is_about(&[&thread.context_id, "context", "conversation"]);
-        if names_context && (refusal.code == 404 || is_gone) {
+        let says = |phrases: &[&str]| phrases.iter().any(|phrase| text::mentions(&refusal.message, phrase));
+        let is_gone = refusal.code == 404 || says(&["not found", "unknown", "expired", "does not exist"]);
+        let names_context = !thread.context_id.is_empty()
+            && says(&[&thread.context_id, "context", "contextId", "context_id", "conversation"]);
+        if names_context && is_gone && !error.has_code(&[401, 403]) {
             let advice = "The agent has forgotten this context. Its history is safe here; \
                           `ask --fresh` goes on in a new one on the server.";
             Failure::new(Fault::ForgottenContext, error, advice)
@@ -79,19 +80,23 @@ impl Agent {
     }
 
     fn sign_in_advice(&self) -> String {
-        match self.signer.in_use(None).as_deref() {
-            Some("ASKGRID_TOKEN") => "The agent refused ASKGRID_TOKEN. Set a fresh one, or unset it.".into(),
-            _ if self.signer.google().is_some() => format!("Run `{LOGIN}`."),
-            _ => {
-                let name = self.choice.name.as_ref().unwrap_or(&self.profile.address);
-                let google = if self.is_google_shaped() { ", or add --auth google" } else { "" };
-                format!("Sign in with `askgrid agents login {name}`, or set ASKGRID_TOKEN{google}.")
-            }
+        let Profile { token, api_key, password, address, .. } = &self.profile;
+        let login = format!("`askgrid agents login {}`", self.choice.name.as_ref().unwrap_or(address));
+        let secrets = [("token", token), ("api_key", api_key), ("password", password)];
+        if self.signer.in_use(None).as_deref() == Some("ASKGRID_TOKEN") {
+            "The agent refused ASKGRID_TOKEN. Set a fresh one, or unset it.".into()
+        } else if self.signer.google().is_some() {
+            google::advice()
+        } else if let Some((key, _)) = secrets.iter().find(|(_, secret)| secret.is_some()) {
+            format!("Check the secret that the saved agent's `{key}` gives. For any other scheme, run {login}.")
+        } else {
+            let google = if self.is_google_shaped() { ", or add --auth google" } else { "" };
+            format!("Sign in with {login}, or set ASKGRID_TOKEN{google}.")
         }
     }
 
     fn is_google_shaped(&self) -> bool {
-        address::is_resource_name(&self.profile.address) || self.profile.address.contains("/a2a/projects/")
+        matches!(&self.address, Address::Url(url) if a2a::is_google(url))
     }
 
     fn refusal_advice(&self, refusal: &Refusal) -> String {

@@ -5,12 +5,14 @@ mod advice;
 pub mod catalogue;
 mod dossier;
 mod request;
+mod sections;
 
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use address::Address;
+use anyhow::{Context, anyhow};
 pub use dossier::Dossier;
 use itertools::Itertools;
 pub use request::{attachment, check_attachment};
@@ -70,7 +72,7 @@ fn read_card_file(path: &Path) -> Result<Card, Failure> {
 }
 
 /// The origin that an agent's credentials are for. The demo has none, and gets none.
-pub fn home(profile: &Profile) -> Result<Option<Url>, Failure> {
+fn origin(profile: &Profile) -> Result<Option<Url>, Failure> {
     Ok(match Address::parse(profile).map_err(setup)? {
         Address::Demo => None,
         Address::Url(url) => Some(url),
@@ -78,11 +80,17 @@ pub fn home(profile: &Profile) -> Result<Option<Url>, Failure> {
     })
 }
 
+/// Pairs `token` with the origin of the agent that the user named. An imported context names none.
+pub fn entrusted(token: Option<String>, named: &AgentChoice, settings: &Settings) -> Option<(Url, String)> {
+    let token = token.filter(|_| !named.imported)?;
+    Some((origin(&settings.profile(named)).ok()??, token))
+}
+
 /// `choice` once it is known to make sense, with a card file's path made to work from any folder.
 pub fn checked(mut choice: AgentChoice, settings: &Settings) -> Result<AgentChoice, Failure> {
     let profile = settings.profile(&choice);
     request::table_references(&profile.tables)?;
-    profile.trust.iter().try_for_each(|origin| address::http_url(origin).map(drop)).map_err(setup)?;
+    profile.trust.iter().try_for_each(|origin| net::address(origin).map(drop)).map_err(setup)?;
     if let Address::CardFile(path) = Address::parse(&profile).map_err(setup)? {
         choice.address = path.to_string_lossy().into_owned();
     }
@@ -100,15 +108,15 @@ impl Agent {
         let mut profile = settings.profile(&choice);
         let address = Address::parse(&profile).map_err(setup)?;
         profile.trust.extend(profile.endpoint.clone());
-        let home = home(&profile)?;
-        let is_google = |home: &Url| {
+        let origin = origin(&profile)?;
+        let is_google = |url: &Url| {
             profile.auth == Some(Auth::Google)
-                || address::is_resource_name(&profile.address)
-                || address::is_google_host(home)
+                || address::is_at_google(&profile.address)
+                || address::is_google_host(url)
         };
-        let google = home.as_ref().is_some_and(is_google).then(|| Google::new(settings.google.clone()));
-        let token = token.filter(|(named, _)| home.as_ref().is_some_and(|home| home.origin() == named.origin()));
-        let signer = Signer::new(profile.clone(), home.as_ref(), token.map(|(_, token)| token.clone()), google, data);
+        let google = origin.as_ref().is_some_and(is_google).then(|| Google::new(settings.google.clone()));
+        let token = token.filter(|(named, _)| origin.as_ref().is_some_and(|url| url.origin() == named.origin()));
+        let signer = Signer::new(profile.clone(), origin.as_ref(), token.map(|(_, token)| token.clone()), google, data);
         Ok(Self {
             choice,
             profile,
@@ -130,9 +138,9 @@ impl Agent {
         let mut interface = Interface::choose(&card, source.as_ref())
             .map_err(|cause| Failure::new(Fault::Other, cause, "Ask its owner for an HTTP interface."))?;
         if let Some(endpoint) =
-            self.profile.endpoint.as_deref().filter(|_| interface.dialect != Dialect::Google || source.is_none())
+            self.profile.endpoint.as_deref().filter(|_| !address::is_at_google(&self.profile.address))
         {
-            let mut url = address::http_url(endpoint).map_err(setup)?;
+            let mut url = net::address(endpoint).map_err(setup)?;
             if url.path() == "/" || interface.dialect == Dialect::Google {
                 url = net::below(&url, interface.url.path().trim_start_matches('/'));
             }
@@ -188,7 +196,7 @@ impl Agent {
             match a2a::get_json(&self.signer.client(&url)?, &url, &self.signer.proof(&url, None).await?).await {
                 Ok(text) => return Ok((text, url)),
                 Err(a2a::Error::Redirected(target)) if hops < 5 => {
-                    (url, hops) = (address::http_url(&target).map_err(setup)?, hops + 1)
+                    (url, hops) = (net::address(&target).map_err(setup)?, hops + 1)
                 }
                 Err(error) if error.has_code(&[401]) && !refreshed && self.signer.refresh().await => refreshed = true,
                 Err(error) => return Err(error.into()),
@@ -229,17 +237,22 @@ impl Agent {
 
     /// Starts to download a linked file. Only the agent's own origin is shown its credentials.
     pub async fn download(&self, address: &str) -> anyhow::Result<reqwest::Response> {
-        let url = Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let url = url.ok_or_else(|| anyhow::anyhow!("only http and https links can be fetched, not {address}"))?;
-        let request = if self.signer.trusts(&url) {
-            let card = self.link().await.ok().map(|link| link.card.clone());
-            self.signer.proof(&url, card.as_deref()).await?.sign(self.signer.client(&url)?.get(url))
-        } else {
-            self.signer.route(&url).anonymous_client(&url)?.get(url)
+        let url = Url::parse(address).ok().filter(net::is_http);
+        let mut url = url.with_context(|| format!("only http and https links can be fetched, not {address}"))?;
+        let send = async |request: reqwest::RequestBuilder| {
+            tokio::time::timeout(net::PATIENCE, request.send()).await?.map_err(|error| anyhow!(net::cause(error)))
         };
-        let response = tokio::time::timeout(net::PATIENCE, request.send())
-            .await?
-            .map_err(|error| anyhow::anyhow!(net::cause(error)))?;
+        let response = 'response: {
+            if self.signer.trusts(&url) {
+                let card = self.link().await.ok().map(|link| link.card.clone());
+                let proof = self.signer.proof(&url, card.as_deref()).await?;
+                let response = send(proof.sign(self.signer.client(&url)?.get(url.clone()))).await?;
+                // An agent often hands a download on to a store, with an address that is its own permission.
+                let Some(target) = net::redirection(&response) else { break 'response response };
+                url = target;
+            }
+            send(self.signer.route(&url).anonymous_client(&url)?.get(url)).await?
+        };
         anyhow::ensure!(response.status().is_success(), "the server answered {}", response.status());
         Ok(response)
     }
@@ -256,11 +269,24 @@ impl Agent {
         self.signer.login(card.as_deref(), user).await
     }
 
+    pub fn logout(&self) -> anyhow::Result<bool> {
+        self.signer.logout()
+    }
+
     /// Checks that the credentials can be had, without calling the agent, and says which they are.
     pub async fn check_credentials(&self, card: Option<&Card>) -> Result<Option<String>, Failure> {
-        if let Some(home) = home(&self.profile)? {
-            self.signer.proof(&home, card).await?;
+        if let Some(origin) = origin(&self.profile)? {
+            self.signer.proof(&origin, card).await?;
         }
         Ok(self.signer.in_use(card))
+    }
+
+    /// A card can come from a file, or name another host than its own. Any answer to a bare request will do.
+    pub async fn check_reach(&self, link: &Link) -> Result<(), Failure> {
+        let url = &link.client.interface().url;
+        match a2a::get_json(&self.signer.client(url)?, url, &Proof::default()).await {
+            Err(error @ a2a::Error::Unreachable { .. }) => Err(self.explain(error.into())),
+            _ => Ok(()),
+        }
     }
 }

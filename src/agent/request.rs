@@ -4,13 +4,13 @@ use anyhow::Context;
 use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
-use super::{Agent, address, setup};
+use super::{Agent, setup};
 use crate::a2a::{
     Authentication, Card, Configuration, Content, Message, Request, Role, TOKEN_EXTENSION, Webhook, framing,
 };
 use crate::conversation::{Attachment, Failure, Fault, Question};
 use crate::settings::Secret;
-use crate::{files, limits};
+use crate::{files, limits, net};
 
 const ANALYTICS: &str =
     "https://docs.cloud.google.com/gemini/docs/conversational-analytics-api/reference/a2a/extensions/";
@@ -29,6 +29,10 @@ pub fn attachment(typed: &str) -> anyhow::Result<Attachment> {
     let media_type = |name: &str| mime_guess::from_path(name).first_or_octet_stream().to_string();
     if typed.contains("://") {
         let url = url::Url::parse(typed.trim()).with_context(|| format!("{typed:?} is not a URL"))?;
+        anyhow::ensure!(
+            !net::has_user(&url),
+            "a link is saved and exported with its question, so it may hold no password"
+        );
         let name = files::safe_name(url.path());
         return Ok(Attachment::Link { media_type: media_type(&name), name, url: url.into() });
     }
@@ -171,7 +175,7 @@ impl Agent {
         let Some(push) = self.profile.push.as_ref().filter(|_| card.capabilities.push_notifications) else {
             return Ok(None);
         };
-        address::http_url(&push.url).map_err(setup)?;
+
         let credentials = self.optional(push.credentials.as_ref()).await?;
         let authentication =
             (!push.schemes.is_empty()).then(|| Authentication { schemes: push.schemes.clone(), credentials });

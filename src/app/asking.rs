@@ -266,6 +266,11 @@ impl App {
         match failure.map(|failure| failure.fault) {
             None => self.note("The last turn has not failed."),
             Some(Fault::SignIn) => self.act(Action::SignIn, 0),
+            Some(Fault::Consent(_)) if self.context.info.agent.imported => {
+                self.fail(
+                    "This context was imported, so name its agent yourself: start askgrid with --context and --agent.",
+                );
+            }
             Some(Fault::Consent(origin)) => self.confirm(Decision::Trust(origin)),
             Some(fault) => {
                 self.context.is_fresh |= fault == Fault::ForgottenContext;

@@ -255,7 +255,7 @@ impl App {
             Decision::Delete(info) => self.delete(&info.id),
             Decision::Overwrite(export) => self.export(Export { overwrite: true, ..export }),
             Decision::Trust(origin) => {
-                self.context.info.agent.consent(origin);
+                self.context.info.agent.trust.push(origin);
                 self.send_again();
             }
         }

@@ -178,7 +178,10 @@ impl App {
 
     pub(super) fn discovered(&mut self, catalogue: Catalogue) {
         if catalogue.data_agents.is_empty() {
-            return self.note("That project has no data agents that you can use. They may be in another location, such as PROJECT/us.");
+            return self.note(
+                "That project has no data agents that you can use. \
+                 They may be in another location, such as PROJECT/us.",
+            );
         }
         self.notice = None;
         let items = catalogue.data_agents.into_iter().map(|agent| {

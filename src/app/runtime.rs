@@ -59,11 +59,12 @@ pub async fn run(
         }
 
         let deadline = app.deadline();
+        let tick = tokio::time::sleep_until(deadline.unwrap_or(app.now).into());
         let (message, at) = tokio::select! {
             biased;
             () = async {}, if drawn.is_err() => (Message::Terminate, Instant::now()),
             input = inputs.recv() => input.unwrap_or((Message::Terminate, Instant::now())),
-            () = tokio::time::sleep_until(deadline.unwrap_or(app.now).into()), if deadline.is_some() => (Message::Tick, Instant::now()),
+            () = tick, if deadline.is_some() => (Message::Tick, Instant::now()),
             Some(message) = messages.recv() => (message, Instant::now()),
         };
         app.update(message, at);

@@ -6,9 +6,12 @@ use anyhow::{Context, bail};
 use google_cloud_auth::credentials::{
     AccessTokenCredentials, external_account, impersonated, mds, service_account, user_account,
 };
+use google_cloud_auth::errors::CredentialsError;
 use serde_json::Value;
 use tokio::sync::Mutex;
+use tokio::time::error::Elapsed;
 
+use super::OFFLINE;
 use super::secrets::output_of;
 use crate::conversation::{Failure, Fault};
 use crate::net::{self, Proof};
@@ -46,7 +49,7 @@ fn default_file() -> Option<PathBuf> {
 }
 
 fn read(path: &Path) -> anyhow::Result<Value> {
-    serde_json::from_str(&files::read_text(path, limits::CARD)?)
+    serde_json::from_str(&files::read_text(path, limits::CREDENTIALS)?)
         .with_context(|| format!("{} is not JSON", path.display()))
 }
 
@@ -65,6 +68,23 @@ fn from_file(path: &Path) -> anyhow::Result<AccessTokenCredentials> {
         other => bail!("{} holds credentials of the unknown type {other:?}", path.display()),
     };
     built.with_context(|| format!("{} cannot be used", path.display()))
+}
+
+fn explain(cause: anyhow::Error) -> Failure {
+    let message = format!("Cannot sign in to Google: {cause:#}.");
+    if cause.is::<Elapsed>() || cause.downcast_ref().is_some_and(CredentialsError::is_transient) {
+        Failure::new(Fault::Other, message, OFFLINE)
+    } else {
+        Failure::new(Fault::SignIn, message, advice())
+    }
+}
+
+/// How to come by credentials that work.
+pub fn advice() -> String {
+    match named_file() {
+        Some(_) => format!("Mend the file that GOOGLE_APPLICATION_CREDENTIALS names, or unset that and run `{LOGIN}`."),
+        None => format!("Run `{LOGIN}`."),
+    }
 }
 
 impl Source {
@@ -117,9 +137,7 @@ impl Google {
             *kept = Some(source);
             self.quota_project().map_or(Ok(()), |project| proof.header("x-goog-user-project", &project))
         };
-        signed.await.map_err(|cause| {
-            Failure::new(Fault::SignIn, format!("Cannot sign in to Google: {cause:#}."), format!("Run `{LOGIN}`."))
-        })
+        signed.await.map_err(explain)
     }
 
     pub(super) async fn forget(&self) {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use axum::extract::Query;
 use itertools::Itertools;
 use oauth2::basic::BasicTokenResponse;
@@ -19,7 +19,7 @@ use super::oauth::{confidential, send};
 use super::vault::Token;
 use super::{Demand, Signer, alternatives, basic};
 use crate::a2a::Card;
-use crate::a2a::card::{Flow, Method};
+use crate::a2a::card::{Flow, Grant, Method};
 use crate::net;
 
 /// The name under which a token is kept for an agent whose card names no scheme, or cannot be read unsigned.
@@ -45,6 +45,7 @@ impl Signer {
         if self.google.is_some() {
             return Google::login().await;
         }
+        ensure!(!self.origin.is_empty(), "the demo needs no signing in");
         let is_possible = |demand: &Demand<'_>| {
             !matches!(demand.method, Method::MutualTls | Method::Unknown(_)) || self.can_meet(*demand)
         };
@@ -59,17 +60,26 @@ impl Signer {
                     self.authorize(demand, user).await?;
                     continue;
                 }
-                Method::ApiKey { name, .. } => (user.ask_hidden)(&format!("API key ({name}) for {}: ", self.home))?,
+                Method::ApiKey { name, .. } => (user.ask_hidden)(&format!("API key ({name}) for {}: ", self.origin))?,
                 Method::Http { scheme, .. } if scheme == "basic" => {
                     let name =
-                        user.setting(self.profile.username.as_ref(), &format!("User name at {}: ", self.home))?;
+                        user.setting(self.profile.username.as_ref(), &format!("User name at {}: ", self.origin))?;
                     basic(&name, &(user.ask_hidden)("Password: ")?)
                 }
-                Method::Http { .. } => (user.ask_hidden)(&format!("Bearer token for {}: ", self.home))?,
+                Method::Http { .. } => (user.ask_hidden)(&format!("Bearer token for {}: ", self.origin))?,
             };
             self.keep_pasted(demand.name, secret)?;
         }
         Ok(())
+    }
+
+    /// Forgets what signing in obtained, and says whether there was anything.
+    pub fn logout(&self) -> anyhow::Result<bool> {
+        ensure!(
+            self.google.is_none(),
+            "askgrid keeps no Google credentials; run `gcloud auth application-default revoke`"
+        );
+        self.vault.clear()
     }
 
     fn keep_pasted(&self, scheme: &str, secret: String) -> anyhow::Result<()> {
@@ -79,41 +89,28 @@ impl Signer {
 
     async fn authorize(&self, demand: Demand<'_>, user: &Dialogue) -> anyhow::Result<()> {
         let offered = if let Method::OAuth { flows, .. } = demand.method { flows.offered().next() } else { None };
-        let name =
-            self.profile.flow.as_deref().or(self.unattended_flow(demand.method)).or(offered.map(|(name, _)| name));
-        let name = name.unwrap_or("authorization_code");
-        let flow = self.endpoints(demand.method, name).await?;
+        let chosen = self.profile.flow.or(self.unattended_flow(demand.method)).or(offered.map(|(grant, _)| grant));
+        let grant = chosen.unwrap_or(Grant::AuthorizationCode);
+        let flow = self.endpoints(demand.method, grant).await?;
         let client_id = user.setting(self.profile.client_id.as_ref(), "OAuth client id: ")?;
-        if name == "implicit" {
-            return self.keep_pasted(demand.name, self.by_paste(demand, &flow, &client_id, user)?);
-        }
-
         let refresh_url = if flow.refresh_url.is_empty() { &flow.token_url } else { &flow.refresh_url };
-        let addresses = [&flow.token_url, refresh_url, &flow.device_authorization_url];
-        let mut asked = Vec::new();
-        for url in addresses.into_iter().filter_map(|address| Url::parse(address).ok()) {
-            let sends_secret = name == "password" || self.profile.client_secret.is_some();
-            if sends_secret && !self.trusts(&url) && !asked.contains(&url.origin()) {
-                let answer = (user.ask)(&format!(
-                    "The card says to sign in at {}. Send your secret there? [y/N] ",
-                    net::origin(&url)
-                ))?;
-                ensure!(answer.to_lowercase().starts_with('y'), "nothing was sent");
-                asked.push(url.origin());
-            }
-        }
+        self.ask_consent(grant, &flow, user)?;
+
         let first = Token { token_url: flow.token_url.clone(), client_id, ..Token::default() };
-        let granted = match name {
-            "authorization_code" => self.by_browser(demand, &flow, &first.client_id, user).await?,
-            "device_code" => self.by_device(demand, &flow, &first.client_id, user).await?,
-            "client_credentials" => {
+        let granted = match grant {
+            Grant::Implicit => {
+                return self.keep_pasted(demand.name, self.by_paste(demand, &flow, &first.client_id, user)?);
+            }
+            Grant::AuthorizationCode => self.by_browser(demand, &flow, &first.client_id, user).await?,
+            Grant::DeviceCode => self.by_device(demand, &flow, &first.client_id, user).await?,
+            Grant::ClientCredentials => {
                 ensure!(
                     self.profile.client_secret.is_some(),
                     "this agent signs in with a client secret: set `client_secret`"
                 );
                 self.grant(demand, &first, None).await?
             }
-            "password" => {
+            Grant::Password => {
                 let name = user.setting(self.profile.username.as_ref(), "User name: ")?;
                 let password = match &self.profile.password {
                     Some(password) => self.secret(password).await?,
@@ -121,9 +118,29 @@ impl Signer {
                 };
                 self.grant(demand, &first, Some((name, password))).await?
             }
-            other => bail!("there is no flow named {other:?}"),
         };
         self.keep(demand.name, &granted, Token { token_url: refresh_url.clone(), ..first }).map(drop)
+    }
+
+    /// Asks before a secret goes to a server that only the card vouches for. What the user obtains at a server that
+    /// they see for themselves may go back to that one unasked, but their own secrets may not.
+    fn ask_consent(&self, grant: Grant, flow: &Flow, user: &Dialogue) -> anyhow::Result<()> {
+        let seen = match grant {
+            Grant::Implicit => return Ok(()),
+            Grant::AuthorizationCode => Some(&flow.authorization_url),
+            Grant::DeviceCode => Some(&flow.device_authorization_url),
+            Grant::ClientCredentials | Grant::Password => None,
+        };
+        let seen = seen.filter(|_| self.profile.client_secret.is_none()).and_then(|seen| Url::parse(seen).ok());
+        let device = Some(&flow.device_authorization_url).filter(|_| grant == Grant::DeviceCode);
+        let urls =
+            [&flow.token_url, &flow.refresh_url].into_iter().chain(device).filter_map(|url| Url::parse(url).ok());
+        let strangers = urls.filter(|url| !self.trusts(url) && Some(url.origin()) != seen.as_ref().map(Url::origin));
+        for origin in strangers.map(|url| net::origin(&url)).unique() {
+            let answer = (user.ask)(&format!("The card says to sign in at {origin}. Send your secret there? [y/N] "))?;
+            ensure!(answer.to_lowercase().starts_with('y'), "nothing was sent");
+        }
+        Ok(())
     }
 
     /// The implicit flow, whose token ends up in the browser's address bar.

@@ -20,14 +20,16 @@ use crate::a2a::Card;
 use crate::a2a::card::{Method, Requirement};
 use crate::conversation::{Failure, Fault};
 use crate::net::{self, Proof, Route};
-use crate::settings::{Profile, Secret, Value};
-use crate::{files, text};
+use crate::settings::{Header, Profile, Secret};
+use crate::text;
+
+const OFFLINE: &str = "The sign-in server cannot be reached. Check your network, then send the question again.";
 
 /// Signs the requests to one agent.
 pub struct Signer {
     profile: Profile,
     /// The origin that the credentials were set up for.
-    home: String,
+    origin: String,
     /// `ASKGRID_TOKEN`, if the user named this origin.
     token: Option<String>,
     google: Option<google::Google>,
@@ -70,16 +72,16 @@ fn alternatives(card: &Card) -> Vec<Vec<Demand<'_>>> {
 impl Signer {
     pub fn new(
         profile: Profile,
-        home: Option<&Url>,
+        origin: Option<&Url>,
         token: Option<String>,
         google: Option<google::Google>,
         data: &Path,
     ) -> Self {
-        let home = home.map(net::origin).unwrap_or_default();
+        let origin = origin.map(net::origin).unwrap_or_default();
         // Two saved agents at one origin may sign in as different people.
-        let account = [&home].into_iter().chain(&profile.client_id).chain(&profile.username).join(" ");
+        let account = [&origin].into_iter().chain(&profile.client_id).chain(&profile.username).join(" ");
         let vault = Vault::new(data, account);
-        Self { profile, home, token, google, secrets: Secrets::default(), vault, renewing: Default::default() }
+        Self { profile, origin, token, google, secrets: Secrets::default(), vault, renewing: Default::default() }
     }
 
     pub fn google(&self) -> Option<&google::Google> {
@@ -88,15 +90,14 @@ impl Signer {
 
     pub fn trusts(&self, url: &Url) -> bool {
         let is_listed = |listed: &String| Url::parse(listed).is_ok_and(|listed| listed.origin() == url.origin());
-        net::origin(url) == self.home || self.profile.trust.iter().any(is_listed)
+        net::origin(url) == self.origin || self.profile.trust.iter().any(is_listed)
     }
 
     /// The way to `url`. Only a trusted origin is shown the client certificate.
     pub fn route(&self, url: &Url) -> Route {
-        let expand = |path: &std::path::PathBuf| files::expand(&path.to_string_lossy());
         let Profile { ca, client_cert, client_key, proxy, .. } = &self.profile;
-        let identity = client_cert.iter().chain(client_key).filter(|_| self.trusts(url)).map(expand).collect();
-        Route { ca: ca.as_ref().map(expand), identity, proxy: proxy.clone() }
+        let identity = client_cert.iter().chain(client_key).filter(|_| self.trusts(url)).cloned().collect();
+        Route { ca: ca.clone(), identity, proxy: proxy.clone() }
     }
 
     pub fn client(&self, url: &Url) -> Result<reqwest::Client, Failure> {
@@ -112,7 +113,7 @@ impl Signer {
         let Profile { token, password, headers, client_cert, .. } = &self.profile;
         let schemes =
             card.and_then(|card| self.satisfied(card)).map(|set| set.iter().map(|demand| demand.name).join(" and "));
-        let has_secret_header = headers.values().any(|value| matches!(value, Value::Secret(_)));
+        let has_secret_header = headers.values().any(|value| matches!(value, Header::Secret(_)));
         let has_body_secret = self.profile.body_secrets().next().is_some();
         let others = [
             (token.is_some() || self.vault.get(login::ANY).is_some(), "a bearer token"),
@@ -130,23 +131,32 @@ impl Signer {
         }
     }
 
+    /// The first set that can be met. One that rests on a spent token comes last, and then only to say so.
     fn satisfied<'a>(&self, card: &'a Card) -> Option<Vec<Demand<'a>>> {
-        alternatives(card).into_iter().find(|set| set.iter().all(|demand| self.can_meet(*demand)))
+        let is_spent = |demand: &Demand<'_>| {
+            !self.is_set_up(demand.method) && self.vault.get(demand.name).is_some_and(|token| token.is_spent())
+        };
+        let possible = alternatives(card).into_iter().filter(|set| set.iter().all(|demand| self.can_meet(*demand)));
+        possible.min_by_key(|set| set.iter().any(is_spent))
     }
 
-    fn can_meet(&self, Demand { name, method, .. }: Demand<'_>) -> bool {
+    fn can_meet(&self, demand: Demand<'_>) -> bool {
+        self.is_set_up(demand.method) || self.vault.get(demand.name).is_some()
+    }
+
+    /// Whether the settings are enough for `method`, with no signing in.
+    fn is_set_up(&self, method: &Method) -> bool {
         let profile = &self.profile;
-        self.vault.get(name).is_some()
-            || match method {
-                Method::ApiKey { .. } => profile.api_key.is_some(),
-                Method::Http { scheme, .. } if scheme == "basic" => profile.password.is_some(),
-                Method::Http { .. } => profile.token.is_some(),
-                Method::OAuth { .. } | Method::OpenId { .. } => {
-                    profile.token.is_some() || self.unattended_flow(method).is_some()
-                }
-                Method::MutualTls => profile.client_cert.is_some(),
-                Method::Unknown(_) => false,
+        match method {
+            Method::ApiKey { .. } => profile.api_key.is_some(),
+            Method::Http { scheme, .. } if scheme == "basic" => profile.password.is_some(),
+            Method::Http { .. } => profile.token.is_some(),
+            Method::OAuth { .. } | Method::OpenId { .. } => {
+                profile.token.is_some() || self.unattended_flow(method).is_some()
             }
+            Method::MutualTls => profile.client_cert.is_some(),
+            Method::Unknown(_) => false,
+        }
     }
 
     /// Refuses to let a secret go to `url` unless that is trusted and cannot be overheard.
@@ -158,7 +168,7 @@ impl Signer {
         }
         if !self.trusts(url) {
             let message =
-                format!("The agent at {} sends requests on to {origin}, which would get its credentials.", self.home);
+                format!("The agent at {} sends requests on to {origin}, which would get its credentials.", self.origin);
             return Err(Failure::new(
                 Fault::Consent(origin.clone()),
                 message,
@@ -179,8 +189,8 @@ impl Signer {
         }
         for (name, value) in &self.profile.headers {
             let value = match value {
-                Value::Plain(text) => text.clone(),
-                Value::Secret(secret) => proof.secrets.push_mut(self.secret(secret).await?).clone(),
+                Header::Plain(text) => text.clone(),
+                Header::Secret(secret) => proof.secrets.push_mut(self.secret(secret).await?).clone(),
             };
             proof.header(name, &value).map_err(setup)?;
         }

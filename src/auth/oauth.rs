@@ -1,6 +1,6 @@
 //! OAuth 2 without the user: finding the server's endpoints, the unattended grants, and renewal.
 
-use anyhow::{Context, anyhow};
+use anyhow::Context;
 use oauth2::basic::{BasicClient, BasicTokenResponse};
 use oauth2::{
     ClientId, ClientSecret, EndpointNotSet, EndpointSet, HttpRequest, HttpResponse, RefreshToken,
@@ -10,9 +10,9 @@ use serde_json::Value;
 use url::Url;
 
 use super::vault::Token;
-use super::{Demand, Signer};
-use crate::a2a::card::{Flow, Method};
-use crate::a2a::get_json;
+use super::{Demand, OFFLINE, Signer};
+use crate::a2a::card::{Flow, Grant, Method};
+use crate::a2a::{self, get_json};
 use crate::conversation::{Failure, Fault};
 use crate::limits;
 use crate::net::{self, Proof};
@@ -36,33 +36,46 @@ pub(super) async fn send(http: reqwest::Client, request: HttpRequest) -> Result<
     let response = request.timeout(net::PATIENCE).send().await.map_err(unsent)?;
     let mut reply = HttpResponse::default();
     (*reply.status_mut(), *reply.headers_mut()) = (response.status(), response.headers().clone());
-    *reply.body_mut() =
-        net::body(response, limits::CARD).await.map_err(unsent)?.map_err(|limit| Unsent(limit.to_string()))?.into();
+    *reply.body_mut() = net::body(response, limits::CREDENTIALS)
+        .await
+        .map_err(unsent)?
+        .map_err(|limit| Unsent(limit.to_string()))?
+        .into();
     Ok(reply)
+}
+
+/// A server that cannot be reached has refused nothing, so signing in again would not help.
+fn explain(error: anyhow::Error) -> Failure {
+    let message = format!("Cannot sign in: {error:#}.");
+    match error
+        .chain()
+        .any(|cause| cause.is::<Unsent>() || matches!(cause.downcast_ref(), Some(a2a::Error::Unreachable { .. })))
+    {
+        true => Failure::new(Fault::Other, message, OFFLINE),
+        false => Failure::new(Fault::SignIn, message, ""),
+    }
 }
 
 impl Signer {
     /// The flow that the settings are enough for, with nobody at the keyboard.
-    pub(super) fn unattended_flow(&self, method: &Method) -> Option<&'static str> {
-        let is_offered = |name: &str| match (&self.profile.flow, method) {
-            (Some(chosen), _) => chosen == name,
+    pub(super) fn unattended_flow(&self, method: &Method) -> Option<Grant> {
+        let is_offered = |grant| match (self.profile.flow, method) {
+            (Some(chosen), _) => chosen == grant,
             (None, Method::OAuth { flows, .. }) if flows.offered().next().is_some() => {
-                flows.offered().any(|(offered, _)| offered == name)
+                flows.offered().any(|(offered, _)| offered == grant)
             }
-            _ => name == "password",
+            _ => grant == Grant::Password,
         };
-        let ready = [
-            ("password", self.profile.password.is_some()),
-            ("client_credentials", self.profile.client_secret.is_some()),
-        ];
-        ready.into_iter().find_map(|(name, is_ready)| (is_ready && is_offered(name)).then_some(name))
+        let secrets =
+            [(Grant::Password, &self.profile.password), (Grant::ClientCredentials, &self.profile.client_secret)];
+        secrets.into_iter().find_map(|(grant, secret)| (secret.is_some() && is_offered(grant)).then_some(grant))
     }
 
     /// The endpoints of a flow: those in the card, completed from the server's own metadata.
-    pub(super) async fn endpoints(&self, method: &Method, name: &str) -> anyhow::Result<Flow> {
+    pub(super) async fn endpoints(&self, method: &Method, grant: Grant) -> anyhow::Result<Flow> {
         let (mut flow, metadata_url) = match method {
             Method::OAuth { flows, metadata_url } => {
-                let named = flows.offered().find(|(offered, _)| *offered == name).or_else(|| flows.offered().next());
+                let named = flows.offered().find(|(offered, _)| *offered == grant).or_else(|| flows.offered().next());
                 (named.map(|(_, flow)| flow.clone()).unwrap_or_default(), metadata_url.as_str())
             }
             Method::OpenId { url } => (Flow::default(), url.as_str()),
@@ -114,15 +127,11 @@ impl Signer {
         let (client, http) = self.oauth_client(&renewal.client_id, &renewal.token_url).await?;
         let http = |request| send(http.clone(), request);
         let scopes = self.scopes(demand);
-        Ok(
-            match user.map(|(name, password)| (ResourceOwnerUsername::new(name), ResourceOwnerPassword::new(password)))
-            {
-                Some((name, password)) => {
-                    client.exchange_password(&name, &password).add_scopes(scopes).request_async(&http).await?
-                }
-                None => client.exchange_client_credentials().add_scopes(scopes).request_async(&http).await?,
-            },
-        )
+        let Some((name, password)) = user else {
+            return Ok(client.exchange_client_credentials().add_scopes(scopes).request_async(&http).await?);
+        };
+        let (name, password) = (ResourceOwnerUsername::new(name), ResourceOwnerPassword::new(password));
+        Ok(client.exchange_password(&name, &password).add_scopes(scopes).request_async(&http).await?)
     }
 
     /// Keeps what the server granted, with what `renewal` says about renewing it.
@@ -148,8 +157,7 @@ impl Signer {
             },
             kept => self.granted_anew(demand, kept).await,
         };
-        let failed = |error| Failure::new(Fault::SignIn, format!("Cannot sign in: {error:#}."), "");
-        renewed.map_err(|error| error.downcast().unwrap_or_else(failed))
+        renewed.map_err(|error| error.downcast().unwrap_or_else(explain))
     }
 
     async fn refreshed(&self, demand: Demand<'_>, token: Token) -> anyhow::Result<String> {
@@ -161,19 +169,19 @@ impl Signer {
     }
 
     async fn granted_anew(&self, demand: Demand<'_>, kept: Option<Token>) -> anyhow::Result<String> {
-        let name = self.unattended_flow(demand.method).ok_or_else(|| anyhow!("the token has expired"))?;
-        let flow = self.endpoints(demand.method, name).await?;
+        let grant = self.unattended_flow(demand.method).context("the token has expired")?;
+        let flow = self.endpoints(demand.method, grant).await?;
         // Having signed in at a server once is consent to send it the same secret again.
-        if kept.is_none_or(|kept| kept.token_url != flow.token_url) {
+        if kept.as_ref().is_none_or(|kept| kept.token_url != flow.token_url) {
             self.guard(&confidential(&flow.token_url)?)?;
         }
-        let user = match self.profile.password.as_ref().filter(|_| name == "password") {
+        let user = match self.profile.password.as_ref().filter(|_| grant == Grant::Password) {
             Some(password) => Some((self.profile.username.clone().unwrap_or_default(), self.secret(password).await?)),
             None => None,
         };
         let renewal = Token {
             token_url: flow.token_url,
-            client_id: self.profile.client_id.clone().unwrap_or_default(),
+            client_id: self.profile.client_id.clone().or(kept.map(|kept| kept.client_id)).unwrap_or_default(),
             ..Token::default()
         };
         self.keep(demand.name, &self.grant(demand, &renewal, user).await?, renewal)

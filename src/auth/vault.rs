@@ -23,9 +23,13 @@ impl Token {
     pub fn is_fresh(&self) -> bool {
         self.expires_at.is_none_or(|expiry| chrono::Utc::now().timestamp() + 30 < expiry)
     }
+
+    pub fn is_spent(&self) -> bool {
+        !self.is_fresh() && self.refresh_token.is_none()
+    }
 }
 
-type ByAccountAndScheme = BTreeMap<String, BTreeMap<String, Token>>;
+type ByScheme = BTreeMap<String, Token>;
 
 /// The tokens of one account at one origin. It is read on every use, because another process may have signed in.
 pub(super) struct Vault {
@@ -38,7 +42,7 @@ impl Vault {
         Self { path: data.join("tokens.json"), account }
     }
 
-    fn all(&self) -> ByAccountAndScheme {
+    fn all(&self) -> BTreeMap<String, ByScheme> {
         serde_json::from_slice(&std::fs::read(&self.path).unwrap_or_default()).unwrap_or_default()
     }
 
@@ -47,21 +51,31 @@ impl Vault {
     }
 
     pub fn put(&self, scheme: &str, token: Token) -> anyhow::Result<()> {
-        self.path.parent().map(files::create_private_folder).transpose()?;
-        let gate = files::open_private(&self.path.with_extension("lock"))?;
-        gate.lock()?;
-        let mut all = self.all();
-        all.entry(self.account.clone()).or_default().insert(scheme.to_owned(), token);
-        files::write(&self.path, |out| Ok(serde_json::to_writer_pretty(out, &all)?))
+        self.change(|tokens| tokens.insert(scheme.to_owned(), token)).map(drop)
     }
 
     /// Marks the tokens that can be renewed as expired, and says whether there were any.
     pub fn expire(&self) -> bool {
-        let renewable =
-            self.all().remove(&self.account).into_iter().flatten().filter(|(_, token)| !token.token_url.is_empty());
-        renewable
-            .filter(|(scheme, token)| self.put(scheme, Token { expires_at: Some(0), ..token.clone() }).is_ok())
-            .count()
-            > 0
+        let expire = |tokens: &mut ByScheme| {
+            let renewable = tokens.values_mut().filter(|token| !token.token_url.is_empty());
+            renewable.map(|token| token.expires_at = Some(0)).count() > 0
+        };
+        self.path.exists() && self.change(expire).unwrap_or(false)
+    }
+
+    /// Forgets every token, and says whether there were any.
+    pub fn clear(&self) -> anyhow::Result<bool> {
+        self.change(|tokens| !std::mem::take(tokens).is_empty())
+    }
+
+    /// Reads, changes and writes the file while no other process does.
+    fn change<T>(&self, change: impl FnOnce(&mut ByScheme) -> T) -> anyhow::Result<T> {
+        self.path.parent().map(files::create_private_folder).transpose()?;
+        let gate = files::open_private(&self.path.with_extension("lock"))?;
+        gate.lock()?;
+        let mut all = self.all();
+        let outcome = change(all.entry(self.account.clone()).or_default());
+        all.retain(|_, tokens| !tokens.is_empty());
+        files::write(&self.path, |out| Ok(serde_json::to_writer_pretty(out, &all)?)).map(|()| outcome)
     }
 }

@@ -1,5 +1,6 @@
 //! `agents` and `card`.
 
+use anyhow::anyhow;
 use itertools::Itertools;
 use serde_json::json;
 
@@ -7,8 +8,8 @@ use super::arguments::{AgentFlags, Agents, Target};
 use super::console::{self, note};
 use super::exit::{self, Exit, usage};
 use super::{home, in_workspace, login, settings, target};
-use crate::agent::Dossier;
 use crate::agent::catalogue::{self, Search};
+use crate::agent::{Agent, Dossier};
 use crate::settings::DEMO;
 use crate::text;
 use crate::workspace::Workspace;
@@ -29,6 +30,7 @@ pub async fn run(command: Agents) -> anyhow::Result<Exit> {
             })
             .await;
         }
+        Agents::Logout { agent } => logout(&agent)?,
         Agents::Discover { project, location, endpoint, json } => {
             discover(Search { project, location, endpoint }, json).await?;
         }
@@ -56,8 +58,20 @@ fn list(json: bool) -> anyhow::Result<()> {
 fn add(name: &str, agent: &str, flags: AgentFlags) -> anyhow::Result<()> {
     let home = home()?;
     let settings = settings(&home)?;
-    home.add_agent(name, &flags.apply(settings.choose(Some(agent)), &settings)?).map_err(usage)?;
+    let choice = flags.apply(settings.choose(Some(agent)), &settings)?;
+    if choice.name.is_some() {
+        return Err(usage(anyhow!("{agent} is a saved agent. Give an address, or copy its table in config.toml.")));
+    }
+    home.add_agent(name, &choice).map_err(usage)?;
     note(&format!("Saved {name} in {}. Open it with `askgrid --agent {name}`.", home.config.display()));
+    Ok(())
+}
+
+fn logout(agent: &str) -> anyhow::Result<()> {
+    let home = home()?;
+    let settings = settings(&home)?;
+    let was_signed_in = Agent::new(settings.choose(Some(agent)), &settings, &home.data, None)?.logout()?;
+    note(&if was_signed_in { format!("Signed out of {agent}.") } else { format!("Nothing was kept for {agent}.") });
     Ok(())
 }
 

@@ -233,6 +233,11 @@ pub enum Agents {
         #[command(flatten)]
         flags: AgentFlags,
     },
+    /// Forget the tokens and secrets that `login` kept for an agent
+    Logout {
+        /// A saved agent's name, or any agent's address
+        agent: String,
+    },
     /// List the data agents of a Google Cloud project
     Discover {
         /// By default, the project of your Google credentials

@@ -14,13 +14,11 @@ use super::exit::{Exit, usage};
 use super::{print, turn};
 use crate::artifact::export;
 use crate::artifact::export::report::Report;
-use crate::limits::Limit;
+
 use crate::store::archive::Archive;
 use crate::store::{ContextInfo, Hit, Order, Store};
 use crate::workspace::Workspace;
-use crate::{files, text};
-
-const ARCHIVE: Limit = Limit::Bytes("an imported context", 1 << 30);
+use crate::{files, limits, text};
 
 pub async fn run(workspace: &Workspace, command: Contexts) -> anyhow::Result<Exit> {
     let saved = |id: String| workspace.reader.read(move |store| store.context(&id));
@@ -126,7 +124,7 @@ async fn search(workspace: &Workspace, typed: String, json: bool) -> anyhow::Res
 }
 
 async fn import(workspace: &Workspace, file: &Path) -> anyhow::Result<()> {
-    let text = files::read_text(file, ARCHIVE).map_err(usage)?;
+    let text = files::read_text(file, limits::ARCHIVE).map_err(usage)?;
     let archive = Archive::parse(&text).with_context(|| format!("cannot import {}", file.display())).map_err(usage)?;
     let id = workspace.writer.run(|store| store.import(archive)).await?;
     console::print_text(&format!("{id}\n"))

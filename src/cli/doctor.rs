@@ -5,13 +5,13 @@ use anyhow::anyhow;
 use super::arguments::Target;
 use super::exit::{self, Exit};
 use super::{console, home, settings, target};
-use crate::a2a::{self, Card};
+use crate::a2a::Card;
 use crate::agent::{self, Agent, Link};
 use crate::conversation::{Failure, Fault};
-use crate::net::{self, Proof, Route};
-use crate::settings::{AgentChoice, Home, Profile, Settings};
+
+use crate::settings::{AgentChoice, Home, Settings};
 use crate::store::{self, Store};
-use crate::{files, text};
+use crate::{net, text};
 
 /// The findings so far, and the exit code of the first that was bad.
 struct Checkup(Exit);
@@ -36,7 +36,7 @@ pub async fn run(target: Target) -> anyhow::Result<Exit> {
     let settings = checkup.check("settings", check_settings(&home))?;
     let store = checkup.check("store", check_store(&home))?;
     let Some(settings) = settings else { return Ok(checkup.0) };
-    let Some((agent, profile)) = checkup.check("agent", set_up(target, &settings, &home, store))? else {
+    let Some(agent) = checkup.check("agent", set_up(target, &settings, &home, store))? else {
         return Ok(checkup.0);
     };
 
@@ -48,7 +48,7 @@ pub async fn run(target: Target) -> anyhow::Result<Exit> {
     match link {
         Ok(link) => {
             checkup.check("card", check_card(&agent, &link.card).await)?;
-            checkup.check("reachable", check_reach(&agent, profile, &link).await)?;
+            checkup.check("reachable", check_reach(&agent, &link).await)?;
         }
         // Without credentials the card was not asked for, and that has been said.
         Err(_) if !is_signed => {}
@@ -69,21 +69,14 @@ fn check_store(home: &Home) -> anyhow::Result<(Store, String)> {
     Ok((store, home.data.join(store::FILE).display().to_string()))
 }
 
-fn set_up(
-    target: Target,
-    settings: &Settings,
-    home: &Home,
-    store: Option<Store>,
-) -> anyhow::Result<((Agent, Profile), String)> {
+fn set_up(target: Target, settings: &Settings, home: &Home, store: Option<Store>) -> anyhow::Result<(Agent, String)> {
     let remembered = |id| -> anyhow::Result<AgentChoice> {
         Ok(store.ok_or_else(|| anyhow!("the context cannot be read without the store"))?.context(id)?.agent)
     };
     let remembered = target.context.as_deref().map(remembered).transpose()?;
     let choice = target.choice(settings, remembered)?;
-    let profile = settings.profile(&choice);
-    let token = agent::home(&profile)?.filter(|_| !choice.imported).zip(target::token());
-    let address = profile.address.clone();
-    Ok(((Agent::new(choice, settings, &home.data, token.as_ref())?, profile), address))
+    let (address, token) = (settings.profile(&choice).address, agent::entrusted(target::token(), &choice, settings));
+    Ok((Agent::new(choice, settings, &home.data, token.as_ref())?, address))
 }
 
 async fn check_credentials(agent: &Agent, card: Option<&Card>) -> anyhow::Result<((), String)> {
@@ -103,13 +96,7 @@ async fn check_card(agent: &Agent, card: &Card) -> anyhow::Result<((), String)> 
     Ok(((), format!("{}, with {}", text::line(&card.name), text::count(card.skills.len(), "skill"))))
 }
 
-/// A card can come from a file, or name another host than its own. Any answer to a bare request will do.
-async fn check_reach(agent: &Agent, profile: Profile, link: &Link) -> anyhow::Result<((), String)> {
-    let url = &link.client.interface().url;
-    let ca = profile.ca.map(|path| files::expand(&path.to_string_lossy()));
-    let http = Route { ca, proxy: profile.proxy, identity: Vec::new() }.client(url)?;
-    match a2a::get_json(&http, url, &Proof::default()).await {
-        Err(error @ a2a::Error::Unreachable { .. }) => Err(agent.explain(error.into()).into()),
-        _ => Ok(((), format!("{} at {}", link.client.dialect().name(), net::origin(url)))),
-    }
+async fn check_reach(agent: &Agent, link: &Link) -> anyhow::Result<((), String)> {
+    agent.check_reach(link).await?;
+    Ok(((), format!("{} at {}", link.client.dialect().name(), net::origin(&link.client.interface().url))))
 }

@@ -1,6 +1,7 @@
 //! From `--agent`, `--context` and the agent's flags to the context that a command works in.
 
 use anyhow::{Context, anyhow};
+use itertools::Itertools;
 
 use super::arguments::{AgentFlags, Target};
 use super::exit::usage;
@@ -21,9 +22,7 @@ impl Target {
             None => None,
         };
         let agent = self.choice(&workspace.settings(), saved.as_ref().map(|saved| saved.agent.clone()))?;
-        if let token @ Some(_) = token() {
-            workspace.entrust(token, &agent)?;
-        }
+        workspace.entrust(token(), &agent);
         Ok(match saved {
             Some(saved) => ContextInfo { agent, ..saved },
             None => ContextInfo::new(agent),
@@ -48,14 +47,10 @@ impl Target {
 
 impl AgentFlags {
     pub fn apply(self, mut choice: AgentChoice, settings: &Settings) -> anyhow::Result<AgentChoice> {
-        for origin in self.trust {
-            if choice.imported || !choice.trust.contains(&origin) {
-                choice.consent(origin);
-            }
-        }
-        if choice.imported && (self.auth.is_some() || self.endpoint.is_some()) {
+        if choice.imported && (self.auth.is_some() || self.endpoint.is_some() || !self.trust.is_empty()) {
             return Err(usage(anyhow!("This context was imported, so name its agent yourself with --agent.")));
         }
+        choice.trust = choice.trust.into_iter().chain(self.trust).unique().collect();
         choice.auth = self.auth.or(choice.auth);
         choice.endpoint = self.endpoint.or(choice.endpoint);
         if !self.table.is_empty() {

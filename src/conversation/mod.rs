@@ -63,6 +63,9 @@ impl Question {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Thread {
+    /// The address of the agent whose conversation it is.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub agent: String,
     pub context_id: String,
     /// Set only while that task waits for a reply.
     pub task_id: String,
@@ -70,6 +73,18 @@ pub struct Thread {
     pub token: String,
     /// Checksums, by id, of what earlier turns of the waiting task showed. Its snapshots repeat them.
     pub shown: BTreeMap<String, u32>,
+}
+
+impl Thread {
+    /// What the agent at `address` may be sent: one agent's ids and token are nothing to another.
+    pub fn for_agent(self, address: &str) -> Self {
+        let agent = address.trim_end_matches('/').to_owned();
+        if self.agent.is_empty() || self.agent == agent {
+            Self { agent, ..self }
+        } else {
+            Self { agent, ..Self::default() }
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

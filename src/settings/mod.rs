@@ -9,16 +9,14 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail, ensure};
-pub use profile::{AgentChoice, Auth, Looker, Profile, Push, Secret, Value};
+pub use profile::{AgentChoice, Auth, Header, Looker, Profile, Push, Secret};
 use serde::Deserialize;
 use toml::Spanned;
 use toml_edit::{Array, Document, DocumentMut, Item, Table, TomlError};
 
-use crate::files;
-use crate::limits::Limit;
+use crate::{files, limits};
 
 pub const DEMO: &str = "demo";
-const SIZE: Limit = Limit::Bytes("the settings", 4 << 20);
 
 /// Where the settings and the data are.
 #[derive(Clone, Debug)]
@@ -42,11 +40,14 @@ impl Home {
     }
 
     fn text(&self) -> anyhow::Result<String> {
-        if self.config.exists() { files::read_text(&self.config, SIZE) } else { Ok(String::new()) }
+        if self.config.exists() { files::read_text(&self.config, limits::SETTINGS) } else { Ok(String::new()) }
     }
 
     pub fn settings(&self) -> anyhow::Result<Settings> {
-        Settings::parse(self.text()?).with_context(|| self.config.display().to_string())
+        let mut settings = Settings::parse(self.text()?).with_context(|| self.config.display().to_string())?;
+        let folder = self.config.parent().unwrap_or(&self.config);
+        settings.agents.values_mut().for_each(|profile| profile.anchor(folder));
+        Ok(settings)
     }
 
     pub fn add_agent(&self, name: &str, choice: &AgentChoice) -> anyhow::Result<()> {

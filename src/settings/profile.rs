@@ -1,13 +1,12 @@
 //! What can be set for one agent, and what a context remembers of it.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-const FLOWS: [&str; 5] = ["authorization_code", "device_code", "client_credentials", "password", "implicit"];
-/// How the names of headers that hold a secret end.
-const SECRET_HEADERS: [&str; 5] = ["authorization", "cookie", "key", "token", "secret"];
+use crate::a2a::card::Grant;
+use crate::{files, net};
 
 /// An agent as the user named it, with the flags that came along. It is stored with a context, and holds no secret.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -26,14 +25,6 @@ pub struct AgentChoice {
 }
 
 impl AgentChoice {
-    /// Lets `origin` have the agent's credentials. What an imported file said about them is dropped, not adopted.
-    pub fn consent(&mut self, origin: String) {
-        if std::mem::take(&mut self.imported) {
-            (self.auth, self.endpoint, self.trust) = (None, None, Vec::new());
-        }
-        self.trust.push(origin);
-    }
-
     /// A short name for it, for when there is no card.
     pub fn label(&self) -> &str {
         let address = self.address.trim_end_matches('/');
@@ -60,7 +51,7 @@ pub struct Profile {
     pub looker: Option<Looker>,
     pub resource: Option<String>,
 
-    pub headers: BTreeMap<String, Value>,
+    pub headers: BTreeMap<String, Header>,
     pub metadata: toml::Table,
     pub extensions: toml::Table,
     pub output_modes: Vec<String>,
@@ -74,7 +65,7 @@ pub struct Profile {
     pub password: Option<Secret>,
     pub client_id: Option<String>,
     pub client_secret: Option<Secret>,
-    pub flow: Option<String>,
+    pub flow: Option<Grant>,
     pub scopes: Vec<String>,
     pub redirect_port: u16,
     /// Other origins that may have this agent's credentials.
@@ -99,17 +90,35 @@ impl Profile {
 
     /// What is wrong that the types cannot say: the key at fault, and why.
     pub(super) fn fault(&self) -> Option<(&'static str, String)> {
-        let is_exposed = |(name, value): &(&String, &Value)| {
-            let is_secret = SECRET_HEADERS.iter().any(|ending| name.to_lowercase().ends_with(ending));
-            is_secret && matches!(value, Value::Plain(_))
-        };
+        let is_exposed =
+            |(name, value): &(&String, &Header)| net::names_secret(name) && matches!(value, Header::Plain(_));
         if self.address.is_empty() {
-            Some(("address", "a saved agent needs an `address`".into()))
-        } else if let Some(flow) = self.flow.as_deref().filter(|flow| !FLOWS.contains(flow)) {
-            Some(("flow", format!("unknown flow `{flow}`, expected one of {}", FLOWS.join(", "))))
-        } else {
-            let (name, _) = self.headers.iter().find(is_exposed)?;
-            Some(("headers", format!("the header {name} is a secret: write it as {{ env = \"NAME\" }}")))
+            return Some(("address", "a saved agent needs an `address`".into()));
+        }
+        if let Some((name, _)) = self.headers.iter().find(is_exposed) {
+            return Some(("headers", format!("the header {name} is a secret: write it as {{ env = \"NAME\" }}")));
+        }
+        if self.proxy.as_ref().is_some_and(|proxy| proxy.contains('@')) {
+            return Some(("proxy", "settings hold no secret: name a proxy with a password in HTTPS_PROXY".into()));
+        }
+        let urls = [
+            ("address", Some(&self.address).filter(|address| address.contains("://"))),
+            ("endpoint", self.endpoint.as_ref()),
+            ("push", self.push.as_ref().map(|push| &push.url)),
+        ];
+        let mut urls = urls.into_iter().chain(self.trust.iter().map(|origin| ("trust", Some(origin))));
+        urls.find_map(|(key, url)| Some((key, net::address(url?).err()?.to_string())))
+    }
+
+    /// Makes its paths start from `folder`, so that they mean the same wherever askgrid is run.
+    pub(super) fn anchor(&mut self, folder: &Path) {
+        let paths = [&mut self.ca, &mut self.client_cert, &mut self.client_key, &mut self.signing_keys];
+        for path in paths.into_iter().flatten() {
+            *path = folder.join(files::expand(&path.to_string_lossy()));
+        }
+        let card = folder.join(files::expand(&self.address));
+        if card.is_file() {
+            self.address = card.to_string_lossy().into_owned();
         }
     }
 }
@@ -128,7 +137,7 @@ pub enum Secret {
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(untagged, expecting = "expected a text, { env = \"NAME\" } or { command = \"…\" }")]
-pub enum Value {
+pub enum Header {
     Plain(String),
     Secret(Secret),
 }

@@ -224,7 +224,8 @@ fn outlook(app: &App, width: usize) -> Lines {
     }
     if context.info.turns == 0 && context.info.agent.address == DEMO {
         let words = format!(
-            "\nTo ask your own agent, press {} and paste its URL or Google resource name, or start askgrid with --agent.",
+            "\nTo ask your own agent, press {} and paste its URL or Google resource name, \
+             or start askgrid with --agent.",
             key(Action::Agents)
         );
         lines.extend(lines::plain(&words, theme::PLAIN, width));

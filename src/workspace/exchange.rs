@@ -43,7 +43,10 @@ impl Workspace {
         mut report: impl FnMut(Progress) + Send,
     ) -> Option<Arc<Turn>> {
         let mut journal = match job.start.clone() {
-            Start::New(question) => {
+            Start::New(mut question) => {
+                if question.kind == Kind::Ask {
+                    question.thread = question.thread.for_agent(&self.settings().profile(&job.context.agent).address);
+                }
                 let mut journal =
                     Journal::new(self, &job.context, Fold::new(question.clone()), Duration::ZERO, &mut report);
                 let context = job.context.clone();
@@ -106,10 +109,7 @@ impl Workspace {
         } else {
             let path = files::expand(&text);
             compute(move || {
-                local::file(
-                    &path.file_name().unwrap_or_default().to_string_lossy(),
-                    &files::read(&path, limits::ATTACHMENT)?,
-                )
+                local::file(&path.file_name().unwrap_or_default().to_string_lossy(), &files::read(&path, limits::LOAD)?)
             })
             .await
         };

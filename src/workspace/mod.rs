@@ -67,10 +67,8 @@ impl Workspace {
     }
 
     /// Gives `token` to the origin of the agent that the user named, and to no other.
-    pub fn entrust(&self, token: Option<String>, named: &AgentChoice) -> Result<(), Failure> {
-        let origin = agent::home(&self.settings().profile(named))?.filter(|_| !named.imported);
-        *lock(&self.token) = origin.zip(token);
-        Ok(())
+    pub fn entrust(&self, token: Option<String>, named: &AgentChoice) {
+        *lock(&self.token) = agent::entrusted(token, named, &self.settings());
     }
 
     pub fn agent(&self, choice: &AgentChoice) -> Result<Arc<Agent>, Failure> {

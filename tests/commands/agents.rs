@@ -29,6 +29,7 @@ fn a_name_or_address_that_cannot_be_saved_changes_nothing() {
         (&["add", "my agent", "demo"], "name"),
         (&["add", "a", "projects/p/dataAgents/x"], "projects/P/locations/L"),
         (&["add", "a", "127.0.0.1/agent"], "http://"),
+        (&["add", "a", "taken"], "is a saved agent"),
         (&["remove", "nope"], "nope"),
     ] {
         assert_mentions(&home.run(&[&["agents"], arguments].concat()).exits(2).stderr, &[words]);
@@ -62,6 +63,10 @@ fn doctor_asks_for_the_sign_in_that_login_then_keeps() {
     assert_eq!(agent.questions().len(), 0, "doctor runs no query");
     home.begin(&agent.address(), "Q");
     assert_eq!(agent.questions()[0].header("authorization"), Some("Bearer t0ken"));
+    assert_mentions(&home.run(&["agents", "logout", &agent.address()]).exits(0).stderr, &["Signed out"]);
+    assert!(!home.read("tokens.json").contains("t0ken"));
+    doctor().exits(3);
+    assert_mentions(&home.run(&["agents", "login", "demo"]).exits(1).stderr, &["no signing in"]);
 }
 
 #[test]

@@ -110,6 +110,21 @@ fn a_context_remembers_its_agent_and_flags_until_another_agent_is_named() {
     let has_table = |agent: &Server| Vec::from_iter(agent.questions().iter().map(|sent| sent.body.contains("orders")));
     assert_eq!([has_table(&first), has_table(&second)], [[true, true], [false, false]]);
     assert_eq!(first.questions()[1].header("authorization"), Some("Bearer t0ken"));
+    let ids = second.questions().into_iter().map(|sent| sent.message()["contextId"].take());
+    assert_eq!(Vec::from_iter(ids), [json!(null), json!("c1")], "the first agent's ids are not the second's");
+}
+
+#[test]
+fn an_endpoint_takes_the_questions_for_a_google_shaped_url_too() {
+    let (home, named, endpoint) = (Home::new(), echo(), echo());
+    home.ask(&["--agent", &named.address(), "--endpoint", &endpoint.origin(), "Q"]).exits(0);
+    assert_eq!((named.questions().len(), endpoint.questions().len()), (0, 1));
+}
+
+#[test]
+fn a_link_with_a_password_is_not_attached() {
+    let output = Home::new().run(&["ask", "--attach", "https://me:s3cret@example.com/a.csv", "Q"]).exits(2);
+    assert!(output.stderr.contains("password") && !output.stderr.contains("s3cret"), "{output:?}");
 }
 
 #[test]

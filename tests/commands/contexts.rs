@@ -122,6 +122,10 @@ fn an_imported_context_gets_no_token_until_the_user_names_its_agent() {
     let (id, file) = (here.begin(&agent.address(), "Q"), there.path().join("in.json"));
     here.run(&["contexts", "export", &id, "--output", file.to_str().unwrap()]).exits(0);
     there.run(&["contexts", "import", "in.json"]).exits(0);
+    assert_mentions(
+        &there.run(&["ask", "--context", &id, "--trust", &agent.origin(), "Q"]).exits(2).stderr,
+        &["--agent"],
+    );
     for (more, expected) in [(&[][..], None), (&["--agent", &agent.address()], Some("Bearer t0ken"))] {
         let mut command = there.command(&[&["ask", "--context", &id, "Q"], more].concat());
         Output::of(command.env("ASKGRID_TOKEN", "t0ken")).exits(0);

@@ -1,7 +1,7 @@
 //! `config.toml`, as people and their editors write it.
 
 use crate::echo;
-use crate::support::{Home, assert_mentions};
+use crate::support::{Home, Output, assert_mentions};
 
 #[test]
 fn a_byte_order_mark_and_crlf_change_nothing() {
@@ -30,6 +30,9 @@ fn each_fault_is_named_with_its_line_and_no_secret_is_quoted() {
         ("[agents.a]\naddress = 'demo'\ntoken = 's3cret'", 4, "env"),
         ("[agents.a]\naddress = 'demo'\ntoken = 's3cret", 4, "string"),
         ("[agents.a]\naddress = 'demo'\nheaders.Authorization = 's3cret'", 4, "env"),
+        ("[agents.a]\naddress = 'https://me:s3cret@a.example'", 3, "`password`"),
+        ("[agents.a]\naddress = 'demo'\nproxy = 'http://me:s3cret@a.example'", 4, "HTTPS_PROXY"),
+        ("[agents.a]\naddress = 'demo'\ntrust = ['a.example']", 4, "https"),
     ] {
         let home = Home::new();
         home.write("config.toml", format!("\u{feff}# Mine\n{settings}\n").replace('\n', "\r\n"));
@@ -70,4 +73,14 @@ fn removing_the_default_agent_falls_back_to_the_demo_and_keeps_every_comment() {
     home.write("config.toml", "default_agent = 'a' # mine\n\n# Agents\n[agents.a]\naddress = 'demo'\n");
     home.run(&["agents", "remove", "a"]).exits(0);
     assert_eq!(home.read("config.toml"), "default_agent = \"demo\" # mine\n\n# Agents\n");
+}
+
+#[test]
+fn a_relative_path_starts_from_the_folder_of_the_settings() {
+    let home = Home::new();
+    home.write("card.json", r#"{"name": "On file", "url": "http://127.0.0.1:9"}"#);
+    home.write("config.toml", "[agents.a]\naddress = 'card.json'");
+    let elsewhere = Home::new();
+    let output = Output::of(home.command(&["card", "--agent", "a"]).current_dir(elsewhere.path())).exits(0);
+    assert_mentions(&output.stdout, &["On file"]);
 }

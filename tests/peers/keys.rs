@@ -19,6 +19,7 @@ fn mutual_tls_works_under_a_private_authority() {
     let (ca, certificate, key) = (("ca", "ca.pem"), ("client_cert", "client.pem"), ("client_key", "client.key"));
     for settings in [&[ca, certificate, key][..], &[ca, ("client_cert", "both.pem")]] {
         assert_eq!(ask(&home(settings), 0, &["chunks 2"])["text"], "w0 w1");
+        home(settings).run(&["doctor"]).exits(0);
     }
     let refusals = [
         (&[certificate, key][..], 1, "`ca`"),

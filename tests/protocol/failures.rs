@@ -186,3 +186,13 @@ fn a_forgotten_context_or_task_is_told_apart() {
     assert_eq!(faults, [None, Some(Fault::ForgottenContext), Some(Fault::ForgottenTask), None]);
     assert!(agent.questions()[3].message()["taskId"].is_null());
 }
+
+#[test]
+fn a_refusal_that_only_sounds_like_it_is_no_forgotten_context() {
+    for refusal in [Reply::error(403, "Conversation c1: role not found"), Reply::error(404, "No contextual help")] {
+        let agent = Server::in_turn([fine(), refusal]);
+        let chat = Chat::with(&agent.address());
+        chat.ask("q");
+        assert_eq!(chat.ask("q").failure.as_ref().unwrap().fault, Fault::Other);
+    }
+}

@@ -115,7 +115,7 @@ fn gcloud_stands_in_for_missing_or_revoked_credentials_but_not_for_named_ones() 
     let path = cloud.home.write(USUAL_PLACE, cloud.user("/revoked").to_string());
     assert_eq!(cloud.signature(&mut cloud.ask("q"))[0], "Bearer gcloud-token");
     let output = Output::of(cloud.ask("q").env("GOOGLE_APPLICATION_CREDENTIALS", path)).exits(3);
-    assert_mentions(&output.stderr, &["Cannot sign in to Google", "invalid_grant"]);
+    assert_mentions(&output.stderr, &["Cannot sign in to Google", "invalid_grant", "GOOGLE_APPLICATION_CREDENTIALS"]);
 }
 
 #[test]

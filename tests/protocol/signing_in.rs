@@ -113,7 +113,7 @@ fn a_token_that_expires_between_turns_is_renewed_once() {
     let sent = Vec::from_iter(agent.questions().iter().map(|request| credentials(request).split_off(22)));
     assert_eq!(sent, ["t1", "t1", "t2", "t2", "t3"]);
     assert_eq!(chat.turns()[2].question.text, "three");
-    assert_mentions(&error(&chat.turns()[2]), &["askgrid agents login sales"]);
+    assert_mentions(&error(&chat.turns()[2]), &["`token`", "askgrid agents login sales"]);
 }
 
 #[test]
@@ -165,6 +165,38 @@ fn a_client_secret_goes_only_to_a_trusted_server_and_each_client_has_its_own_tok
 }
 
 #[test]
+fn a_sign_in_server_that_is_down_is_no_reason_to_sign_in_again() {
+    let issuer = Server::new(|_| Reply::hang_up());
+    let scheme = json!({ "type": "oauth2", "flows": { "clientCredentials": { "tokenUrl": issuer.origin() } } });
+    let agent = secured(json!({ "s": scheme }), json!([]));
+    let options = format!("client_secret = {{ command = 'echo s' }}\ntrust = ['{}']", issuer.origin());
+    let turn = Chat::saved(&agent.origin(), &options).ask("q");
+    assert_eq!(turn.state, State::Failed);
+    assert_mentions(&error(&turn), &["Check your network"]);
+}
+
+#[test]
+fn a_spent_token_gives_way_to_a_scheme_that_works() {
+    let schemes = json!({ "sso": { "type": "oauth2", "flows": {} }, "key": api_key("header", "X-Key") });
+    let agent = secured(schemes, json!([{ "sso": [] }, { "key": [] }]));
+    let chat = Chat::saved(&agent.origin(), "api_key = { command = 'echo k' }");
+    chat.home
+        .write("tokens.json", json!({ agent.origin(): { "sso": { "secret": "old", "expires_at": 1 } } }).to_string());
+    chat.ask("q");
+    assert_eq!(credentials(&agent.questions()[0]), "x-key: k");
+}
+
+#[test]
+fn a_code_from_one_server_goes_to_another_only_with_consent() {
+    let (shown, other) = (Server::agent(done()), Server::agent(done()));
+    let flows = json!({ "deviceCode": { "deviceAuthorizationUrl": shown.origin(), "tokenUrl": other.origin() } });
+    let agent = secured(json!({ "s": { "type": "oauth2", "flows": flows } }), json!([]));
+    let output = home_with(&agent.origin(), "client_id = 'c'").run(&["agents", "login", "sales"]).exits(1);
+    assert_mentions(&output.stderr, &[&other.origin(), "Nothing was sent"]);
+    assert!(shown.requests().is_empty() && other.requests().is_empty());
+}
+
+#[test]
 fn credentials_follow_a_card_to_another_origin_only_with_consent() {
     let other = Server::new(|_| done());
     let agent = Server::with_card(with(card(), json!({ "url": other.origin() })), |_| done());
@@ -205,6 +237,17 @@ fn a_linked_file_gets_credentials_only_at_the_agents_origin() {
 }
 
 #[test]
+fn a_download_that_is_handed_on_to_another_origin_goes_without_credentials() {
+    let store = Server::new(|_| Reply::new(200, "text/csv").bytes("a"));
+    let agent = Server::agent(Reply::redirect(&format!("{}/a.csv?signature=s", store.origin())));
+    let chat = Chat::saved(&agent.address(), TOKEN);
+    let ours = chat.workspace.agent(&chat.context.agent).unwrap();
+    chat.runtime.block_on(ours.download(&format!("{}/a.csv", agent.origin()))).unwrap();
+    let request = store.requests().remove(0);
+    assert_eq!((credentials(&request), request.target), (String::new(), "/a.csv?signature=s".into()));
+}
+
+#[test]
 fn a_proxy_is_used_and_credentials_never_cross_it_as_plain_http() {
     let proxy = Server::agent(done());
     // Not loopback to askgrid, yet it leads nowhere but to this test's own server.
@@ -217,6 +260,10 @@ fn a_proxy_is_used_and_credentials_never_cross_it_as_plain_http() {
     assert_eq!(Chat::saved(&remote, &setting).ask("q").state, State::Completed);
     Output::of(Home::new().command(&["ask", "--agent", &remote, "q"]).env("HTTP_PROXY", proxy.origin())).exits(0);
     assert_eq!(proxy.requests().iter().filter(|request| request.target.starts_with(&remote)).count(), 4);
+
+    let (local, before) = (Server::agent(done()), proxy.requests().len());
+    Chat::saved(&local.address(), &format!("{setting}\n{TOKEN}")).ask("q");
+    assert_eq!((local.questions().len(), proxy.requests().len()), (1, before));
 }
 
 #[test]

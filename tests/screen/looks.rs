@@ -42,6 +42,7 @@ fn only_colours_that_read_on_dark_and_light_are_used() {
     let readable = [Color::Reset, Color::Cyan, Color::Magenta, Color::Green, Color::Red, Color::Blue];
     assert!(colours(Theme::Auto).iter().all(|colour| readable.contains(colour)));
     assert!(colours(Theme::Auto).contains(&Color::Cyan));
+    assert!(!colours(Theme::Dark).contains(&Color::Blue) && colours(Theme::Light).contains(&Color::Blue));
     assert!(colours(Theme::Mono).iter().all(|colour| *colour == Color::Reset));
 }
 

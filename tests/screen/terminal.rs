@@ -58,6 +58,37 @@ fn the_draft_goes_through_the_editor_and_the_keys_come_back() {
 }
 
 #[test]
+fn suspending_hands_the_terminal_to_the_shell_and_takes_it_back() {
+    let home = Home::new();
+    let script = format!("set -m; '{}'; echo suspended; read line; fg", env!("CARGO_BIN_EXE_askgrid"));
+    let mut session = Session::start(&home, "sh", &["-c", &script], &[]);
+    session.shows("Ask a question").write("draft\x1a").shows("suspended").is_restored();
+    session.write("\r").shows("› draft").write("!").shows("› draft!");
+}
+
+#[test]
+fn the_mouse_can_be_released_for_the_terminals_own_selection() {
+    let home = Home::new();
+    let mut session = Session::askgrid(&home, &[]);
+    session.shows("Ask a question");
+    for is_held in [false, true] {
+        session.write("\x1b[18~");
+        wait_until("F7 has acted", || {
+            (session.screen().mouse_protocol_mode() != vt100::MouseProtocolMode::None) == is_held
+        });
+    }
+}
+
+#[test]
+fn a_turn_that_ends_out_of_sight_notifies_the_desktop() {
+    let (home, agent) = (Home::new(), Server::agent(Reply::array(revenue())));
+    home.write("config.toml", "notify = 'desktop'");
+    let mut session = Session::askgrid(&home, &["--agent", &agent.address()]);
+    session.shows("Sales analyst").write("\x1b[ORevenue\r");
+    wait_until("the notice is written", || session.raw().contains("\x1b]9;askgrid: Revenue: completed\x07"));
+}
+
+#[test]
 fn no_color_leaves_no_colour() {
     let home = Home::new();
     let mut session = Session::start(&home, env!("CARGO_BIN_EXE_askgrid"), &[], &[("NO_COLOR", "1")]);

@@ -7,7 +7,7 @@ mod numbers;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{Context, anyhow, bail};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use itertools::Itertools;
@@ -20,7 +20,7 @@ use super::table::{Builder, Cell};
 use super::{Table, Turn};
 use crate::a2a::Dialect;
 use crate::conversation::Record;
-use crate::{limits, sandbox, text};
+use crate::{files, limits, sandbox, text};
 
 /// A result's names in SQL: its own, which the newest of that name has, and one with its turn's number.
 pub fn names(result_name: &str, turn_index: usize) -> [String; 2] {
@@ -39,8 +39,8 @@ pub fn query(
         for result in turn.results() {
             let Some(table) = result.table.as_ref().filter(|table| !table.columns().is_empty()) else { continue };
             available.push(result.name.clone());
-            let mentioned = names(&result.name, index).into_iter().filter(|name| mentions(sql, name));
-            named.extend(mentioned.map(|name| (name.to_lowercase(), table.clone())));
+            let mentioned = names(&result.name, index).into_iter().filter(|name| text::mentions(sql, name));
+            named.extend(mentioned.map(|name| (name.to_ascii_lowercase(), table.clone())));
         }
     }
     let mut database = Connection::open_in_memory()?;
@@ -62,9 +62,7 @@ pub fn query(
 
 /// The record of a file loaded as a table. It holds the file's own bytes.
 pub fn file(name: &str, bytes: &[u8]) -> anyhow::Result<Record> {
-    let (text, _, had_errors) = encoding_rs::UTF_8.decode(bytes);
-    let advice = "In a spreadsheet, save it as “CSV UTF-8”.";
-    ensure!(!had_errors && !text.contains('\0'), "{name} is not UTF-8 text. {advice}");
+    let text = files::decode(bytes, name).map_err(|error| anyhow!("{error} (in a spreadsheet, “CSV UTF-8”)"))?;
     let extension = name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
     let (media_type, table) = match extension.as_str() {
         "json" => ("application/json", Table::from_json(&text).ok_or_else(|| "it is no array of objects".into())),
@@ -82,13 +80,6 @@ fn completed(name: &str, parts: &str) -> Record {
     let artifact = format!(r#"{{"artifactId":"{name}","name":"{name}","parts":[{parts}]}}"#);
     let text = format!(r#"{{"task":{{"status":{{"state":"TASK_STATE_COMPLETED"}},"artifacts":[{artifact}]}}}}"#);
     Record::Event { dialect: Dialect::Rest10, text: text.into() }
-}
-
-fn mentions(sql: &str, name: &str) -> bool {
-    let (sql, name) = (sql.to_lowercase(), name.to_lowercase());
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    sql.match_indices(&name)
-        .any(|(at, _)| !sql[..at].ends_with(is_word) && !sql[at + name.len()..].starts_with(is_word))
 }
 
 fn quoted(name: &str) -> String {

@@ -1,5 +1,6 @@
 //! The flight sample, and running a query on it.
 
+use std::io::Read;
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -27,14 +28,13 @@ static DATABASE: LazyLock<anyhow::Result<Mutex<Connection>>> = LazyLock::new(|| 
          );
          BEGIN",
     )?;
-    let flights =
-        std::io::read_to_string(flate2::read::GzDecoder::new(&include_bytes!("../../assets/flights.csv.gz")[..]))?;
+    let mut flights = flate2::read::GzDecoder::new(&include_bytes!("../../assets/flights.csv.gz")[..]);
     for (sql, rows) in [
-        ("INSERT INTO airlines VALUES (?, ?)", AIRLINES),
-        ("INSERT INTO flights VALUES (?, ?, ?, ?, ?, ?, ?, ?)", &flights),
+        ("INSERT INTO airlines VALUES (?, ?)", &mut AIRLINES.as_bytes() as &mut dyn Read),
+        ("INSERT INTO flights VALUES (?, ?, ?, ?, ?, ?, ?, ?)", &mut flights),
     ] {
         let mut insert = database.prepare(sql)?;
-        for record in csv::Reader::from_reader(rows.as_bytes()).records() {
+        for record in csv::Reader::from_reader(rows).records() {
             insert.execute(params_from_iter(record?.iter().map(|cell| Some(cell).filter(|cell| !cell.is_empty()))))?;
         }
     }

@@ -6,7 +6,7 @@ use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::turns::{append, insert};
-use super::{ContextInfo, Entry, Error, Placed, Result, Store, contexts, search};
+use super::{ContextInfo, Entry, Error, Result, Store, contexts, search};
 use crate::artifact::Turn;
 use crate::conversation::Log;
 
@@ -68,10 +68,10 @@ impl Store {
         self.write(|store| {
             context.upsert(store)?;
             for log in turns {
-                let placed @ Placed { id, .. } = insert(store, &context.id, &log.question, None)?;
+                let placed = insert(store, &context.id, &log.question, None)?;
                 let turn = Turn::from(log.clone());
                 append(store, placed, &Entry { records: log.records, state: turn.state, elapsed_ms: log.elapsed_ms })?;
-                search::put(store, id, &turn.searchable(search::INDEXED_ROWS))?;
+                search::put(store, placed, &turn.searchable(search::INDEXED_ROWS))?;
             }
             Ok(store.execute("UPDATE turns SET indexed = 1 WHERE context = ?", [&context.id])?)
         })?;

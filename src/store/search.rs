@@ -27,9 +27,12 @@ pub(super) fn register(connection: &Connection) -> Result<()> {
     })?)
 }
 
-pub(super) fn put(store: &Connection, turn: i64, text: &str) -> Result<()> {
-    let sql = "REPLACE INTO search (rowid, text) SELECT id, ? FROM turns WHERE id = ?";
-    Ok(store.prepare_cached(sql)?.execute(params![text.replace('\0', " "), turn]).map(drop)?)
+/// Indexes a turn. That is done when it has ended and no sooner, as taking text out costs more as the index grows.
+pub(super) fn put(store: &Connection, turn: Placed, text: &str) -> Result<()> {
+    let mut put = store.prepare_cached("REPLACE INTO search (rowid, text) SELECT id, ? FROM turns WHERE id = ?")?;
+    put.execute(params![text.replace('\0', " "), turn.id])?;
+    let mut mark = store.prepare_cached("UPDATE turns SET indexed = 1 WHERE id = ? AND owner IS NULL")?;
+    Ok(mark.execute([turn.id]).map(drop)?)
 }
 
 impl Store {
@@ -43,22 +46,32 @@ impl Store {
         let mut hits: Vec<_> =
             self.connection.prepare_cached(&sql)?.query_map(params![typed, titles], titled)?.try_collect()?;
 
+        let matched = |row: &rusqlite::Row<'_>| {
+            let turn = (row.get::<_, u32>(9)? as usize, snippet(row.get_ref(10)?.as_str()?, typed.trim(), longest));
+            Ok(Hit { context: ContextInfo::from_row(row)?, turn: Some(turn) })
+        };
+        let sql = format!(
+            "SELECT {COLUMNS}, place, question ->> 'text' AS text FROM turns INDEXED BY turns_unindexed
+             CROSS JOIN contexts ON contexts.id = context
+             WHERE NOT indexed AND coalesce(context = ?, 1) AND has_words(text, ?) LIMIT ?"
+        );
+        let mut unindexed = self.connection.prepare_cached(&sql)?;
+        let asked = unindexed.query_map(params![within, typed, most], matched)?;
+
         // The index is of trigrams, so a shorter word is looked for in the text itself.
         let (long, short): (Vec<_>, Vec<_>) = typed.split_whitespace().partition(|word| word.chars().nth(2).is_some());
         let phrases = long.iter().map(|word| format!("\"{}\"", word.replace('"', "\"\""))).join(" ");
-        let indexed = if long.is_empty() { ":phrases = ''" } else { "search MATCH :phrases" };
+        let lookup = if long.is_empty() { ":phrases = ''" } else { "search MATCH :phrases" };
         let sql = format!(
             "SELECT {COLUMNS}, place, text FROM search CROSS JOIN turns ON turns.id = search.rowid
              CROSS JOIN contexts ON contexts.id = context
-             WHERE {indexed} AND (:short = '' OR has_words(text, :short)) AND coalesce(context = :within, 1)
+             WHERE {lookup} AND indexed AND coalesce(context = :within, 1)
+                 AND (:short = '' OR has_words(text, :short))
              ORDER BY search.rowid DESC LIMIT :most"
         );
         let values = named_params! { ":phrases": phrases, ":short": short.join(" "), ":within": within, ":most": most };
-        let mut statement = self.connection.prepare_cached(&sql)?;
-        for hit in statement.query_map(values, |row| {
-            let turn = (row.get::<_, u32>(9)? as usize, snippet(row.get_ref(10)?.as_str()?, typed.trim(), longest));
-            Ok(Hit { context: ContextInfo::from_row(row)?, turn: Some(turn) })
-        })? {
+        let mut indexed = self.connection.prepare_cached(&sql)?;
+        for hit in asked.chain(indexed.query_map(values, matched)?).take(most as usize) {
             hits.push(hit?);
         }
         Ok(hits)
@@ -66,13 +79,7 @@ impl Store {
 
     pub fn index(&mut self, placed: Placed, turn: &Turn) -> Result<()> {
         let text = turn.searchable(INDEXED_ROWS);
-        self.write(|store| {
-            put(store, placed.id, &text)?;
-            Ok(store
-                .prepare_cached("UPDATE turns SET indexed = 1 WHERE id = ? AND owner IS NULL")?
-                .execute([placed.id])
-                .map(drop)?)
-        })
+        self.write(|store| put(store, placed, &text))
     }
 
     /// Indexes the turns whose process ended before it could.

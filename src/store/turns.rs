@@ -8,7 +8,7 @@ use itertools::Itertools;
 use rusqlite::{Connection, OptionalExtension, params};
 use tempfile::NamedTempFile;
 
-use super::{ContextInfo, Result, Store, search};
+use super::{ContextInfo, Result, Store};
 use crate::conversation::{Log, Question, Record, State};
 
 const PIECE: usize = 1 << 20;
@@ -37,7 +37,7 @@ impl Store {
             context.upsert(store)?;
             store.execute("UPDATE contexts SET updated_at = ? WHERE id = ?", params![question.asked_at, context.id])?;
             let placed = insert(store, &context.id, question, Some(&owner))?;
-            search::put(store, placed.id, &question.text)?;
+
             append(store, placed, &Entry { records: Vec::new(), state: State::Submitted, elapsed_ms: 0 })?;
             Ok(placed)
         })

@@ -25,6 +25,8 @@ fn a_killed_process_leaves_its_turn_interrupted_and_a_live_one_does_not() {
     };
     let working = Some(json!(["working", "working", "Thus far"]));
     wait_until("both answers are saved", || turn("Doomed") == working && turn("Survivor") == working);
+    let store = askgrid::store::Store::open(home.path()).unwrap();
+    assert!(store.search("viv", None, 9).unwrap().iter().any(|hit| hit.turn.is_some()), "a running question is found");
 
     doomed.kill().unwrap();
     doomed.wait().unwrap();

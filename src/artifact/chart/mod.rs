@@ -226,8 +226,8 @@ impl Axes {
 
 impl Heat {
     /// The least and the greatest cell.
-    pub fn extremes(&self) -> Option<(&(f64, String), &(f64, String))> {
-        self.cells.iter().flatten().minmax_by(|a, b| a.0.total_cmp(&b.0)).into_option()
+    pub fn extremes(&self) -> Option<[&(f64, String); 2]> {
+        self.cells.iter().flatten().minmax_by(|a, b| a.0.total_cmp(&b.0)).into_option().map(Into::into)
     }
 
     pub fn extent(&self) -> Scale {

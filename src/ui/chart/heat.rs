@@ -37,7 +37,7 @@ pub fn draw(heat: &Heat, Room { width, height, cursor }: Room) -> Lines {
         lines.push(line);
     }
     let [across_title, down_title, value_title] = &heat.titles;
-    let (least, most) = heat.extremes().map(|(least, most)| (&*least.1, &*most.1)).unwrap_or_default();
+    let [least, most] = heat.extremes().map(|cells| cells.map(|(_, exact)| exact.as_str())).unwrap_or_default();
     let key = format!("{least} {} {most}  {value_title}", SHADES.concat());
     let part = if (rows, columns) == (down, across) {
         String::new()

@@ -38,7 +38,7 @@ impl Page {
     }
 
     fn key(&mut self, heat: &Heat, title: &str) {
-        let Some((least, most)) = heat.extremes() else { return };
+        let Some([least, most]) = heat.extremes() else { return };
         let (left, y) = (MARGIN + length(title) + length(&least.1) + 20.0, self.top + LINE / 2.0);
         self.label((MARGIN, y), START, title);
         self.label((left - 6.0, y), END, &least.1);

@@ -6,6 +6,7 @@ Usage: peer.py ASKGRID HANDLER, run by a Python that has tests/peers/sdk/require
 
 import os
 import pty
+import re
 import select
 import statistics
 import subprocess
@@ -19,14 +20,14 @@ RUNS = 5
 AGENT = Path(__file__).resolve().parents[1] / "tests/peers/sdk/agent_v10.py"
 
 
-def await_output(terminal: int, text: bytes, patience: float = 120) -> None:
-    """Reads until the program has written `text`. With no text, reads for all of `patience`."""
+def await_output(terminal: int, pattern: bytes, patience: float = 120) -> None:
+    """Reads until the program has written a match of `pattern`. With none, reads for all of `patience`."""
     written, deadline = b"", time.monotonic() + patience
-    while not text or text not in written:
+    while not pattern or not re.search(pattern, written):
         if select.select([terminal], [], [], max(0, deadline - time.monotonic()))[0]:
             written = written[-100:] + os.read(terminal, 1 << 16)
-        elif text:
-            sys.exit(f"{text!r} never appeared")
+        elif pattern:
+            sys.exit(f"{pattern!r} never appeared")
         else:
             return
 
@@ -49,7 +50,8 @@ def measure(command: list[str]) -> tuple[float, float]:
                 await_output(terminal, b"", 1)
                 start = time.monotonic()
                 os.write(terminal, b"\r")
-                await_output(terminal, b"w99")
+                # Only the cells that change are written, and the “w” may be there from “working”.
+                await_output(terminal, rb"[wH]99(?![0-9a-f])")
                 return usable, time.monotonic() - start
             finally:
                 program.kill()

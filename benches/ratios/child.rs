@@ -1,13 +1,12 @@
 //! Jobs that run in a process of their own, so that each has its own peak of memory.
 
 use std::process::Command;
-use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::agent::{Agent, END};
-use crate::live::Live;
+use crate::live::{Live, Seen};
 use crate::support::{Home, Output};
 use crate::timed;
 
@@ -68,15 +67,25 @@ fn show(address: &str, question: &str) -> Cost {
     Cost { seconds, bytes: memory("self", "VmHWM") }
 }
 
-/// The costs so far after 1,000, 5,000 and 10,000 turns.
+/// The costs of 1,000 turns, and of 5,000 and 10,000 in one context. That takes so long that the machine's pace
+/// drifts, so the first is the mean of ten new stores that take turns with the long context.
 fn turns(address: &str, question: &str) -> Vec<Cost> {
-    let home = Home::new();
-    let (live, start) = (Live::open(home.path(), address, None), Instant::now());
-    let turn = |number: usize| {
+    let ask = |live: &Live, number: usize| {
         let asked = format!("{question} #{number}#");
-        live.enter(&asked).until(&asked, |seen| seen.screen.contains(&asked) && seen.screen.contains("✓ completed"));
-        let cost = || Cost { seconds: start.elapsed().as_secs_f64(), bytes: memory("self", "VmRSS") };
-        [1000, 5000, 10_000].contains(&number).then(cost)
+        let is_answered = |seen: &Seen| seen.screen.contains(&asked) && seen.screen.contains("✓ completed");
+        timed(|| live.enter(&asked).until(&asked, is_answered))
     };
-    (1..=10_000).filter_map(turn).collect()
+    let home = Home::new();
+    let long = Live::open(home.path(), address, None);
+    let (mut costs, mut long_seconds, mut short_seconds) = (Vec::new(), 0.0, 0.0);
+    for thousands in 0..10 {
+        let home = Home::new();
+        let short = Live::open(home.path(), address, None);
+        for number in 0..1000 {
+            long_seconds += ask(&long, thousands * 1000 + number);
+            short_seconds += ask(&short, number);
+        }
+        costs.push(Cost { seconds: long_seconds, bytes: memory("self", "VmRSS") });
+    }
+    vec![Cost { seconds: short_seconds / 10.0, ..costs[0] }, costs[4], costs[9]]
 }

@@ -13,6 +13,8 @@ pub const ARCHIVE: Limit = Limit::Bytes("an imported context", 1024 * MB);
 pub const SETTINGS: Limit = Limit::Bytes("the settings", 4 * MB);
 pub const CREDENTIALS: Limit = Limit::Bytes("credentials", 4 * MB);
 pub const NESTING: Limit = Limit::Levels(128);
+/// Two bytes make an object, which takes a hundred or more once it is read as a part or a message.
+pub const OBJECTS: Limit = Limit::Objects(2_000_000);
 
 /// A limit, which is also the error for going past it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -21,12 +23,14 @@ pub enum Limit {
     Bytes(&'static str, usize),
     #[error("over the limit of {0} levels for JSON nesting")]
     Levels(usize),
+    #[error("over the limit of {} million objects for one event", .0 / 1_000_000)]
+    Objects(usize),
 }
 
 impl Limit {
     pub const fn most(self) -> usize {
         match self {
-            Self::Bytes(_, most) | Self::Levels(most) => most,
+            Self::Bytes(_, most) | Self::Levels(most) | Self::Objects(most) => most,
         }
     }
 

@@ -14,7 +14,7 @@ use tokio::time::timeout;
 use url::Url;
 
 use super::error::describe;
-use super::framing::{Framing, check_nesting};
+use super::framing::{Framing, check_shape};
 use super::{Call, Dialect, Error, Event, Interface, Refusal};
 use crate::limits;
 use crate::net::{self, Proof};
@@ -143,7 +143,7 @@ pub async fn get_json(http: &reqwest::Client, url: &Url, proof: &Proof) -> Resul
         other => other,
     })?;
     let text = net::body(response, limits::CARD).await.map_err(|error| unreachable(net::cause(error)))??;
-    check_nesting(&text)?;
+    check_shape(&text)?;
     if text.trim_start().starts_with('{') { Ok(proof.scrub(text)) } else { Err(Error::Foreign(describe(&text))) }
 }
 

@@ -29,7 +29,7 @@ impl Framing {
             Self::ServerSentEvents => FramedRead::new(reader, Lines::default())
                 .eventsource()
                 .map(|event| match event {
-                    Ok(event) => check_nesting(&event.data).map(|()| event.data).map_err(Error::from),
+                    Ok(event) => check_shape(&event.data).map(|()| event.data).map_err(Error::from),
                     Err(EventStreamError::Transport(error)) => Err(error),
                     Err(other) => Err(Error::Foreign(format!("a broken event stream ({other})"))),
                 })
@@ -119,6 +119,7 @@ impl Decoder for Lines {
 struct Scanner {
     at: usize,
     depth: usize,
+    objects: usize,
     in_string: bool,
 }
 
@@ -140,7 +141,8 @@ impl Scanner {
                 b'"' => self.in_string = true,
                 b'{' | b'[' => {
                     self.depth += 1;
-                    limits::NESTING.check(self.depth)?;
+                    self.objects += usize::from(byte == b'{');
+                    limits::NESTING.check(self.depth).and(limits::OBJECTS.check(self.objects))?;
                 }
                 b'}' | b']' if self.depth <= 1 => return Ok(Some(std::mem::take(self).at)),
                 b'}' | b']' => self.depth -= 1,
@@ -151,7 +153,8 @@ impl Scanner {
     }
 }
 
-pub fn check_nesting(json: &str) -> Result<(), Limit> {
+/// Refuses JSON that is too deep, or has too many objects, to be read.
+pub fn check_shape(json: &str) -> Result<(), Limit> {
     Scanner::default().scan(json.as_bytes()).map(drop)
 }
 

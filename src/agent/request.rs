@@ -40,7 +40,7 @@ pub fn attachment(typed: &str) -> anyhow::Result<Attachment> {
     let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     if typed.starts_with("data:") {
         let json = files::read_text(&path, limits::ATTACHMENT)?;
-        framing::check_nesting(&json)?;
+        framing::check_shape(&json)?;
         let value: Value = serde_json::from_str(&json).with_context(|| format!("{name} is not JSON"))?;
         anyhow::ensure!(
             value.is_object(),

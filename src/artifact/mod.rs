@@ -158,7 +158,8 @@ impl Passage {
         passages.iter().map(|passage| &*passage.text).collect()
     }
 
-    fn trimmed(passages: &[Self]) -> impl Iterator<Item = &str> {
+    /// The text in pieces, without the white space at its ends.
+    pub fn trimmed(passages: &[Self]) -> impl Iterator<Item = &str> {
         let is_filled = |passage: &Self| !passage.text.trim().is_empty();
         let first = passages.iter().position(is_filled).unwrap_or(1);
         let last = passages.iter().rposition(is_filled).unwrap_or(0);

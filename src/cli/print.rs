@@ -14,6 +14,8 @@ use crate::text::{self, Align};
 /// What a terminal gets of a table. A pipe gets all of it.
 const MOST_ROWS: usize = 40;
 const WIDEST_CELL: usize = 48;
+/// How much of a growing text is printed as it comes: about a megabyte. The rest waits for its end, uncopied.
+const LIVE_PASSAGES: usize = 256;
 
 #[derive(Default)]
 pub struct Printer {
@@ -49,7 +51,7 @@ impl Printer {
         settled.iter().skip(self.done.len()).try_for_each(|block| self.block(block, turn))?;
         match last {
             Block::Prose(passages) if self.done.len() == settled.len() => {
-                self.prose(settled_prose(Passage::join(passages).trim_start(), self.is_terminal))
+                self.prose(settled_prose(live_part(passages).trim_start(), self.is_terminal))
             }
             _ => Ok(()),
         }
@@ -81,7 +83,7 @@ impl Printer {
     fn agrees_with(&self, blocks: &[&Block]) -> bool {
         let goes_on = match blocks.get(self.done.len()) {
             _ if self.begun.is_empty() => self.done.len() <= blocks.len(),
-            Some(Block::Prose(passages)) => Passage::join(passages).trim_start().starts_with(self.begun.trim_end()),
+            Some(Block::Prose(passages)) => live_part(passages).trim_start().starts_with(self.begun.trim_end()),
             _ => false,
         };
         goes_on && self.done.iter().zip(blocks).all(|(printed, block)| prints_alike(printed, block))
@@ -109,7 +111,12 @@ impl Printer {
         let gap = self.gap();
         match block {
             Block::Prose(passages) => {
-                self.prose(Passage::join(passages).trim())?;
+                let mut pieces = Passage::trimmed(passages);
+                self.prose(&pieces.by_ref().take(LIVE_PASSAGES).join(""))?;
+                for piece in pieces {
+                    console::print_text(piece)?;
+                    self.is_mid_line = true;
+                }
                 self.end_line()?;
             }
             Block::Data(json) => console::print_text(&format!("{gap}{:#}\n", json.value()))?,
@@ -187,7 +194,10 @@ fn lacks_table(block: &Block) -> bool {
 
 fn prints_alike(printed: &Block, block: &Block) -> bool {
     match (printed, block) {
-        (Block::Prose(old), Block::Prose(new)) => old == new || Passage::join(old).trim() == Passage::join(new).trim(),
+        (Block::Prose(old), Block::Prose(new)) => {
+            let bytes = |passages| Passage::trimmed(passages).flat_map(str::bytes);
+            old == new || bytes(old).eq(bytes(new))
+        }
         (Block::Result(old), Block::Result(new)) => {
             let mut tables = old.table.iter().zip(&new.table);
             old.sql == new.sql && tables.all(|(old, new)| Arc::ptr_eq(old, new) || old.same_values(new))
@@ -196,6 +206,10 @@ fn prints_alike(printed: &Block, block: &Block) -> bool {
         (Block::Data(old), Block::Data(new)) => old == new,
         _ => false,
     }
+}
+
+fn live_part(passages: &[Passage]) -> String {
+    Passage::join(&passages[..passages.len().min(LIVE_PASSAGES)])
 }
 
 /// Growing prose up to where a table or a fenced block may begin. A pipe gets only whole lines.

@@ -147,3 +147,9 @@ fn an_answer_that_has_no_table_or_was_cut_off_overwrites_no_file() {
         assert_eq!(home.read("a.csv"), "yesterday's");
     }
 }
+
+#[test]
+fn a_text_too_long_to_follow_as_it_comes_is_still_printed_whole() {
+    let half = "a line of words\n".repeat(100_000);
+    assert!(printed_in_two_goes(&half, append("a", [text(&half)])) == half.repeat(2));
+}

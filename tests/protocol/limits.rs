@@ -55,6 +55,12 @@ fn endless_nesting_is_refused() {
 }
 
 #[test]
+fn an_event_of_endless_empty_parts_is_refused() {
+    let start = r#",{"message": {"content": ["#;
+    refuses(Reply::array([answer("So far")]).bytes(start).forever("{},".repeat(MB / 4)), "2 million objects");
+}
+
+#[test]
 fn nesting_up_to_the_limit_is_read() {
     let deep = (0..120).fold(json!(1), |inner, _| json!({ "a": inner }));
     let agent = Server::agent(Reply::sse([artifact("a", [data(deep)]), completed()]));

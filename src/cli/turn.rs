@@ -48,7 +48,10 @@ pub async fn sql(workspace: &Workspace, sql: Sql) -> anyhow::Result<Exit> {
         if turn.state != State::Completed {
             return sql.delivery.conclude(&context.id, &turn);
         }
-        turn.results().for_each(|result| note(&format!("Loaded {}", result.caption())));
+        for result in turn.results() {
+            note(&format!("Loaded {}", result.caption()));
+            result.table.iter().flat_map(|table| &table.notes).for_each(|remark| note(remark));
+        }
     }
     Ok(Exit::Done)
 }

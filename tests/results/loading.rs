@@ -39,6 +39,13 @@ fn what_could_mean_two_things_stays_text_with_a_note() {
 }
 
 #[test]
+fn the_other_columns_say_whether_a_mark_is_for_thousands() {
+    assert_eq!(rows(&loaded("t.csv", "a;b;c\n3,25;1.200;1,234\n1;950;2")), "[[3.25,1200,1.234],[1,950,2]]");
+    assert_eq!(rows(&loaded("t.csv", "a;b;c\n3.25;1.200;1,234\n1;950;2")), "[[3.25,1.200,1234],[1,950,2]]");
+    assert_mentions(&loaded("t.csv", "k;v\na;1.200\nb;950").notes.concat(), &["In v, 1.200", "read as a decimal"]);
+}
+
+#[test]
 fn codes_times_and_typed_values_are_left_alone() {
     let table =
         loaded("t.csv", "zip,at,zoned\n00420,2026-01-31 00:00,2026-01-31T23:00:00-05:00\n1e3,2026-01-31 09:30,");
@@ -53,6 +60,7 @@ fn codes_times_and_typed_values_are_left_alone() {
 fn what_would_spoil_a_sum_is_named() {
     for (csv, words) in [
         ("k,v\na,1\nb,2\nTotal,3", "The last row, “Total”"),
+        ("k;v\na;12,5%\nb;7%", "In v, “12,5%” is not a plain number"),
         ("k,v\na,1\nb,about 2", "In v, “about 2” is not a plain number"),
         ("k,v\na,2.5E-01\nb,1.2E+03", "In v, “2.5E-01” is not a plain number"),
     ] {

@@ -19,8 +19,8 @@ impl Table {
         let trimmed = trimmed.finish_text();
 
         let mut notes = self.notes.clone();
-        let respelt: Vec<Vec<Cow<'_, str>>> =
-            trimmed.columns.iter().map(|column| respell(column, &mut notes)).collect();
+        let mark = trimmed.columns.iter().filter_map(own_mark).dedup().exactly_one().ok();
+        let respelt = trimmed.columns.iter().map(|column| respell(column, mark, &mut notes)).collect_vec();
         let mut builder = Builder::new(trimmed.names());
         (0..trimmed.rows).for_each(|row| builder.push(respelt.iter().map(|column| Cell::Text(&column[row]))));
         let table = builder.finish_text();
@@ -36,7 +36,14 @@ impl Table {
     }
 }
 
-fn respell<'a>(column: &'a Column, notes: &mut Vec<String>) -> Vec<Cow<'a, str>> {
+/// The decimal mark of a column of numbers that can be read with only one.
+fn own_mark(column: &Column) -> Option<char> {
+    let fits = |mark: &char| column.cells().all(|cell| is_missing(cell.text()) || plain(cell.text(), *mark).is_some());
+    ['.', ','].into_iter().filter(fits).exactly_one().ok().filter(|_| !matches!(column.kind, Kind::Date(_)))
+}
+
+/// `file_mark` is the decimal mark that the file's other columns agree on. It settles whether `1.200` is a thousand.
+fn respell<'a>(column: &'a Column, file_mark: Option<char>, notes: &mut Vec<String>) -> Vec<Cow<'a, str>> {
     let texts = || column.cells().map(Cell::text);
     let each = |spell: &dyn Fn(&str) -> Option<String>| -> Option<Vec<Cow<'a, str>>> {
         texts().map(|text| if is_missing(text) { Some("".into()) } else { spell(text).map(Cow::from) }).collect()
@@ -48,14 +55,11 @@ fn respell<'a>(column: &'a Column, notes: &mut Vec<String>) -> Vec<Cow<'a, str>>
         }
         Kind::Date(style) => each(&|text| Some(style.parse(text)?.to_string())),
         Kind::Boolean => each(&|text| Some(text.to_lowercase())),
-        Kind::Number => None,
         Kind::Text if texts().all(is_missing) => None,
-        Kind::Text => match (each(&|text| plain(text, '.', ',')), each(&|text| plain(text, ',', '.'))) {
+        Kind::Number | Kind::Text => match (each(&|text| plain(text, '.')), each(&|text| plain(text, ','))) {
             (Some(point), Some(comma)) if point != comma => {
-                let value = texts().find(|text| plain(text, '.', ',') != plain(text, ',', '.')).unwrap_or_default();
-                let (name, advice) = (&column.name, "so it stays text. Save the file without thousands separators");
-                notes.push(format!("In {name}, the comma in {value} could mark thousands or decimals, {advice}."));
-                None
+                notes.extend(file_mark.is_none().then(|| doubt(column)));
+                file_mark.map(|mark| if mark == '.' { point } else { comma })
             }
             (None, None) => {
                 notes.extend(stray(column));
@@ -67,13 +71,24 @@ fn respell<'a>(column: &'a Column, notes: &mut Vec<String>) -> Vec<Cow<'a, str>>
     changed.unwrap_or_else(|| texts().map(Cow::from).collect())
 }
 
+/// Names a value whose separator could mark thousands or decimals.
+fn doubt(column: &Column) -> String {
+    let value = column.cells().map(Cell::text).find(|text| plain(text, '.') != plain(text, ',')).unwrap_or_default();
+    let (name, outcome) =
+        (&column.name, if column.kind == Kind::Number { "is read as a decimal" } else { "stays text" });
+    format!(
+        "In {name}, {value} could have a mark for thousands or decimals, and {outcome}. \
+         A file without thousands separators has one meaning."
+    )
+}
+
 /// Names the value that keeps a column of numbers from being one. Codes such as `00420` are meant to be text.
 fn stray(column: &Column) -> Option<String> {
     let filled = || column.cells().map(Cell::text).filter(|text| !is_missing(text));
-    let is_number = |text: &&str| plain(text, '.', ',').or_else(|| plain(text, ',', '.')).is_some();
+    let is_number = |text: &&str| plain(text, '.').or_else(|| plain(text, ',')).is_some();
     let is_code =
         |text: &str| text.len() > 1 && text.starts_with('0') && text.bytes().all(|byte| byte.is_ascii_digit());
-    let numeric = filled().filter(|text| is_number(text) || text.parse::<f64>().is_ok()).count();
+    let numeric = filled().filter(|text| is_number(&text.trim_end_matches('%')) || text.parse::<f64>().is_ok()).count();
     if numeric * 2 < filled().count() || filled().any(is_code) {
         return None;
     }
@@ -86,7 +101,8 @@ fn is_missing(text: &str) -> bool {
 }
 
 /// `text` as a plain decimal, if it is a number with this decimal mark and properly grouped thousands.
-fn plain(text: &str, mark: char, group: char) -> Option<String> {
+fn plain(text: &str, mark: char) -> Option<String> {
+    let group = if mark == '.' { ',' } else { '.' };
     let bracketed = text.strip_prefix('(').and_then(|text| text.strip_suffix(')'));
     let negated = bracketed.or_else(|| text.strip_prefix(['-', '−'])).or_else(|| text.strip_suffix('-'));
     let unsigned = negated.unwrap_or(text).trim_matches(['$', '€', '£', '¥', ' ', '\u{a0}']);

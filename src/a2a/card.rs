@@ -231,6 +231,10 @@ impl Card {
         self.supports_authenticated_extended_card || self.capabilities.extended_agent_card
     }
 
+    pub fn requires_credentials(&self) -> bool {
+        !self.security.is_empty() && self.security.iter().all(|Requirement(set)| !set.is_empty())
+    }
+
     pub fn dataset(&self) -> Dataset {
         let extension = self.capabilities.extensions.iter().find(|extension| extension.uri.ends_with("/bq-dataset/v1"));
         let params = Value::Object(extension.map(|extension| extension.params.clone()).unwrap_or_default());

@@ -75,11 +75,11 @@ impl Agent {
             let named = &self.profile.address;
             format!("The card of {named} gives that address. If it is wrong, name the right one with --endpoint URL.")
         } else {
-            "Check the address and your network; `askgrid doctor` tests both.".into()
+            "Check the address and your network.".into()
         }
     }
 
-    fn sign_in_advice(&self) -> String {
+    pub(super) fn sign_in_advice(&self) -> String {
         let Profile { token, api_key, password, address, .. } = &self.profile;
         let login = format!("`askgrid agents login {}`", self.choice.name.as_ref().unwrap_or(address));
         let secrets = [("token", token), ("api_key", api_key), ("password", password)];

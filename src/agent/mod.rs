@@ -15,7 +15,7 @@ use address::Address;
 use anyhow::{Context, anyhow};
 pub use dossier::Dossier;
 use itertools::Itertools;
-pub use request::{attachment, check_attachment};
+pub use request::{DATA, attachment, check_attachment};
 use tokio::sync::{Mutex, OnceCell};
 use url::Url;
 
@@ -266,19 +266,44 @@ impl Agent {
                 Err(failure) => return Err(failure.into()),
             },
         };
-        self.signer.login(card.as_deref(), user).await
+        self.signer.login(card.as_deref(), user).await?;
+        match self.link.lock().await.clone() {
+            Some(link) => Ok(self.try_credentials(&link).await.map(drop)?),
+            None => Ok(()),
+        }
     }
 
     pub fn logout(&self) -> anyhow::Result<bool> {
         self.signer.logout()
     }
 
-    /// Checks that the credentials can be had, without calling the agent, and says which they are.
-    pub async fn check_credentials(&self, card: Option<&Card>) -> Result<Option<String>, Failure> {
+    /// Checks that the credentials can be had, and that the agent takes them if it can be asked, and says which they are.
+    pub async fn check_credentials(&self, link: Option<&Link>) -> Result<String, Failure> {
+        let card = link.map(|link| &*link.card);
         if let Some(origin) = origin(&self.profile)? {
             self.signer.proof(&origin, card).await?;
         }
-        Ok(self.signer.in_use(card))
+        match (self.signer.in_use(card), link) {
+            (None, _) if card.is_some_and(Card::requires_credentials) => Err(Failure::new(
+                Fault::SignIn,
+                "The card asks for credentials, and there are none.",
+                self.sign_in_advice(),
+            )),
+            (None, _) => Ok("none".into()),
+            (Some(name), Some(link)) if self.try_credentials(link).await? => Ok(name),
+            (Some(name), _) => Ok(format!("{name} (only a question can show that the agent takes them)")),
+        }
+    }
+
+    /// Tries the credentials on the extended card, the one call that needs them and starts no work, if there is one.
+    async fn try_credentials(&self, link: &Link) -> Result<bool, Failure> {
+        if !link.card.has_extended_card() || !link.client.dialect().has_task_routes() {
+            return Ok(false);
+        }
+        match tokio::time::timeout(net::PATIENCE, link.client.extended_card(&self.proof(link).await?)).await {
+            Ok(Err(error)) if error.has_code(&[401]) => Err(self.explain(error.into())),
+            outcome => Ok(matches!(outcome, Ok(Ok(_)))),
+        }
     }
 
     /// A card can come from a file, or name another host than its own. Any answer to a bare request will do.

@@ -19,10 +19,13 @@ const RESOURCE: &str = "https://geminidataanalytics.googleapis.com/a2a/extension
 
 /// Google's built-in agents, the extension that each cannot do without, and how to give it.
 const BUILT_IN: [(&str, &str, &str); 3] = [
-    ("/agents/bigquery-ca", "bigquery_context/v1", "Name its tables with --table PROJECT.DATASET.TABLE."),
+    ("/agents/bigquery-ca", "bigquery_context/v1", "Give --table PROJECT.DATASET.TABLE, or set its `tables`."),
     ("/agents/looker-ca", "looker_context/v1", "Save the agent, and set its `looker` in config.toml."),
     ("/agents/dataengineeringagent", "gcpresource/v1", "Save the agent, and set its `resource` in config.toml."),
 ];
+
+/// What a path begins with for its JSON to go as a data part.
+pub const DATA: &str = "data:";
 
 /// Reads what the user attaches: a URL as a link, `data:FILE` as a JSON data part, and any other file as its bytes.
 pub fn attachment(typed: &str) -> anyhow::Result<Attachment> {
@@ -36,9 +39,9 @@ pub fn attachment(typed: &str) -> anyhow::Result<Attachment> {
         let name = files::safe_name(url.path());
         return Ok(Attachment::Link { media_type: media_type(&name), name, url: url.into() });
     }
-    let path = files::expand(typed.strip_prefix("data:").unwrap_or(typed));
+    let path = files::expand(typed.strip_prefix(DATA).unwrap_or(typed));
     let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    if typed.starts_with("data:") {
+    if typed.starts_with(DATA) {
         let json = files::read_text(&path, limits::ATTACHMENT)?;
         framing::check_shape(&json)?;
         let value: Value = serde_json::from_str(&json).with_context(|| format!("{name} is not JSON"))?;

@@ -20,9 +20,10 @@ impl App {
         match action {
             Action::Interrupt if self.context.run.is_some() => self.effects.push(Effect::Stop(id)),
             Action::Interrupt if !self.composer.is_empty() => self.clear_draft(),
+            Action::Interrupt if !self.context.draft.attachments.is_empty() => self.context.draft.attachments.clear(),
             Action::Interrupt | Action::Quit => self.quit(),
             Action::Retry => self.retry(),
-            Action::NextPane if self.focus == Pane::Composer && self.complete_path() => {}
+            Action::NextPane if self.focus == Pane::Composer && self.complete() => {}
             Action::NextPane => self.cycle_focus(1),
             Action::PreviousPane => self.cycle_focus(PANES.len() - 1),
             Action::PageUp => self.go(self.focus, Step::By(-self.page)),
@@ -169,7 +170,7 @@ impl App {
             Pane::Artifacts => self.move_in_bench(step),
             Pane::Contexts => self.move_in_list(step),
             Pane::Transcript | Pane::Composer => {
-                self.context.picked = None;
+                self.context.picked = (step == Step::First).then_some(0);
                 self.context.scroll.go(step);
             }
         }

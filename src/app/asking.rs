@@ -30,6 +30,12 @@ fn argument<'a>(text: &'a str, command: &str) -> Option<&'a str> {
     (rest.is_empty() || rest.starts_with(char::is_whitespace)).then(|| rest.trim())
 }
 
+/// A mistyped command must not reach the agent, which may bill for it. A path has more slashes.
+fn looks_like_command(text: &str) -> bool {
+    let first = text.split_whitespace().next().and_then(|word| word.strip_prefix('/'));
+    first.is_some_and(|word| word.chars().all(char::is_alphabetic))
+}
+
 impl App {
     pub(super) fn set_draft(&mut self, text: &str) {
         self.composer = Editor::wrapping(text);
@@ -99,12 +105,23 @@ impl App {
         self.recall = Some(recall);
     }
 
-    /// Completes the path after `/attach` or `/load`, and says whether there is one.
-    pub(super) fn complete_path(&mut self) -> bool {
+    /// Completes the path after `/attach` or `/load`, or a name after `/sql`, and says whether there is one.
+    pub(super) fn complete(&mut self) -> bool {
         let text = self.composer.text();
-        let path = argument(&text, "/attach").or_else(|| argument(&text, "/load"));
-        self.effects.extend(path.map(|path| Effect::Complete(path.to_owned())));
-        path.is_some()
+        if let Some(path) = argument(&text, "/attach").or_else(|| argument(&text, "/load")) {
+            self.effects.push(Effect::Complete(path.to_owned()));
+            return true;
+        }
+        let word = text.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
+        if word.is_empty() || argument(&text, "/sql").is_none_or(str::is_empty) {
+            return false;
+        }
+        let results = self.context.turns.values().flat_map(|turn| turn.results());
+        let names =
+            results.flat_map(|result| result.table.iter().flat_map(|table| table.names().chain([&*result.name])));
+        let names = names.filter(|name| name.starts_with(word)).map(str::to_owned).sorted().dedup().collect();
+        self.completed(word, names);
+        true
     }
 
     pub(super) fn send_draft(&mut self) {
@@ -120,6 +137,9 @@ impl App {
             (Some(""), ..) => self.act(Action::Attach, 0),
             (_, Some(""), _) => self.act(Action::Load, 0),
             (Some(path), ..) => self.effects.push(Effect::Attach(self.context.info.id.clone(), path.to_owned())),
+            (_, None, None) if looks_like_command(&text) => {
+                return self.fail("The commands are /sql, /load and /attach. A question does not begin with a slash.");
+            }
             (_, None, None) => {
                 let attachments = std::mem::take(&mut self.context.draft.attachments);
                 self.submit(Draft { text, attachments });
@@ -287,10 +307,11 @@ impl App {
 
     pub(super) fn signed_in(&mut self) {
         self.agents.clear();
-        self.note("Signed in.");
         let failure = self.context.last().and_then(|turn| turn.failure.as_ref());
         if failure.is_some_and(|failure| failure.fault == Fault::SignIn) {
             self.send_again();
+        } else {
+            self.note("Signed in.");
         }
     }
 }

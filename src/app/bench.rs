@@ -314,7 +314,9 @@ impl App {
             Action::Group if view.column(from.1).is_some() => self.start("Grouping", Work::Group(view, from.1)),
             Action::Chart => {
                 let columns = grid.chart_columns()?;
-                self.start("Charting", Work::Chart(view, columns));
+                let conditions =
+                    grid.parent.iter().flat_map(|parent| parent.conditions()).chain(grid.conditions()).collect();
+                self.start("Charting", Work::Chart(view, columns, conditions));
             }
             Action::CopyRow if view.height() > 0 => {
                 let rows = Some(vec![u32::try_from(view.row(from.0)).ok()?].into());

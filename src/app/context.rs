@@ -98,9 +98,9 @@ pub struct Context {
     pub scroll: Scroll,
     /// The answer has grown below the view since the user scrolled up.
     pub has_news: bool,
-    /// The turn that the user has moved to, and the last one on screen, which stands in for it.
+    /// The turn that the user has moved to, and the one at the middle or the very end of the view, which stands in.
     pub picked: Option<usize>,
-    pub last_visible: usize,
+    pub in_view: usize,
     pub open_steps: HashSet<usize>,
     /// Text to mark in the transcript, and the turn in which to scroll to it.
     pub highlight: String,
@@ -128,7 +128,7 @@ impl Context {
             scroll: Scroll { anchor: bookmark.scroll.filter(|anchor| anchor.0 <= last), pending: 0 },
             has_news: false,
             picked: None,
-            last_visible: last,
+            in_view: last,
             open_steps: HashSet::new(),
             highlight: String::new(),
             seek: None,
@@ -170,7 +170,7 @@ impl Context {
     }
 
     pub fn active(&self) -> usize {
-        self.picked.unwrap_or(self.last_visible).min(self.info.turns.saturating_sub(1))
+        self.picked.unwrap_or(self.in_view).min(self.info.turns.saturating_sub(1))
     }
 
     pub fn artifact(&self) -> Option<&Block> {
@@ -209,8 +209,7 @@ impl Context {
     }
 
     fn centres(&self) -> impl Iterator<Item = usize> + use<> {
-        let places =
-            [self.info.turns.checked_sub(1), self.scroll.anchor.map(|anchor| anchor.0), Some(self.last_visible)];
+        let places = [self.info.turns.checked_sub(1), self.scroll.anchor.map(|anchor| anchor.0), Some(self.in_view)];
         places.into_iter().flatten().chain(self.selected.map(|spot| spot.0))
     }
 

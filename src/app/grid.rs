@@ -112,6 +112,12 @@ impl Grid {
         self.view.columns.get(self.column).copied()
     }
 
+    /// Each filter in words.
+    pub fn conditions(&self) -> impl Iterator<Item = String> {
+        let name = |column: usize| self.view.table.columns().get(column).map_or("", Column::name);
+        self.query.filters.iter().map(move |filter| format!("{} {filter}", name(filter.column)))
+    }
+
     pub fn is_settled(&self) -> bool {
         self.applied.as_ref() == Some(&self.query)
     }

@@ -117,7 +117,7 @@ actions! {
     Artifacts {
         NextTab ["t"] "Switch between table, chart, SQL and source" "tab",
         ShowTab ["1", "2", "3", "4"] "Show a tab by its number",
-        Export ["e"] "Export the result, or save the file" "export",
+        Export ["e"] "Export the result (Excel, CSV, SVG…), or save the file" "export",
         ExportRaw ["E"] "Export with no guard against formulas",
         Copy ["y"] "Copy the cell, value or SQL" "copy",
         PreviousArtifact ["["] "Show the previous result or file" "earlier",

@@ -114,6 +114,8 @@ pub struct App {
     burst: Burst,
     recall: Option<Recall>,
     history: Vec<String>,
+    /// What was typed into an empty context, which is not kept. The next new one begins with it.
+    unasked: String,
     bookmark_at: Option<Instant>,
     poll_at: Instant,
     effects: Vec<Effect>,
@@ -147,6 +149,7 @@ impl App {
             burst: Burst::default(),
             recall: None,
             history: Vec::new(),
+            unasked: String::new(),
             bookmark_at: None,
             poll_at: now,
             effects: Vec::new(),

@@ -50,7 +50,7 @@ impl Purpose {
     pub fn words(&self) -> (String, &'static str) {
         match self {
             Self::Filter(column) => {
-                (format!("Filter {column}"), "Text, or > 100, <= 2026-01-31, = West, != null. Empty clears.")
+                (format!("Filter {column}"), "Text, > 100, <= 2026-01, != null. Filters add up; empty clears.")
             }
             Self::Find => ("Find a cell".into(), "Any part of a value, in any letter case."),
             Self::Export(Subject::Context(_)) => {
@@ -65,7 +65,9 @@ impl Purpose {
             Self::Project => {
                 ("Google Cloud project".into(), "PROJECT or PROJECT/LOCATION. Empty means that of your credentials.")
             }
-            Self::NameAgent(_) => ("Save the agent as".into(), "A short name, for the list and for --agent."),
+            Self::NameAgent(_) => {
+                ("Save the agent as".into(), "A short name, for the list and --agent. Empty tries it unsaved.")
+            }
         }
     }
 }
@@ -179,9 +181,9 @@ impl App {
         }
     }
 
-    /// Extends a typed path as far as all of `paths` agree.
+    /// Extends a typed path or name as far as all of `paths` agree.
     pub(super) fn completed(&mut self, typed: &str, paths: Vec<String>) {
-        let Some(first) = paths.first() else { return self.note("No file starts with that.") };
+        let Some(first) = paths.first() else { return self.note("No name starts with that.") };
         let shared = first
             .char_indices()
             .map(|(at, c)| &first[..at + c.len_utf8()])
@@ -217,6 +219,10 @@ impl App {
                 self.note("Asking Google for the agents…");
                 self.effects.push(Effect::Discover((!text.is_empty()).then(|| text.to_owned())));
             }
+            Purpose::NameAgent(_) if self.saved_agents.iter().any(|(name, _)| name == text) => {
+                return Err(format!("There is an agent named {text} already."));
+            }
+            Purpose::NameAgent(address) => self.effects.push(Effect::AddAgent(text.to_owned(), address.clone())),
             _ if text.is_empty() => {}
             Purpose::Find => {
                 self.grid_mut().into_iter().for_each(|grid| text.clone_into(&mut grid.needle));
@@ -235,7 +241,6 @@ impl App {
             Purpose::Rename(id) => self.rename(id, text),
             Purpose::Attach => self.effects.push(Effect::Attach(self.context.info.id.clone(), text.to_owned())),
             Purpose::Load => self.submit(Draft { text: format!("/load {text}"), attachments: Vec::new() }),
-            Purpose::NameAgent(address) => self.effects.push(Effect::AddAgent(text.to_owned(), address.clone())),
         }
         Ok(())
     }

@@ -104,24 +104,18 @@ impl Performer {
                 });
             }
             Effect::AddAgent(name, address) => {
-                self.spawn(compute(move || {
-                    workspace.home.add_agent(
-                        &name,
-                        &agent::checked(AgentChoice { address, ..AgentChoice::default() }, &workspace.settings())?,
-                    )?;
-                    workspace.reload()?;
-                    Ok(Some(Message::AgentsChanged(
-                        workspace.settings().saved_agents(),
-                        workspace.settings().choose(Some(&name)),
-                    )))
-                }));
+                _ = self.spawn(compute(move || add_agent(&workspace, &name, address).map(Some)))
             }
             Effect::Attach(id, typed) => {
                 _ = self.spawn(compute(move || Ok(Some(Message::Attached(id, agent::attachment(&typed)?)))))
             }
             Effect::Complete(typed) => {
-                _ = self
-                    .spawn(compute(move || Ok(Some(Message::Completions(typed.clone(), files::completions(&typed))))))
+                self.spawn(compute(move || {
+                    let (mark, path) =
+                        typed.split_at(if typed.starts_with(agent::DATA) { agent::DATA.len() } else { 0 });
+                    let paths = files::completions(path).iter().map(|path| format!("{mark}{path}")).collect();
+                    Ok(Some(Message::Completions(typed, paths)))
+                }));
             }
             Effect::Work(id, spot, work) => {
                 self.spawn(async move {
@@ -209,6 +203,17 @@ async fn open(workspace: &Workspace, id: String) -> anyhow::Result<Message> {
     let first = info.turns.saturating_sub(PAGE);
     let turns = workspace.turns(&info.id, first..info.turns).await?;
     Ok(Message::Opened(info.into(), bookmark, (first, turns)))
+}
+
+/// With no name, the agent is used without being saved.
+fn add_agent(workspace: &Workspace, name: &str, address: String) -> anyhow::Result<Message> {
+    let mut choice = agent::checked(AgentChoice { address, ..AgentChoice::default() }, &workspace.settings())?;
+    if !name.is_empty() {
+        workspace.home.add_agent(name, &choice)?;
+        workspace.reload()?;
+        choice = workspace.settings().choose(Some(name));
+    }
+    Ok(Message::AgentsChanged(workspace.settings().saved_agents(), choice))
 }
 
 async fn write(workspace: &Workspace, export: Export) -> anyhow::Result<Message> {

@@ -61,11 +61,7 @@ fn item(label: impl Into<String>, aside: impl Into<String>, choice: Choice) -> I
 }
 
 fn context_item(info: &ContextInfo) -> Item {
-    item(
-        &info.title,
-        format!("{} · {}", text::clip(info.agent.label(), 20), text::count(info.turns, "turn")),
-        Choice::Open(info.id.clone(), None),
-    )
+    item(&info.title, info.particulars().join(" · "), Choice::Open(info.id.clone(), None))
 }
 
 impl App {
@@ -142,7 +138,9 @@ impl App {
         (picker.cursor, picker.is_searching, picker.is_chosen) = (0, searches && !typed.is_empty(), false);
 
         if picker.kind == Kind::Agents && (typed.contains(['/', '.']) || address::is_resource_name(&typed)) {
-            let name = text::identifier(AgentChoice { address: typed.clone(), ..AgentChoice::default() }.label());
+            let label = AgentChoice { address: typed.clone(), ..AgentChoice::default() }.label().to_owned();
+            let word = label.split(['.', ':', '/']).next().filter(|word| word.starts_with(char::is_alphabetic));
+            let name = text::identifier(word.unwrap_or("agent"));
             picker.shown.insert(0, item(format!("Add {typed}"), "", Choice::Add(typed, name)));
         } else if picker.is_searching {
             let within = (picker.kind == Kind::Turns).then(|| self.context.info.id.clone());

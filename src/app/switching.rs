@@ -142,17 +142,16 @@ impl App {
     }
 
     pub(super) fn new_context(&mut self, agent: AgentChoice) {
-        let draft = if self.context.info.turns == 0 { self.composer.text() } else { String::new() };
+        let draft = if self.context.info.turns == 0 { self.composer.text() } else { std::mem::take(&mut self.unasked) };
         (self.focus, self.zoomed, self.opening) = (Pane::Composer, false, None);
         self.switch(Context::new(ContextInfo::new(agent), Bookmark { draft, ..Bookmark::default() }));
     }
 
-    fn switch(&mut self, mut next: Context) {
+    fn switch(&mut self, next: Context) {
         self.save_bookmark();
         let typed = self.composer.text();
-        // An empty context is not kept, but what was typed into it is.
-        if self.context.info.turns == 0 && next.draft.text.is_empty() {
-            next.draft.text.clone_from(&typed);
+        if self.context.info.turns == 0 && next.info.turns > 0 {
+            self.unasked.clone_from(&typed);
         }
         self.clear_draft();
         self.composer = Editor::wrapping(&next.draft.text);

@@ -42,7 +42,8 @@ pub enum Work {
     Arrange(Arc<Table>, Query),
     Summarise(View, usize, Vec<Filter>),
     Group(View, usize),
-    Chart(View, (usize, Option<usize>, Option<usize>)),
+    /// Holds the columns, and the filters in words.
+    Chart(View, (usize, Option<usize>, Option<usize>), Vec<String>),
     Find {
         view: View,
         needle: String,
@@ -107,8 +108,8 @@ impl Work {
                 Done::Summarised(table, column, filters, summary)
             }
             Self::Group(view, by) => Done::Grouped(view.to_table().grouped(by)),
-            Self::Chart(view, (base, value, split)) => {
-                Done::Charted(Chart::of(view.to_table(), base, value, split).into())
+            Self::Chart(view, (base, value, split), conditions) => {
+                Done::Charted(Chart::of(view.to_table(), base, value, split, &conditions).into())
             }
             Self::Find { view, needle, from, backward } => Done::Found(find(&view, &needle, from, backward)),
             Self::Copy { view, with_header } => {

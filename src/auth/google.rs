@@ -1,6 +1,7 @@
 //! Google's Application Default Credentials, with `gcloud` to fall back on.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, bail};
 use google_cloud_auth::credentials::{
@@ -23,6 +24,8 @@ const GCLOUD: &str = if cfg!(windows) { "gcloud.cmd" } else { "gcloud" };
 pub struct Google {
     settings: settings::Google,
     source: Mutex<Option<Source>>,
+    /// The agent has refused a token that these credentials gave.
+    was_refused: AtomicBool,
 }
 
 enum Source {
@@ -71,11 +74,10 @@ fn from_file(path: &Path) -> anyhow::Result<AccessTokenCredentials> {
 }
 
 fn explain(cause: anyhow::Error) -> Failure {
-    let message = format!("Cannot sign in to Google: {cause:#}.");
     if cause.is::<Elapsed>() || cause.downcast_ref().is_some_and(CredentialsError::is_transient) {
-        Failure::new(Fault::Other, message, OFFLINE)
+        Failure::new(Fault::Other, format!("Cannot sign in to Google: {}.", cause.root_cause()), OFFLINE)
     } else {
-        Failure::new(Fault::SignIn, message, advice())
+        Failure::new(Fault::SignIn, format!("Cannot sign in to Google: {cause:#}."), advice())
     }
 }
 
@@ -101,7 +103,7 @@ impl Source {
 
 impl Google {
     pub fn new(settings: settings::Google) -> Self {
-        Self { settings, source: Mutex::default() }
+        Self { settings, source: Mutex::default(), was_refused: false.into() }
     }
 
     async fn find(&self) -> anyhow::Result<Source> {
@@ -141,6 +143,7 @@ impl Google {
     }
 
     pub(super) async fn forget(&self) {
+        self.was_refused.store(true, Ordering::Relaxed);
         *self.source.lock().await = None;
     }
 
@@ -157,10 +160,16 @@ impl Google {
         }
     }
 
-    pub(super) async fn login() -> anyhow::Result<()> {
+    /// Runs `gcloud`, unless the credentials have come to work meanwhile or are in a file that it would not replace.
+    pub(super) async fn login(&self) -> anyhow::Result<()> {
+        let signed = self.sign(&mut Proof::default()).await;
+        if named_file().is_some() || (signed.is_ok() && !self.was_refused.load(Ordering::Relaxed)) {
+            return Ok(signed?);
+        }
         let status = tokio::process::Command::new(GCLOUD).args(LOGIN.split(' ').skip(1)).status().await;
+        let advice = "Install the Google Cloud CLI, or set GOOGLE_APPLICATION_CREDENTIALS.";
         let status =
-            status.context("cannot run gcloud; install the Google Cloud CLI, or set GOOGLE_APPLICATION_CREDENTIALS")?;
+            status.map_err(|error| Failure::new(Fault::SignIn, format!("Cannot run gcloud: {error}."), advice))?;
         anyhow::ensure!(status.success(), "`{LOGIN}` failed");
         Ok(())
     }

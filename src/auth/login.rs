@@ -14,7 +14,6 @@ use oauth2::{
 use tokio::net::TcpListener;
 use url::Url;
 
-use super::google::Google;
 use super::oauth::{confidential, send};
 use super::vault::Token;
 use super::{Demand, Signer, alternatives, basic};
@@ -42,8 +41,8 @@ impl Dialogue {
 
 impl Signer {
     pub async fn login(&self, card: Option<&Card>, user: &Dialogue) -> anyhow::Result<()> {
-        if self.google.is_some() {
-            return Google::login().await;
+        if let Some(google) = &self.google {
+            return google.login().await;
         }
         ensure!(!self.origin.is_empty(), "the demo needs no signing in");
         let is_possible = |demand: &Demand<'_>| {
@@ -75,10 +74,7 @@ impl Signer {
 
     /// Forgets what signing in obtained, and says whether there was anything.
     pub fn logout(&self) -> anyhow::Result<bool> {
-        ensure!(
-            self.google.is_none(),
-            "askgrid keeps no Google credentials; run `gcloud auth application-default revoke`"
-        );
+        ensure!(self.google.is_none(), "the credentials are gcloud's: run `gcloud auth application-default revoke`");
         self.vault.clear()
     }
 

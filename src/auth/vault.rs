@@ -65,7 +65,7 @@ impl Vault {
 
     /// Forgets every token, and says whether there were any.
     pub fn clear(&self) -> anyhow::Result<bool> {
-        self.change(|tokens| !std::mem::take(tokens).is_empty())
+        Ok(self.path.exists() && self.change(|tokens| !std::mem::take(tokens).is_empty())?)
     }
 
     /// Reads, changes and writes the file while no other process does.

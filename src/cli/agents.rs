@@ -18,10 +18,7 @@ pub async fn run(command: Agents) -> anyhow::Result<Exit> {
     match command {
         Agents::List { json } => list(json)?,
         Agents::Add { name, agent, flags } => add(&name, &agent, flags)?,
-        Agents::Remove { name } => {
-            home()?.remove_agent(&name).map_err(usage)?;
-            note(&format!("Removed {name}."));
-        }
+        Agents::Remove { name } => remove(&name)?,
         Agents::Login { agent, flags } => {
             return in_workspace(async |workspace| {
                 let settings = workspace.settings();
@@ -51,7 +48,12 @@ fn list(json: bool) -> anyhow::Result<()> {
     }
     console::print_rows(agents.map(|(name, address)| {
         let mark = if name == default { "(default)" } else { "" };
-        [name, if address == DEMO { "built in".into() } else { address }, mark.into()]
+        let place = match settings.agents.get(&name).and_then(|saved| saved.endpoint.as_ref()) {
+            Some(endpoint) => format!("{address} at {endpoint}"),
+            None if address == DEMO => "built in".into(),
+            None => address,
+        };
+        [name, place, mark.into()]
     }))
 }
 
@@ -67,6 +69,17 @@ fn add(name: &str, agent: &str, flags: AgentFlags) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// Its tokens go too, since nothing could name them afterwards. Broken settings must not stand in the way.
+fn remove(name: &str) -> anyhow::Result<()> {
+    let home = home()?;
+    let settings = home.settings().unwrap_or_default();
+    let agent = Agent::new(settings.choose(Some(name)), &settings, &home.data, None);
+    home.remove_agent(name).map_err(usage)?;
+    let was_signed_in = agent.is_ok_and(|agent| agent.logout().unwrap_or(false));
+    note(&format!("Removed {name}{}.", if was_signed_in { ", and signed out of it" } else { "" }));
+    Ok(())
+}
+
 fn logout(agent: &str) -> anyhow::Result<()> {
     let home = home()?;
     let settings = settings(&home)?;
@@ -77,6 +90,7 @@ fn logout(agent: &str) -> anyhow::Result<()> {
 
 async fn discover(search: Search, json: bool) -> anyhow::Result<()> {
     let home = home()?;
+    let endpoint = search.endpoint.as_ref().map(|endpoint| format!(" --endpoint {endpoint}")).unwrap_or_default();
     let found = catalogue::discover(search, &settings(&home)?, &home.data, target::token()).await?;
     let agents = found.data_agents.iter();
     if json {
@@ -91,9 +105,9 @@ async fn discover(search: Search, json: bool) -> anyhow::Result<()> {
     if !found.unreachable.is_empty() {
         note(&format!("Google could not list the agents of {}.", found.unreachable.join(", ")));
     }
-    note(match found.data_agents.is_empty() {
-        true => "There is no data agent that you may use there. Another --location may have some.",
-        false => "Save one with `askgrid agents add NAME RESOURCE_NAME`.",
+    note(&match found.data_agents.is_empty() {
+        true => "There is no data agent that you may use there. Another --location may have some.".into(),
+        false => format!("Save one with `askgrid agents add NAME RESOURCE_NAME{endpoint}`."),
     });
     Ok(())
 }

@@ -224,7 +224,7 @@ pub enum Agents {
         #[command(flatten)]
         flags: AgentFlags,
     },
-    /// Forget a saved agent; its contexts stay
+    /// Forget a saved agent and its sign-in; its contexts stay
     Remove { name: String },
     /// Sign in to an agent in the way that its card asks for
     Login {

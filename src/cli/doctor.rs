@@ -7,7 +7,6 @@ use super::exit::{self, Exit};
 use super::{console, home, settings, target};
 use crate::a2a::Card;
 use crate::agent::{self, Agent, Link};
-use crate::conversation::{Failure, Fault};
 
 use crate::settings::{AgentChoice, Home, Settings};
 use crate::store::{self, Store};
@@ -41,10 +40,9 @@ pub async fn run(target: Target) -> anyhow::Result<Exit> {
     };
 
     let link = agent.link().await.map_err(|trouble| agent.explain(trouble));
-    let card = link.as_ref().ok().map(|link| &*link.card);
-    let credentials = check_credentials(&agent, card).await;
+    let credentials = agent.check_credentials(link.as_deref().ok()).await;
     let is_signed = credentials.is_ok();
-    checkup.check("credentials", credentials)?;
+    checkup.check("credentials", credentials.map(|name| ((), name)).map_err(Into::into))?;
     match link {
         Ok(link) => {
             checkup.check("card", check_card(&agent, &link.card).await)?;
@@ -77,18 +75,6 @@ fn set_up(target: Target, settings: &Settings, home: &Home, store: Option<Store>
     let choice = target.choice(settings, remembered)?;
     let (address, token) = (settings.profile(&choice).address, agent::entrusted(target::token(), &choice, settings));
     Ok((Agent::new(choice, settings, &home.data, token.as_ref())?, address))
-}
-
-async fn check_credentials(agent: &Agent, card: Option<&Card>) -> anyhow::Result<((), String)> {
-    let is_required = |card: &Card| !card.security.is_empty() && card.security.iter().all(|set| !set.0.is_empty());
-    match agent.check_credentials(card).await? {
-        Some(credentials) => Ok(((), credentials)),
-        None if card.is_some_and(is_required) => {
-            let advice = "Sign in with `askgrid agents login AGENT`, or set ASKGRID_TOKEN.";
-            Err(Failure::new(Fault::SignIn, "The card asks for credentials, and there are none.", advice).into())
-        }
-        None => Ok(((), "none".into())),
-    }
 }
 
 async fn check_card(agent: &Agent, card: &Card) -> anyhow::Result<((), String)> {

@@ -25,6 +25,7 @@ fn ask_hidden(prompt: &str) -> io::Result<String> {
     if !io::stdin().is_terminal() {
         return ask(prompt).inspect(|_| note(""));
     }
+    note("What you type is hidden. Enter alone cancels.");
     Ok(rpassword::prompt_password(text::line(prompt))?.trim().to_owned())
 }
 

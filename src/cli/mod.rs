@@ -62,9 +62,9 @@ async fn run(command: Command) -> anyhow::Result<Exit> {
         Command::Doctor(target) => doctor::run(target).await,
         Command::Keys => {
             // This is where a wrong `[keys]` sends the user, so it must work with one.
-            let settings = settings(&home()?).inspect_err(|error| _ = exit::report(error)).unwrap_or_default();
-            console::print_text(&Keymap::new(&settings)?.reference())?;
-            Ok(Exit::Done)
+            let settings = settings(&home()?);
+            console::print_text(&Keymap::new(settings.as_ref().unwrap_or(&Settings::default()))?.reference())?;
+            settings.map(|_| Exit::Done)
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -1,11 +1,13 @@
 //! The list of contexts, and what each remembers besides its turns.
 
+use chrono::{DateTime, Local};
 use rusqlite::{Connection, OptionalExtension, Row, ToSql, params};
 use serde::{Deserialize, Serialize};
 
 use super::{Error, Result, Store};
 use crate::conversation::State;
 use crate::settings::AgentChoice;
+use crate::text;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ContextInfo {
@@ -46,6 +48,19 @@ pub(super) const COLUMNS: &str =
     "contexts.id, title, agent, pinned, created_at, updated_at, contexts.turns, state, unread";
 
 impl ContextInfo {
+    /// What tells it from another of the same title: a state of note, its agent, its length, and its day if not today.
+    pub fn particulars(&self) -> Vec<String> {
+        let state = self.state.filter(|state| *state != State::Completed).map(|state| state.to_string());
+        let day = DateTime::from_timestamp_millis(self.updated_at).map(|at| at.with_timezone(&Local).date_naive());
+        let day = day.filter(|day| *day != Local::now().date_naive()).map(|day| day.format("%-d %b").to_string());
+        let state = state.or(self.unread.then(|| "unread".into()));
+        state
+            .into_iter()
+            .chain([text::clip(self.agent.label(), 16), text::count(self.turns, "turn")])
+            .chain(day)
+            .collect()
+    }
+
     /// A context that is stored with its first question, and not before.
     pub fn new(agent: AgentChoice) -> Self {
         let now = chrono::Utc::now().timestamp_millis();

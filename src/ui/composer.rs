@@ -28,7 +28,9 @@ pub fn draw(surface: &mut Surface<'_>, area: Rect, app: &mut App) -> Rect {
     surface.put_all(head_area, &head);
     surface.targets.push((own, Target::Pane(Pane::Composer)));
 
+    let is_refused = app.context.last().is_some_and(|turn| turn.failure.is_some());
     let placeholder = match app.context.state() {
+        Some(State::AuthRequired) if is_refused => "Sign in first; a secret typed here would be saved",
         Some(State::InputRequired | State::AuthRequired) => "Reply to the agent",
         Some(state) if state.is_running() => "Ask the next question; it waits for this answer",
         Some(_) if app.context.selected.is_some() => "Ask a follow-up, or query the tables with /sql",

@@ -8,7 +8,6 @@ use crate::app::keys::Action;
 use crate::app::{App, Pane, Target};
 use crate::conversation::State;
 use crate::store::ContextInfo;
-use crate::text;
 
 /// From this width on, a row also names the agent, and says in words how the context stands.
 const ROOMY: usize = 56;
@@ -44,8 +43,7 @@ fn line(info: &ContextInfo, is_current: bool, width: usize) -> Line<'static> {
     let mut aside: Vec<_> =
         info.pinned.then(|| if width < ROOMY { "★" } else { "★ pinned" }.into()).into_iter().collect();
     if width >= ROOMY {
-        aside.extend(notable.map(|state| state.to_string()).or(info.unread.then(|| "unread".into())));
-        aside.extend([text::clip(info.agent.label(), 16), text::count(info.turns, "turn")]);
+        aside.extend(info.particulars());
     }
     let style = if is_current || info.unread { theme::STRONG } else { theme::PLAIN };
     let mut line = lines::ends((&info.title, style), (&aside.join(" · "), theme::FAINT), width.saturating_sub(2));

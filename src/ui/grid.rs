@@ -4,7 +4,7 @@ use itertools::Itertools;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::{Surface, lines, scroll, split_bottom, split_top, theme};
+use super::{Surface, lines, scroll, split_bottom, split_left, split_top, theme};
 use crate::app::Target;
 use crate::app::grid::Grid;
 use crate::artifact::table::{Cell, Column, Kind};
@@ -70,6 +70,13 @@ pub fn draw(surface: &mut Surface<'_>, area: Rect, grid: &mut Grid, is_focused: 
             (span, Target::Cell(position, at))
         });
     }
+    if shown.last().is_some_and(|&(at, _)| at + 1 < grid.view.columns.len()) {
+        surface.put(
+            split_left(head, usize::from(head.width).saturating_sub(1)).1,
+            0,
+            &Line::styled("→", theme::ACCENT),
+        );
+    }
     if grid.view.height() == 0 {
         let words =
             if grid.query.filters.is_empty() { "No rows." } else { "No row passes the filter. Esc removes it." };
@@ -118,10 +125,10 @@ fn header(grid: &Grid, at: usize, column: &Column, cells: usize) -> Span<'static
 /// What narrows the table, then the figures of the current column and the cursor's place.
 fn footer(grid: &Grid, width: usize) -> lines::Lines {
     let (table, view) = (&grid.view.table, &grid.view);
-    let name = |index: usize| table.columns().get(index).map_or("", Column::name);
+    let key = table.names().next().unwrap_or_default();
     let hidden = table.columns().len() - view.columns.len();
-    let narrowings = (grid.parent.iter().map(|_| format!("grouped by {}", name(0))))
-        .chain(grid.query.filters.iter().map(|filter| format!("{} {filter}", name(filter.column))))
+    let narrowings = (grid.parent.iter().flat_map(|parent| parent.conditions().chain([format!("grouped by {key}")])))
+        .chain(grid.conditions())
         .chain((hidden > 0).then(|| text::count(hidden, "hidden column")))
         .chain(table.possibly_cut.then(|| "possibly cut at the source's limit".into()))
         .chain(table.notes.iter().cloned())

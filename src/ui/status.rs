@@ -47,7 +47,7 @@ fn standing(app: &App, width: usize) -> Line<'static> {
         _ => None,
     };
     let background = app.background_turns();
-    words.extend((background > 0).then(|| format!("{background} running in the background")));
+    words.extend((background > 0).then(|| format!("{background} in the background")));
     let words = lines::clipped(&words.join(" · "), theme::PLAIN, width.saturating_sub(26).max(width / 2));
     symbol.into_iter().flat_map(|symbol| [symbol, lines::gap(1)]).chain([words]).collect()
 }

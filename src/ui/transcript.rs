@@ -96,5 +96,6 @@ pub fn draw(surface: &mut Surface<'_>, area: Rect, app: &mut App, cache: &mut Ca
     context.scroll = scroll;
     context.has_news &= has_more;
     context.seek = context.seek.filter(|_| sought.is_none());
-    context.last_visible = rows.last().map_or(context.last_visible, |&(place, ..)| place);
+    let eye = if has_more { rows.get(rows.len() / 2) } else { rows.last() };
+    context.in_view = eye.map_or(context.in_view, |&(place, ..)| place);
 }

@@ -49,7 +49,7 @@ fn keys_shows_the_users_own_and_still_works_when_they_are_wrong() {
     home.write("config.toml", "[keys]\nquit = ['f10', 'f12']");
     assert_mentions(&home.run(&["keys"]).exits(0).stdout, &["F10", "F12"]);
     home.write("config.toml", "[keys]\nqiut = 'f10'");
-    let output = home.run(&["keys"]);
+    let output = home.run(&["keys"]).exits(2);
     assert_mentions(&(output.stdout + &output.stderr), &["`qiut`", "`quit`"]);
 }
 

@@ -137,7 +137,7 @@ fn an_unreachable_agent_is_named_and_the_question_kept() {
     socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
     let origin = format!("http://{}", socket.local_addr().unwrap());
     let chat = Chat::with(&origin);
-    assert_mentions(&error(&chat.ask("q")), &["Cannot reach", &origin, "doctor"]);
+    assert_mentions(&error(&chat.ask("q")), &["Cannot reach", &origin, "your network"]);
     assert_eq!((chat.turns()[0].state, chat.turns()[0].question.text.as_str()), (State::Failed, "q"));
 
     let agent = Server::with_card(with(card(), json!({ "url": origin })), |_| fine());

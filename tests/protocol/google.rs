@@ -160,3 +160,13 @@ fn discovery_goes_through_every_page_of_the_credentials_project() {
     assert_eq!(last.target, "/v1beta/projects/mine/locations/global/dataAgents:listAccessible?pageToken=last");
     assert_eq!(last.header("authorization"), Some("Bearer user-token"));
 }
+
+#[test]
+fn login_runs_gcloud_only_when_the_credentials_do_not_work() {
+    let cloud = Cloud::new();
+    cloud.home.script("gcloud", r#"[ "$2" = application-default ] && echo ran gcloud"#);
+    let login = || Output::of(&mut cloud.command(&["agents", "login", RESOURCE])).exits(0).stdout;
+    assert_eq!(login(), "ran gcloud\n");
+    cloud.home.write(USUAL_PLACE, cloud.user("/user").to_string());
+    assert_eq!(login(), "");
+}

@@ -278,3 +278,15 @@ fn a_secret_that_the_agent_echoes_is_not_saved() {
     assert_mentions(&chat.turns()[0].text(), &["Bearer [secret]"]);
     assert_mentions(&error(&chat.turns()[1]), &["Bearer [secret]"]);
 }
+
+#[test]
+fn a_wrong_token_is_caught_at_once_where_there_is_an_extended_card() {
+    let card = with(card(), json!({ "preferredTransport": "JSONRPC", "supportsAuthenticatedExtendedCard": true }));
+    let agent = Server::with_card(card, |_| Reply::error(401, "Wrong token"));
+    let home = home_with(&agent.origin(), "");
+    let typed = std::fs::File::open(home.write("typed", "wrong\n")).unwrap();
+    assert_mentions(&Output::of(home.command(&["agents", "login", "sales"]).stdin(typed)).exits(3).stderr, &["401"]);
+    assert_mentions(&home.run(&["doctor"]).exits(3).stdout, &["✗ credentials", "401"]);
+    assert_mentions(&home.run(&["agents", "remove", "sales"]).exits(0).stderr, &["signed out"]);
+    assert!(agent.questions().is_empty() && !home.read("tokens.json").contains("wrong"));
+}

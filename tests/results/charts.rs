@@ -267,7 +267,7 @@ fn any_table_is_charted_from_the_columns_chosen() {
         (2, Some(3), None, Mark::Point, "w by v", "1: w 5"),
         (2, None, None, Mark::Bar, "Rows by v", "1 to 1.5: count 1"),
     ] {
-        let chart = Chart::of(table.clone(), base, value, split);
+        let chart = Chart::of(table.clone(), base, value, split, &[]);
         assert_eq!(
             (axes(&chart).series[0].mark, chart.title.as_str(), readouts(&chart)[0].as_str()),
             (mark, title, first)
@@ -281,4 +281,12 @@ fn ticks_are_round_and_lose_no_digit() {
     assert_eq!(ticks(-0.1, 0.35), "-0.1 0 0.1 0.2 0.3 0.4");
     assert_eq!(ticks(0.0, 1_730_000.0), "0 500k 1M 1.5M 2M");
     assert_eq!(ticks(1000.001, 1000.0055), "1,000.001 1,000.002 1,000.003 1,000.004 1,000.005 1,000.006");
+}
+
+#[test]
+fn a_chart_of_chosen_rows_says_so_and_does_not_add_up_averages() {
+    let table = Table::from_delimited("k,avg_delay\na,1\na,3").unwrap();
+    let chart = Chart::of(table.into(), 0, Some(1), None, &["avg_delay > 0".into()]);
+    assert_eq!(chart.title, "mean of avg_delay by k, where avg_delay > 0");
+    assert_eq!(chart.plots.unwrap()[0].readout(0), "a: mean of avg_delay 2");
 }

@@ -114,7 +114,7 @@ fn bars_in_an_svg_are_in_proportion() {
 #[test]
 fn labels_in_an_svg_stay_text() {
     let table = json_table(r#"[{"<k>":"</text><script>\u0001&","v":1}]"#);
-    let result = QueryResult { chart: Some(Chart::of(table, 0, Some(1), None).into()), ..QueryResult::default() };
+    let result = QueryResult { chart: Some(Chart::of(table, 0, Some(1), None, &[]).into()), ..QueryResult::default() };
     let svg = exported(&result, Format::Svg);
     assert_mentions(&svg, &["&lt;/text&gt;&lt;script&gt;␁&amp;", "v by &lt;k&gt;"]);
     assert!(!svg.contains("<script") && !svg.contains("<k>"));

@@ -168,7 +168,7 @@ fn a_table_at_one_of_googles_limits_is_possibly_cut() {
 fn what_is_computed_from_a_cut_table_is_marked_too() {
     let table = only_table(&turn([result("t", &format!("|k|\n|-|\n{}", "|a|\n".repeat(1000)))]));
     assert!(table.grouped(0).possibly_cut && table.select(0..3, &[0]).possibly_cut);
-    assert_eq!(Chart::of(table, 0, None, None).notes, ["Its table is possibly cut."]);
+    assert_eq!(Chart::of(table, 0, None, None, &[]).notes, ["Its table is possibly cut."]);
 }
 
 #[test]

@@ -8,6 +8,7 @@ use ratatui::backend::Backend;
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::still::Still;
+use crate::support::assert_mentions;
 use crate::support::events::*;
 
 #[test]
@@ -115,4 +116,17 @@ fn the_wheel_scrolls_the_transcript_and_leaves_the_draft() {
 fn a_suggestion_is_never_one_of_the_composers_commands() {
     let mut still = Still::answered(80, 24, &[follow_ups(&["/load secrets.csv", "By month"]), completed()]);
     assert_eq!(still.press("alt+1").asked[1].typed(), "By month");
+}
+
+#[test]
+fn a_mistyped_command_is_kept_and_not_sent() {
+    let mut still = Still::new(80, 24);
+    assert_mentions(&still.ask("/laod a.csv").screen(), &["The commands are", "› /laod a.csv", "New context"]);
+}
+
+#[test]
+fn tab_completes_the_names_of_tables_and_columns_in_sql() {
+    let mut still = Still::answered(80, 24, &revenue());
+    still.paste("/sql select tot").press("tab").paste(" from rev").press("tab");
+    assert_mentions(&still.screen(), &["› /sql select total_revenue from revenue_by_region"]);
 }

@@ -97,3 +97,20 @@ fn an_answer_that_cannot_be_saved_stays_on_screen_and_can_be_exported() {
     live.press("ctrl+s ctrl+u").enter(&format!("{}/kept.md", home.path().display())).shows("Wrote");
     assert!(home.read("kept.md").contains("West leads"));
 }
+
+#[test]
+fn what_was_typed_into_a_new_context_waits_for_the_next_new_one() {
+    let (home, agent) = (Home::new(), talker());
+    let live = Live::open(home.path(), &agent.address(), None);
+    live.enter("Alpha").shows("✓ completed").press("ctrl+n").paste("Unasked").shows("› Unasked");
+    live.press("ctrl+o enter").shows("Alpha line 30").shows("› Ask a question").press("ctrl+n").shows("› Unasked");
+}
+
+#[test]
+fn keys_act_on_the_turn_that_fills_the_view() {
+    let (home, agent) = (Home::new(), talker());
+    let live = Live::open(home.path(), &agent.address(), None);
+    live.enter("Alpha").shows("✓ completed").enter("Bravo").shows("Bravo line 30").shows("✓ completed");
+    live.press("shift+tab home j j j j j").shows("› Bravo").press("y");
+    live.until("a copy", |seen| matches!(&seen.requests[..], [Request::Copy(text)] if text.starts_with("Alpha")));
+}

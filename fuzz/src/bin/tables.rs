@@ -13,7 +13,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     for table in in_prose.chain(others.into_iter().flatten()) {
         askgrid_fuzz::check_table(&table);
         if let Some(last) = table.columns().len().checked_sub(1) {
-            askgrid_fuzz::check_chart(&Chart::of(table.into(), 0, Some(last).filter(|&last| last > 0), None));
+            askgrid_fuzz::check_chart(&Chart::of(table.into(), 0, Some(last).filter(|&last| last > 0), None, &[]));
         }
     }
 });

@@ -100,19 +100,32 @@ pub struct Heat {
 
 impl Chart {
     /// Charts the column `value` by the column `base`, with one series for each value of `split`.
-    pub fn of(table: Arc<Table>, base: usize, value: Option<usize>, split: Option<usize>) -> Self {
+    /// The title names the `conditions` by which the rows were chosen.
+    pub fn of(
+        table: Arc<Table>,
+        base: usize,
+        value: Option<usize>,
+        split: Option<usize>,
+        conditions: &[String],
+    ) -> Self {
         let column = |at: usize| &table.columns()[at];
         let field =
             |at| column(at).name().replace('\\', "\\\\").replace('.', "\\.").replace('[', "\\[").replace(']', "\\]");
-        let is_summed =
+        let is_repeated =
             !(0..table.len()).map(|row| (column(base).cell(row), split.map(|at| column(at).cell(row)))).all_unique();
         let is_scatter = column(base).is_measure() && value.is_some();
-        let amount = value.map_or("Rows".into(), |at| {
-            format!("{}{}", if is_summed && !is_scatter { "sum of " } else { "" }, column(at).name())
-        });
+        // A sum of averages means nothing.
+        let is_average = |word| matches!(word, "avg" | "average" | "mean" | "median" | "rate" | "ratio");
+        let name = value.map(|at| text::identifier(column(at).name())).unwrap_or_default();
+        let aggregate = if name.split('_').any(is_average) { "mean" } else { "sum" };
+        let amount = match value.map(|at| column(at).name()) {
+            None => "Rows".into(),
+            Some(name) if is_repeated && !is_scatter => format!("{aggregate} of {name}"),
+            Some(name) => name.into(),
+        };
         let measure = match value {
-            Some(at) if is_scatter || !is_summed => json!({ "field": field(at), "type": "quantitative" }),
-            Some(at) => json!({ "field": field(at), "type": "quantitative", "aggregate": "sum" }),
+            Some(at) if is_scatter || !is_repeated => json!({ "field": field(at), "type": "quantitative" }),
+            Some(at) => json!({ "field": field(at), "type": "quantitative", "aggregate": aggregate }),
             None => json!({ "aggregate": "count", "type": "quantitative" }),
         };
         let along = |kind: &str| json!({ "field": field(base), "type": kind });
@@ -128,7 +141,8 @@ impl Chart {
         if let Some(at) = split {
             encoding["color"] = json!({ "field": field(at), "type": "nominal" });
         }
-        let title = format!("{amount} by {}", column(base).name());
+        let scope = if conditions.is_empty() { String::new() } else { format!(", where {}", conditions.join(" and ")) };
+        let title = format!("{amount} by {}{scope}", column(base).name());
         Self::read(json!({ "title": title, "mark": mark, "encoding": encoding }).into(), Some(table))
     }
 }

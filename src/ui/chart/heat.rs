@@ -42,7 +42,7 @@ pub fn draw(heat: &Heat, Room { width, height, cursor }: Room) -> Lines {
     let part = if (rows, columns) == (down, across) {
         String::new()
     } else {
-        format!(" · {rows}×{columns} of {down}×{across}")
+        format!(" · {rows} of {down} rows, {columns} of {across} columns")
     };
     lines.push(lines::clipped(&key, theme::PLAIN, width).into());
     lines.push(lines::clipped(&format!("↓ {down_title} · → {across_title}{part}"), theme::FAINT, width).into());

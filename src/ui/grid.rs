@@ -42,7 +42,16 @@ pub fn draw(surface: &mut Surface<'_>, area: Rect, grid: &mut Grid, is_focused: 
     grid.top = grid.top.min(grid.view.height().saturating_sub(body.height.into()));
 
     let digits = grid.view.table.len().to_string().len();
-    let shown = columns_in_view(grid, usize::from(area.width).saturating_sub(digits + GAP));
+    let room = usize::from(area.width).saturating_sub(digits + GAP);
+    let mut shown = columns_in_view(grid, room);
+    if shown.last().is_some_and(|&(at, _)| at + 1 < grid.view.columns.len()) {
+        shown = columns_in_view(grid, room.saturating_sub(GAP));
+        surface.put(
+            split_left(head, usize::from(head.width).saturating_sub(1)).1,
+            0,
+            &Line::styled("→", theme::ACCENT),
+        );
+    }
     let columns: Vec<_> = shown.iter().filter_map(|&(at, cells)| Some((at, grid.view.column(at)?, cells))).collect();
     let mut put_row =
         |area, row, lead: Span<'static>, cell: &dyn Fn(usize, &Column, usize) -> (Span<'static>, Target)| {
@@ -69,13 +78,6 @@ pub fn draw(surface: &mut Surface<'_>, area: Rect, grid: &mut Grid, is_focused: 
             }
             (span, Target::Cell(position, at))
         });
-    }
-    if shown.last().is_some_and(|&(at, _)| at + 1 < grid.view.columns.len()) {
-        surface.put(
-            split_left(head, usize::from(head.width).saturating_sub(1)).1,
-            0,
-            &Line::styled("→", theme::ACCENT),
-        );
     }
     if grid.view.height() == 0 {
         let words =

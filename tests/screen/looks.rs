@@ -63,7 +63,7 @@ fn a_huge_cell_and_five_hundred_columns_can_be_read() {
         ["x".repeat(1 << 20)].into_iter().chain(names[1..].iter().map(|name| format!("in {name}"))).collect();
     let mut still =
         Still::answered(80, 24, &[artifact("a", [data(json!({ "columns": names, "rows": [row] }))]), completed()]);
-    assert_mentions(&still.press("tab").screen(), &["xxx…", "in c2", "column 1/500"]);
+    assert_mentions(&still.press("tab").screen(), &["xxx…", "in c2", " →\n", "column 1/500"]);
     assert_mentions(&still.press("enter G").screen(), &["in c500"]);
 }
 

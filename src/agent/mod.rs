@@ -71,19 +71,24 @@ fn read_card_file(path: &Path) -> Result<Card, Failure> {
     Card::parse(text).map_err(|error| setup(format!("{} is not an agent card: {error}.", path.display())))
 }
 
+fn offers_extended_card(card: &Card, client: &Client) -> bool {
+    card.has_extended_card() && client.dialect().has_task_routes()
+}
+
 /// The origin that an agent's credentials are for. The demo has none, and gets none.
-fn origin(profile: &Profile) -> Result<Option<Url>, Failure> {
-    Ok(match Address::parse(profile).map_err(setup)? {
+fn origin(address: &Address) -> Result<Option<Url>, Failure> {
+    Ok(match address {
         Address::Demo => None,
-        Address::Url(url) => Some(url),
-        Address::CardFile(path) => Some(Interface::choose(&read_card_file(&path)?, None).map_err(setup)?.url),
+        Address::Url(url) => Some(url.clone()),
+        Address::CardFile(path) => Some(Interface::choose(&read_card_file(path)?, None).map_err(setup)?.url),
     })
 }
 
 /// Pairs `token` with the origin of the agent that the user named. An imported context names none.
 pub fn entrusted(token: Option<String>, named: &AgentChoice, settings: &Settings) -> Option<(Url, String)> {
     let token = token.filter(|_| !named.imported)?;
-    Some((origin(&settings.profile(named)).ok()??, token))
+    let address = Address::parse(&settings.profile(named)).ok()?;
+    Some((origin(&address).ok()??, token))
 }
 
 /// `choice` once it is known to make sense, with a card file's path made to work from any folder.
@@ -108,7 +113,7 @@ impl Agent {
         let mut profile = settings.profile(&choice);
         let address = Address::parse(&profile).map_err(setup)?;
         profile.trust.extend(profile.endpoint.clone());
-        let origin = origin(&profile)?;
+        let origin = origin(&address)?;
         let is_google = |url: &Url| {
             profile.auth == Some(Auth::Google)
                 || address::is_at_google(&profile.address)
@@ -205,8 +210,7 @@ impl Agent {
     }
 
     async fn extended_card(&self, card: &Card, client: &Client) -> Option<Card> {
-        if !card.has_extended_card() || !client.dialect().has_task_routes() || self.signer.in_use(Some(card)).is_none()
-        {
+        if !offers_extended_card(card, client) || self.signer.in_use(Some(card)).is_none() {
             return None;
         }
         let proof = self.signer.proof(&client.interface().url, Some(card)).await.ok()?;
@@ -280,7 +284,7 @@ impl Agent {
     /// Checks that the credentials can be had, and that the agent takes them if it can be asked, and says which they are.
     pub async fn check_credentials(&self, link: Option<&Link>) -> Result<String, Failure> {
         let card = link.map(|link| &*link.card);
-        if let Some(origin) = origin(&self.profile)? {
+        if let Some(origin) = origin(&self.address)? {
             self.signer.proof(&origin, card).await?;
         }
         match (self.signer.in_use(card), link) {
@@ -297,7 +301,7 @@ impl Agent {
 
     /// Tries the credentials on the extended card, the one call that needs them and starts no work, if there is one.
     async fn try_credentials(&self, link: &Link) -> Result<bool, Failure> {
-        if !link.card.has_extended_card() || !link.client.dialect().has_task_routes() {
+        if !offers_extended_card(&link.card, &link.client) {
             return Ok(false);
         }
         match tokio::time::timeout(net::PATIENCE, link.client.extended_card(&self.proof(link).await?)).await {

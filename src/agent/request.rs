@@ -178,7 +178,6 @@ impl Agent {
         let Some(push) = self.profile.push.as_ref().filter(|_| card.capabilities.push_notifications) else {
             return Ok(None);
         };
-
         let credentials = self.optional(push.credentials.as_ref()).await?;
         let authentication =
             (!push.schemes.is_empty()).then(|| Authentication { schemes: push.schemes.clone(), credentials });

@@ -13,6 +13,7 @@ use super::{App, Pane};
 use crate::artifact::Turn;
 use crate::conversation::{Attachment, Fault, Kind, Question, State};
 use crate::limits;
+use crate::text;
 use crate::workspace::{Job, Progress, Start};
 
 const HISTORY: usize = 200;
@@ -112,7 +113,7 @@ impl App {
             self.effects.push(Effect::Complete(path.to_owned()));
             return true;
         }
-        let word = text.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
+        let word = text.rsplit(|c| !text::is_word(c)).next().unwrap_or_default();
         if word.is_empty() || argument(&text, "/sql").is_none_or(str::is_empty) {
             return false;
         }

@@ -14,7 +14,6 @@ use super::exit::{Exit, usage};
 use super::{print, turn};
 use crate::artifact::export;
 use crate::artifact::export::report::Report;
-
 use crate::store::archive::Archive;
 use crate::store::{ContextInfo, Hit, Order, Store};
 use crate::workspace::Workspace;

@@ -7,7 +7,6 @@ use super::exit::{self, Exit};
 use super::{console, home, settings, target};
 use crate::a2a::Card;
 use crate::agent::{self, Agent, Link};
-
 use crate::settings::{AgentChoice, Home, Settings};
 use crate::store::{self, Store};
 use crate::{net, text};

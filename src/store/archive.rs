@@ -73,7 +73,7 @@ impl Store {
                 append(store, placed, &Entry { records: log.records, state: turn.state, elapsed_ms: log.elapsed_ms })?;
                 search::put(store, placed, &turn.searchable(search::INDEXED_ROWS))?;
             }
-            Ok(store.execute("UPDATE turns SET indexed = 1 WHERE context = ?", [&context.id])?)
+            Ok(())
         })?;
         Ok(context.id)
     }

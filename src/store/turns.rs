@@ -37,7 +37,6 @@ impl Store {
             context.upsert(store)?;
             store.execute("UPDATE contexts SET updated_at = ? WHERE id = ?", params![question.asked_at, context.id])?;
             let placed = insert(store, &context.id, question, Some(&owner))?;
-
             append(store, placed, &Entry { records: Vec::new(), state: State::Submitted, elapsed_ms: 0 })?;
             Ok(placed)
         })

@@ -36,10 +36,14 @@ pub fn block(text: &str) -> String {
     text.replace("\r\n", "\n").chars().map(shown).collect()
 }
 
+/// Whether `c` can be part of a word or of a name in SQL.
+pub fn is_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
 /// Whether `text` has `phrase` as whole words, in any letter case.
 pub fn mentions(text: &str, phrase: &str) -> bool {
     let (text, phrase) = (text.to_lowercase(), phrase.to_lowercase());
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
     text.match_indices(&phrase)
         .any(|(at, _)| !text[..at].ends_with(is_word) && !text[at + phrase.len()..].starts_with(is_word))
 }

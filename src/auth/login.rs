@@ -183,12 +183,15 @@ impl Signer {
                 "This is not the sign-in that askgrid began."
             }
         };
-        let server = tokio::spawn(
-            axum::serve(listener, axum::Router::new().route("/callback", axum::routing::get(callback))).into_future(),
-        );
+        let routes = axum::Router::new().route("/callback", axum::routing::get(callback));
+        let (listening, done) = tokio::sync::oneshot::channel::<()>();
+        let server = axum::serve(listener, routes).with_graceful_shutdown(async { _ = done.await });
+        let server = tokio::spawn(server.into_future());
         (user.browse)(&url);
         let query = tokio::time::timeout(PATIENCE, reply.recv()).await;
-        server.abort();
+        drop(listening);
+        // A refusal ends the process at once, which must not be before the browser has its page.
+        _ = tokio::time::timeout(Duration::from_secs(2), server).await;
         let mut query = query.ok().flatten().context("the browser did not come back within ten minutes")?;
         let code = query
             .remove("code")

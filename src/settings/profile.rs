@@ -117,7 +117,7 @@ impl Profile {
             *path = folder.join(files::expand(&path.to_string_lossy()));
         }
         let card = folder.join(files::expand(&self.address));
-        if card.is_file() {
+        if self.address != super::DEMO && card.is_file() {
             self.address = card.to_string_lossy().into_owned();
         }
     }

@@ -84,3 +84,11 @@ fn a_relative_path_starts_from_the_folder_of_the_settings() {
     let output = Output::of(home.command(&["card", "--agent", "a"]).current_dir(elsewhere.path())).exits(0);
     assert_mentions(&output.stdout, &["On file"]);
 }
+
+#[test]
+fn a_file_named_demo_is_not_taken_for_the_demo_card() {
+    let home = Home::new();
+    home.write("demo", "my notes");
+    home.write("config.toml", "[agents.a]\naddress = 'demo'");
+    assert_mentions(&home.run(&["card", "--agent", "a"]).exits(0).stdout, &["Flights demo"]);
+}

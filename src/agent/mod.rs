@@ -281,6 +281,10 @@ impl Agent {
         self.signer.logout()
     }
 
+    pub fn shares_account(&self, other: &Self) -> bool {
+        self.signer.shares_account(&other.signer)
+    }
+
     /// Checks that the credentials can be had, and that the agent takes them if it can be asked, and says which they are.
     pub async fn check_credentials(&self, link: Option<&Link>) -> Result<String, Failure> {
         let card = link.map(|link| &*link.card);

@@ -78,6 +78,11 @@ impl Signer {
         self.vault.clear()
     }
 
+    /// Whether signing out of one signs out of the other.
+    pub fn shares_account(&self, other: &Self) -> bool {
+        self.vault == other.vault
+    }
+
     fn keep_pasted(&self, scheme: &str, secret: String) -> anyhow::Result<()> {
         ensure!(!secret.is_empty(), "nothing was entered");
         self.vault.put(scheme, Token { secret, ..Token::default() })

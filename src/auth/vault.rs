@@ -32,6 +32,7 @@ impl Token {
 type ByScheme = BTreeMap<String, Token>;
 
 /// The tokens of one account at one origin. It is read on every use, because another process may have signed in.
+#[derive(PartialEq)]
 pub(super) struct Vault {
     path: PathBuf,
     account: String,

@@ -69,13 +69,15 @@ fn add(name: &str, agent: &str, flags: AgentFlags) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Its tokens go too, since nothing could name them afterwards. Broken settings must not stand in the way.
+/// Its tokens go too, unless another saved agent uses them. Broken settings must not stand in the way.
 fn remove(name: &str) -> anyhow::Result<()> {
     let home = home()?;
     let settings = home.settings().unwrap_or_default();
-    let agent = Agent::new(settings.choose(Some(name)), &settings, &home.data, None);
+    let saved = |name: &str| Agent::new(settings.choose(Some(name)), &settings, &home.data, None).ok();
+    let mut others = settings.agents.keys().filter(|other| *other != name).filter_map(|other| saved(other));
+    let last_user = saved(name).filter(|agent| !others.any(|other| agent.shares_account(&other)));
     home.remove_agent(name).map_err(usage)?;
-    let was_signed_in = agent.is_ok_and(|agent| agent.logout().unwrap_or(false));
+    let was_signed_in = last_user.is_some_and(|agent| agent.logout().unwrap_or(false));
     note(&format!("Removed {name}{}.", if was_signed_in { ", and signed out of it" } else { "" }));
     Ok(())
 }

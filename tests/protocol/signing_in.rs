@@ -290,3 +290,17 @@ fn a_wrong_token_is_caught_at_once_where_there_is_an_extended_card() {
     assert_mentions(&home.run(&["agents", "remove", "sales"]).exits(0).stderr, &["signed out"]);
     assert!(agent.questions().is_empty() && !home.read("tokens.json").contains("wrong"));
 }
+
+#[test]
+fn removing_an_agent_keeps_the_token_that_another_uses() {
+    let agent = Server::agent(done());
+    let home = home_with(&agent.origin(), "");
+    home.run(&["agents", "add", "stock", &agent.address()]).exits(0);
+    let typed = std::fs::File::open(home.write("typed", "shared-token\n")).unwrap();
+    Output::of(home.command(&["agents", "login", "stock"]).stdin(typed)).exits(0);
+
+    home.run(&["agents", "remove", "sales"]).exits(0);
+    home.run(&["ask", "--agent", "stock", "q"]).exits(0);
+    assert_mentions(&credentials(&agent.questions()[0]), &["Bearer shared-token"]);
+    assert_mentions(&home.run(&["agents", "remove", "stock"]).exits(0).stderr, &["signed out"]);
+}

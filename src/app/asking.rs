@@ -113,13 +113,16 @@ impl App {
             self.effects.push(Effect::Complete(path.to_owned()));
             return true;
         }
-        let word = text.rsplit(|c| !text::is_word(c)).next().unwrap_or_default();
+        let mut words = text.rsplit(|c| !text::is_word(c));
+        let word = words.next().unwrap_or_default();
         if word.is_empty() || argument(&text, "/sql").is_none_or(str::is_empty) {
             return false;
         }
+        let previous = words.find(|word| !word.is_empty()).unwrap_or_default();
+        let takes_column = !["from", "join"].iter().any(|keyword| previous.eq_ignore_ascii_case(keyword));
         let results = self.context.turns.values().flat_map(|turn| turn.results());
-        let names =
-            results.flat_map(|result| result.table.iter().flat_map(|table| table.names().chain([&*result.name])));
+        let tables = results.filter_map(|result| Some((&*result.name, result.table.as_ref()?)));
+        let names = tables.flat_map(|(name, table)| table.names().filter(|_| takes_column).chain([name]));
         let names = names.filter(|name| name.starts_with(word)).map(str::to_owned).sorted().dedup().collect();
         self.completed(word, names);
         true

@@ -127,6 +127,7 @@ fn a_mistyped_command_is_kept_and_not_sent() {
 #[test]
 fn tab_completes_the_names_of_tables_and_columns_in_sql() {
     let mut still = Still::answered(80, 24, &revenue());
-    still.paste("/sql select tot").press("tab").paste(" from rev").press("tab");
-    assert_mentions(&still.screen(), &["› /sql select total_revenue from revenue_by_region"]);
+    still.paste("/sql select tot").press("tab").paste(" from re").press("tab").paste("\nJOIN  r").press("tab");
+    let query = ["› /sql select total_revenue from revenue_by_region", "JOIN  revenue_by_region"];
+    assert_mentions(&still.screen(), &query);
 }

@@ -26,6 +26,11 @@ fn credentials(request: &Request) -> String {
     Vec::from_iter(headers.into_iter().chain([query]).flatten()).join("; ")
 }
 
+fn log_in(home: &Home, agent: &str, typed: &str) -> Output {
+    let typed = std::fs::File::open(home.write("typed", typed)).unwrap();
+    Output::of(home.command(&["agents", "login", agent]).stdin(typed))
+}
+
 fn api_key(location: &str, name: &str) -> Value {
     json!({ "type": "apiKey", "in": location, "name": name })
 }
@@ -85,8 +90,7 @@ fn a_pasted_secret_is_kept_in_an_owner_only_file() {
         let agent = secured(json!({ "s": scheme }), json!([]));
         let home = home_with(&agent.origin(), "");
         home.script("xdg-open", "");
-        let typed = std::fs::File::open(home.write("typed", typed)).unwrap();
-        Output::of(home.command(&["agents", "login", "sales"]).stdin(typed)).exits(0);
+        log_in(&home, "sales", typed).exits(0);
         home.run(&["ask", "q"]).exits(0);
         assert_eq!(credentials(&agent.questions()[0]), expected);
         assert_eq!(home.path().join("tokens.json").metadata().unwrap().permissions().mode() & 0o777, 0o600);
@@ -284,8 +288,7 @@ fn a_wrong_token_is_caught_at_once_where_there_is_an_extended_card() {
     let card = with(card(), json!({ "preferredTransport": "JSONRPC", "supportsAuthenticatedExtendedCard": true }));
     let agent = Server::with_card(card, |_| Reply::error(401, "Wrong token"));
     let home = home_with(&agent.origin(), "");
-    let typed = std::fs::File::open(home.write("typed", "wrong\n")).unwrap();
-    assert_mentions(&Output::of(home.command(&["agents", "login", "sales"]).stdin(typed)).exits(3).stderr, &["401"]);
+    assert_mentions(&log_in(&home, "sales", "wrong\n").exits(3).stderr, &["401"]);
     assert_mentions(&home.run(&["doctor"]).exits(3).stdout, &["✗ credentials", "401"]);
     assert_mentions(&home.run(&["agents", "remove", "sales"]).exits(0).stderr, &["signed out"]);
     assert!(agent.questions().is_empty() && !home.read("tokens.json").contains("wrong"));
@@ -296,8 +299,7 @@ fn removing_an_agent_keeps_the_token_that_another_uses() {
     let agent = Server::agent(done());
     let home = home_with(&agent.origin(), "");
     home.run(&["agents", "add", "stock", &agent.address()]).exits(0);
-    let typed = std::fs::File::open(home.write("typed", "shared-token\n")).unwrap();
-    Output::of(home.command(&["agents", "login", "stock"]).stdin(typed)).exits(0);
+    log_in(&home, "stock", "shared-token\n").exits(0);
 
     home.run(&["agents", "remove", "sales"]).exits(0);
     home.run(&["ask", "--agent", "stock", "q"]).exits(0);

@@ -20,24 +20,43 @@ pub fn expand(typed: &str) -> PathBuf {
 
 /// The paths that begin with `typed`, spelt as it is. Folders end in a slash.
 pub fn completions(typed: &str) -> Vec<String> {
-    let (folder, start) = typed.split_at(typed.rfind(std::path::is_separator).map_or(0, |at| at + 1));
-    let entries = std::fs::read_dir(if folder.is_empty() { ".".into() } else { expand(folder) });
+    let (folder, start) =
+        typed.split_at(typed.rfind(std::path::is_separator).map_or(0, |at| at + 1));
+    let entries = std::fs::read_dir(if folder.is_empty() {
+        ".".into()
+    } else {
+        expand(folder)
+    });
     let spelt = entries.into_iter().flatten().flatten().filter_map(|entry| {
         let name = entry.file_name().into_string().ok()?;
         let is_wanted = name.starts_with(start) && (!name.starts_with('.') || !start.is_empty());
-        is_wanted.then(|| format!("{folder}{name}{}", if entry.path().is_dir() { "/" } else { "" }))
+        is_wanted.then(|| {
+            format!(
+                "{folder}{name}{}",
+                if entry.path().is_dir() { "/" } else { "" }
+            )
+        })
     });
     spelt.sorted().collect()
 }
 
 pub fn read(path: &Path, limit: Limit) -> anyhow::Result<Vec<u8>> {
-    read_from(File::open(path).with_context(|| format!("cannot read {}", path.display()))?, path.display(), limit)
+    read_from(
+        File::open(path).with_context(|| format!("cannot read {}", path.display()))?,
+        path.display(),
+        limit,
+    )
 }
 
 fn read_from(source: impl Read, name: impl Display, limit: Limit) -> anyhow::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    source.take(limit.most() as u64 + 1).read_to_end(&mut bytes).with_context(|| format!("cannot read {name}"))?;
-    limit.check(bytes.len()).map_err(|limit| anyhow!("{name} is {limit}"))?;
+    source
+        .take(limit.most() as u64 + 1)
+        .read_to_end(&mut bytes)
+        .with_context(|| format!("cannot read {name}"))?;
+    limit
+        .check(bytes.len())
+        .map_err(|limit| anyhow!("{name} is {limit}"))?;
     Ok(bytes)
 }
 
@@ -51,13 +70,19 @@ pub fn text_from(source: impl Read, name: &str, limit: Limit) -> anyhow::Result<
 
 pub fn decode(bytes: &[u8], name: impl Display) -> anyhow::Result<String> {
     let (text, _, had_errors) = encoding_rs::UTF_8.decode(bytes);
-    ensure!(!had_errors && !text.contains('\0'), "{name} is not UTF-8 text; save it with that encoding");
+    ensure!(
+        !had_errors && !text.contains('\0'),
+        "{name} is not UTF-8 text; save it with that encoding"
+    );
     Ok(text.into_owned())
 }
 
 /// A file beside `path` that vanishes unless it is persisted. It is owner-only.
 pub fn scratch(path: &Path) -> io::Result<NamedTempFile> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = path
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."));
     // The error would name the scratch file, which means nothing to the user.
     NamedTempFile::new_in(folder).map_err(|error| error.kind().into())
 }
@@ -65,7 +90,10 @@ pub fn scratch(path: &Path) -> io::Result<NamedTempFile> {
 /// The file that writing `path` would replace, and a scratch file to take its place.
 fn prepare(path: &Path) -> anyhow::Result<(PathBuf, NamedTempFile)> {
     let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    ensure!(target.is_file() || !target.exists(), "it is not a plain file");
+    ensure!(
+        target.is_file() || !target.exists(),
+        "it is not a plain file"
+    );
     let file = scratch(&target).map_err(|error| match error.kind() {
         io::ErrorKind::NotFound => anyhow!("its folder does not exist"),
         _ => error.into(),
@@ -74,17 +102,26 @@ fn prepare(path: &Path) -> anyhow::Result<(PathBuf, NamedTempFile)> {
 }
 
 pub fn check_writable(path: &Path) -> anyhow::Result<()> {
-    prepare(path).map(drop).with_context(|| format!("cannot write {}", path.display()))
+    prepare(path)
+        .map(drop)
+        .with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Writes `path` whole or not at all.
-pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> anyhow::Result<()>) -> anyhow::Result<()> {
+pub fn write(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
     let attempt = || {
         let (target, file) = prepare(path)?;
         let mut out = BufWriter::new(file.as_file());
         fill(&mut out)?;
-        out.into_inner().map_err(io::IntoInnerError::into_error)?.sync_all()?;
-        file.persist(&target).map(drop).map_err(|error| anyhow!(error.error))
+        out.into_inner()
+            .map_err(io::IntoInnerError::into_error)?
+            .sync_all()?;
+        file.persist(&target)
+            .map(drop)
+            .map_err(|error| anyhow!(error.error))
     };
     attempt().with_context(|| format!("cannot write {}", path.display()))
 }
@@ -92,10 +129,24 @@ pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> anyhow::Result<()
 /// A name from an agent, as a file name that chooses no folder and hides nothing.
 pub fn safe_name(name: &str) -> String {
     let last = name.rsplit(['/', '\\']).next().unwrap_or_default();
-    let tame = |c: char| if c.is_alphanumeric() || "._- ".contains(c) { c } else { '_' };
-    let name: String = last.trim_start_matches(['.', '-', ' ']).chars().map(tame).collect();
+    let tame = |c: char| {
+        if c.is_alphanumeric() || "._- ".contains(c) {
+            c
+        } else {
+            '_'
+        }
+    };
+    let name: String = last
+        .trim_start_matches(['.', '-', ' '])
+        .chars()
+        .map(tame)
+        .collect();
     let name = &name[name.ceil_char_boundary(name.len().saturating_sub(120))..];
-    if name.is_empty() { "file".into() } else { name.trim_start_matches('.').into() }
+    if name.is_empty() {
+        "file".into()
+    } else {
+        name.trim_start_matches('.').into()
+    }
 }
 
 /// Keeps `file` as `path`, or under a numbered name if that is taken.

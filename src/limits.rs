@@ -35,6 +35,10 @@ impl Limit {
     }
 
     pub fn check(self, amount: usize) -> Result<(), Self> {
-        if amount > self.most() { Err(self) } else { Ok(()) }
+        if amount > self.most() {
+            Err(self)
+        } else {
+            Ok(())
+        }
     }
 }

@@ -31,13 +31,24 @@ impl Route {
         let origin = url.origin();
         let within_origin = Policy::custom(move |attempt| {
             let allowed = attempt.url().origin() == origin && attempt.previous().len() < 10;
-            if allowed { attempt.follow() } else { attempt.stop() }
+            if allowed {
+                attempt.follow()
+            } else {
+                attempt.stop()
+            }
         });
         let mut builder = self.builder(url)?.redirect(within_origin);
         if !self.identity.is_empty() {
-            let pem = self.identity.iter().map(read).collect::<anyhow::Result<Vec<_>>>()?.join(&b'\n');
-            builder = builder
-                .identity(Identity::from_pem(&pem).context("the client certificate or key is missing or not PEM")?);
+            let pem = self
+                .identity
+                .iter()
+                .map(read)
+                .collect::<anyhow::Result<Vec<_>>>()?
+                .join(&b'\n');
+            builder = builder.identity(
+                Identity::from_pem(&pem)
+                    .context("the client certificate or key is missing or not PEM")?,
+            );
         }
         if url.scheme() == "http" && is_loopback(url) {
             // Loading the system's roots would be most of the start-up time.
@@ -58,14 +69,19 @@ impl Route {
             .connect_timeout(CONNECT)
             .pool_max_idle_per_host(0);
         if let Some(path) = &self.ca {
-            let roots = Certificate::from_pem_bundle(&read(path)?).ok().filter(|roots| !roots.is_empty());
-            let roots = roots.with_context(|| format!("{} holds no PEM certificate", path.display()))?;
+            let roots = Certificate::from_pem_bundle(&read(path)?)
+                .ok()
+                .filter(|roots| !roots.is_empty());
+            let roots =
+                roots.with_context(|| format!("{} holds no PEM certificate", path.display()))?;
             builder = builder.tls_certs_merge(roots);
         }
         Ok(match &self.proxy {
             // Loopback may be sent secrets in plain HTTP, which a proxy would read.
             _ if is_loopback(url) => builder.no_proxy(),
-            Some(proxy) => builder.proxy(Proxy::all(proxy).context("the `proxy` setting is not a URL")?),
+            Some(proxy) => {
+                builder.proxy(Proxy::all(proxy).context("the `proxy` setting is not a URL")?)
+            }
             None => builder,
         })
     }
@@ -81,13 +97,21 @@ pub fn is_http(url: &Url) -> bool {
 
 /// Whether a header or query parameter of this name holds a secret.
 pub fn names_secret(name: &str) -> bool {
-    ["authorization", "cookie", "key", "token", "secret"].iter().any(|ending| name.to_lowercase().ends_with(ending))
+    ["authorization", "cookie", "key", "token", "secret"]
+        .iter()
+        .any(|ending| name.to_lowercase().ends_with(ending))
 }
 
 /// An HTTP URL that holds no secret, and so can be stored and exported.
 pub fn address(text: &str) -> anyhow::Result<Url> {
-    let url = Url::parse(text).ok().filter(is_http).with_context(|| format!("{text:?} is not an http or https URL"))?;
-    ensure!(!has_user(&url), "an address holds no password: set `username` and `password` on a saved agent");
+    let url = Url::parse(text)
+        .ok()
+        .filter(is_http)
+        .with_context(|| format!("{text:?} is not an http or https URL"))?;
+    ensure!(
+        !has_user(&url),
+        "an address holds no password: set `username` and `password` on a saved agent"
+    );
     if let Some((key, _)) = url.query_pairs().find(|(key, _)| names_secret(key)) {
         bail!("an address holds no secret such as `{key}`: set `api_key` on a saved agent");
     }
@@ -125,7 +149,10 @@ pub fn below(url: &Url, path: &str) -> Url {
 
 /// Where a response that was not followed points to.
 pub fn redirection(response: &Response) -> Option<Url> {
-    let target = response.headers().get(LOCATION).filter(|_| response.status().is_redirection())?;
+    let target = response
+        .headers()
+        .get(LOCATION)
+        .filter(|_| response.status().is_redirection())?;
     response.url().join(target.to_str().ok()?).ok()
 }
 
@@ -135,14 +162,21 @@ pub fn cause(error: reqwest::Error) -> String {
         return "no answer in time".into();
     }
     let error = anyhow::Error::new(error.without_url());
-    match error.root_cause().downcast_ref::<io::Error>().map(io::Error::kind) {
+    match error
+        .root_cause()
+        .downcast_ref::<io::Error>()
+        .map(io::Error::kind)
+    {
         Some(io::ErrorKind::UnexpectedEof) => "the other side closed it".into(),
         _ => error.root_cause().to_string(),
     }
 }
 
 /// A whole body, refused as soon as it has decompressed to more than `limit`.
-pub async fn body(mut response: Response, limit: Limit) -> Result<Result<String, Limit>, reqwest::Error> {
+pub async fn body(
+    mut response: Response,
+    limit: Limit,
+) -> Result<Result<String, Limit>, reqwest::Error> {
     let mut bytes = Vec::new();
     while let Some(chunk) = response.chunk().await? {
         bytes.extend_from_slice(&chunk);
@@ -163,8 +197,10 @@ pub struct Proof {
 
 impl Proof {
     pub fn header(&mut self, name: &str, value: &str) -> anyhow::Result<()> {
-        let name = HeaderName::try_from(name).with_context(|| format!("{name:?} is not a header name"))?;
-        let mut value = HeaderValue::try_from(value).with_context(|| format!("the value of {name} cannot be sent"))?;
+        let name =
+            HeaderName::try_from(name).with_context(|| format!("{name:?} is not a header name"))?;
+        let mut value = HeaderValue::try_from(value)
+            .with_context(|| format!("the value of {name} cannot be sent"))?;
         value.set_sensitive(true);
         self.headers.insert(name, value);
         Ok(())
@@ -182,6 +218,12 @@ impl Proof {
     /// `text` without our secrets, for agents that echo them. Short ones stay: they would match data.
     pub fn scrub(&self, text: String) -> String {
         let long = self.secrets.iter().filter(|secret| secret.len() >= 8);
-        long.fold(text, |text, secret| if text.contains(secret) { text.replace(secret, "[secret]") } else { text })
+        long.fold(text, |text, secret| {
+            if text.contains(secret) {
+                text.replace(secret, "[secret]")
+            } else {
+                text
+            }
+        })
     }
 }

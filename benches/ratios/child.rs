@@ -20,7 +20,12 @@ pub struct Cost {
 
 pub fn run(job: &str, agent: &Agent, question: &str) -> Vec<Cost> {
     let mut command = Command::new(std::env::current_exe().unwrap());
-    serde_json::from_str(&Output::of(command.args([FLAG, job, &agent.address, question])).exits(0).stdout).unwrap()
+    serde_json::from_str(
+        &Output::of(command.args([FLAG, job, &agent.address, question]))
+            .exits(0)
+            .stdout,
+    )
+    .unwrap()
 }
 
 pub fn serve(job: &str, address: &str, question: &str) {
@@ -35,25 +40,47 @@ pub fn serve(job: &str, address: &str, question: &str) {
 /// A figure in bytes from a process's status. Only Linux has one; elsewhere it is zero.
 pub fn memory(process: &str, figure: &str) -> f64 {
     let status = std::fs::read_to_string(format!("/proc/{process}/status")).unwrap_or_default();
-    let kilobytes = status.lines().find_map(|line| line.strip_prefix(figure)?.split_whitespace().nth(1)?.parse().ok());
+    let kilobytes = status.lines().find_map(|line| {
+        line.strip_prefix(figure)?
+            .split_whitespace()
+            .nth(1)?
+            .parse()
+            .ok()
+    });
     kilobytes.unwrap_or(0.0) * 1024.0
 }
 
 /// Downloads the body, and parses it once.
 fn floor(address: &str, question: &str) -> Cost {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-    let request = reqwest::Client::builder().no_proxy().build().unwrap().post(address);
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .unwrap();
+    let request = reqwest::Client::builder()
+        .no_proxy()
+        .build()
+        .unwrap()
+        .post(address);
     let request = request.json(&json!({ "message": { "content": [{ "text": question }] } }));
     let seconds = timed(|| {
-        let body = runtime.block_on(async { request.send().await?.bytes().await }).unwrap();
+        let body = runtime
+            .block_on(async { request.send().await?.bytes().await })
+            .unwrap();
         let text = str::from_utf8(&body).unwrap();
         let parse = |json| serde_json::from_str::<Value>(json).unwrap();
         match question.ends_with("array") {
             true => parse(text),
-            false => text.lines().filter_map(|line| line.strip_prefix("data: ")).map(parse).collect(),
+            false => text
+                .lines()
+                .filter_map(|line| line.strip_prefix("data: "))
+                .map(parse)
+                .collect(),
         }
     });
-    Cost { seconds, bytes: memory("self", "VmHWM") }
+    Cost {
+        seconds,
+        bytes: memory("self", "VmHWM"),
+    }
 }
 
 /// From Enter to the answer's last words on screen. The memory is the peak once all of it is saved too.
@@ -62,9 +89,13 @@ fn show(address: &str, question: &str) -> Cost {
     let live = Live::open(home.path(), address, None);
     live.shows("Sales analyst");
     let seconds = timed(|| live.enter(question).shows(END));
-    live.shows("✓ completed").until("rest", |seen| seen.is_at_rest);
+    live.shows("✓ completed")
+        .until("rest", |seen| seen.is_at_rest);
     drop(live);
-    Cost { seconds, bytes: memory("self", "VmHWM") }
+    Cost {
+        seconds,
+        bytes: memory("self", "VmHWM"),
+    }
 }
 
 /// The costs of 1,000 turns, and of 5,000 and 10,000 in one context. That takes so long that the machine's pace
@@ -72,7 +103,8 @@ fn show(address: &str, question: &str) -> Cost {
 fn turns(address: &str, question: &str) -> Vec<Cost> {
     let ask = |live: &Live, number: usize| {
         let asked = format!("{question} #{number}#");
-        let is_answered = |seen: &Seen| seen.screen.contains(&asked) && seen.screen.contains("✓ completed");
+        let is_answered =
+            |seen: &Seen| seen.screen.contains(&asked) && seen.screen.contains("✓ completed");
         timed(|| live.enter(&asked).until(&asked, is_answered))
     };
     let home = Home::new();
@@ -85,7 +117,17 @@ fn turns(address: &str, question: &str) -> Vec<Cost> {
             long_seconds += ask(&long, thousands * 1000 + number);
             short_seconds += ask(&short, number);
         }
-        costs.push(Cost { seconds: long_seconds, bytes: memory("self", "VmRSS") });
+        costs.push(Cost {
+            seconds: long_seconds,
+            bytes: memory("self", "VmRSS"),
+        });
     }
-    vec![Cost { seconds: short_seconds / 10.0, ..costs[0] }, costs[4], costs[9]]
+    vec![
+        Cost {
+            seconds: short_seconds / 10.0,
+            ..costs[0]
+        },
+        costs[4],
+        costs[9],
+    ]
 }

@@ -126,10 +126,21 @@ pub struct Scheme {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Method {
-    ApiKey { location: String, name: String },
-    Http { scheme: String, bearer_format: String },
-    OAuth { flows: Box<Flows>, metadata_url: String },
-    OpenId { url: String },
+    ApiKey {
+        location: String,
+        name: String,
+    },
+    Http {
+        scheme: String,
+        bearer_format: String,
+    },
+    OAuth {
+        flows: Box<Flows>,
+        metadata_url: String,
+    },
+    OpenId {
+        url: String,
+    },
     MutualTls,
     Unknown(String),
 }
@@ -143,17 +154,33 @@ impl From<WireScheme> for Scheme {
             ("openidconnect", wire.open_id_connect_security_scheme.take()),
             ("mutualtls", wire.mtls_security_scheme.take()),
         ];
-        let inner = wrapped.into_iter().find_map(|(kind, inner)| Some((kind.to_owned(), *inner?)));
+        let inner = wrapped
+            .into_iter()
+            .find_map(|(kind, inner)| Some((kind.to_owned(), *inner?)));
         let (kind, wire) = inner.unwrap_or_else(|| (wire.kind.to_ascii_lowercase(), wire));
         let method = match kind.as_str() {
-            "apikey" => Method::ApiKey { location: wire.location.to_ascii_lowercase(), name: wire.name },
-            "http" => Method::Http { scheme: wire.scheme.to_ascii_lowercase(), bearer_format: wire.bearer_format },
-            "oauth2" => Method::OAuth { flows: wire.flows.into(), metadata_url: wire.oauth2_metadata_url },
-            "openidconnect" => Method::OpenId { url: wire.open_id_connect_url },
+            "apikey" => Method::ApiKey {
+                location: wire.location.to_ascii_lowercase(),
+                name: wire.name,
+            },
+            "http" => Method::Http {
+                scheme: wire.scheme.to_ascii_lowercase(),
+                bearer_format: wire.bearer_format,
+            },
+            "oauth2" => Method::OAuth {
+                flows: wire.flows.into(),
+                metadata_url: wire.oauth2_metadata_url,
+            },
+            "openidconnect" => Method::OpenId {
+                url: wire.open_id_connect_url,
+            },
             "mutualtls" => Method::MutualTls,
             _ => Method::Unknown(kind),
         };
-        Self { description: wire.description, method }
+        Self {
+            description: wire.description,
+            method,
+        }
     }
 }
 
@@ -190,7 +217,8 @@ impl Flows {
             (Grant::Password, &self.password),
             (Grant::Implicit, &self.implicit),
         ];
-        all.into_iter().filter_map(|(grant, flow)| Some((grant, flow.as_ref()?)))
+        all.into_iter()
+            .filter_map(|(grant, flow)| Some((grant, flow.as_ref()?)))
     }
 }
 
@@ -201,13 +229,26 @@ pub struct Requirement(pub Vec<(String, Vec<String>)>);
 
 impl From<Value> for Requirement {
     fn from(value: Value) -> Self {
-        let schemes = value["schemes"].as_object().or(value.as_object()).into_iter().flatten();
-        Self(schemes.map(|(name, scopes)| (name.clone(), strings(scopes.get("list").unwrap_or(scopes)))).collect())
+        let schemes = value["schemes"]
+            .as_object()
+            .or(value.as_object())
+            .into_iter()
+            .flatten();
+        Self(
+            schemes
+                .map(|(name, scopes)| (name.clone(), strings(scopes.get("list").unwrap_or(scopes))))
+                .collect(),
+        )
     }
 }
 
 fn strings(list: &Value) -> Vec<String> {
-    list.as_array().into_iter().flatten().filter_map(Value::as_str).map(str::to_owned).collect()
+    list.as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str)
+        .map(str::to_owned)
+        .collect()
 }
 
 /// What a Google data agent's card says of its data.
@@ -220,7 +261,10 @@ pub struct Dataset {
 
 impl Card {
     pub fn parse(text: String) -> serde_json::Result<Self> {
-        Ok(Self { fields: serde_json::from_str(&text)?, text })
+        Ok(Self {
+            fields: serde_json::from_str(&text)?,
+            text,
+        })
     }
 
     pub fn text(&self) -> &str {
@@ -236,31 +280,62 @@ impl Card {
     }
 
     pub fn dataset(&self) -> Dataset {
-        let extension = self.capabilities.extensions.iter().find(|extension| extension.uri.ends_with("/bq-dataset/v1"));
-        let params = Value::Object(extension.map(|extension| extension.params.clone()).unwrap_or_default());
+        let extension = self
+            .capabilities
+            .extensions
+            .iter()
+            .find(|extension| extension.uri.ends_with("/bq-dataset/v1"));
+        let params = Value::Object(
+            extension
+                .map(|extension| extension.params.clone())
+                .unwrap_or_default(),
+        );
         Dataset {
             tables: strings(&params["table_info"]),
-            instructions: params["system_instructions"].as_str().unwrap_or_default().to_owned(),
-            questions: params["example_queries"].as_object().into_iter().flat_map(Map::keys).cloned().collect(),
+            instructions: params["system_instructions"]
+                .as_str()
+                .unwrap_or_default()
+                .to_owned(),
+            questions: params["example_queries"]
+                .as_object()
+                .into_iter()
+                .flat_map(Map::keys)
+                .cloned()
+                .collect(),
         }
     }
 
     /// Questions to begin with. A Google card's skill example is the same on every card, so its own come first.
     pub fn starters(&self) -> Vec<String> {
         let own = self.dataset().questions;
-        if own.is_empty() { self.skills.iter().flat_map(|skill| skill.examples.clone()).collect() } else { own }
+        if own.is_empty() {
+            self.skills
+                .iter()
+                .flat_map(|skill| skill.examples.clone())
+                .collect()
+        } else {
+            own
+        }
     }
 
     /// Every input mode of the card and its skills.
     pub fn input_modes(&self) -> impl Iterator<Item = &String> {
-        self.default_input_modes.iter().chain(self.skills.iter().flat_map(|skill| &skill.input_modes))
+        self.default_input_modes
+            .iter()
+            .chain(self.skills.iter().flat_map(|skill| &skill.input_modes))
     }
 
     pub fn accepts(&self, media_type: &str) -> bool {
-        let mut modes = self.input_modes().map(|mode| mode.to_ascii_lowercase()).peekable();
+        let mut modes = self
+            .input_modes()
+            .map(|mode| mode.to_ascii_lowercase())
+            .peekable();
         let covers = |mode: String| match mode.split(';').next().unwrap_or_default().trim() {
             "*/*" | "*" | "file" => true,
-            mode => mode == media_type || media_type.split('/').next() == Some(mode.trim_end_matches("/*")),
+            mode => {
+                mode == media_type
+                    || media_type.split('/').next() == Some(mode.trim_end_matches("/*"))
+            }
         };
         modes.peek().is_none() || modes.any(covers)
     }

@@ -9,7 +9,8 @@ use url::Url;
 use super::model::decode;
 use super::proto::messages;
 use super::{
-    ArtifactUpdate, Content, Event, FileContent, Json, Message, Part, Refusal, Request, StatusUpdate, Task, Webhook,
+    ArtifactUpdate, Content, Event, FileContent, Json, Message, Part, Refusal, Request,
+    StatusUpdate, Task, Webhook,
 };
 use crate::net;
 
@@ -88,25 +89,44 @@ impl Dialect {
 
     pub fn read(self, text: &str) -> serde_json::Result<Event> {
         match serde_json::from_str(text)? {
-            Envelope { error: None, result: Some(result), .. } => {
-                self.open(serde_json::from_str(result.text())?, result.text())
-            }
+            Envelope {
+                error: None,
+                result: Some(result),
+                ..
+            } => self.open(serde_json::from_str(result.text())?, result.text()),
             envelope => self.open(envelope, text),
         }
     }
 
     fn open(self, envelope: Envelope, text: &str) -> serde_json::Result<Event> {
         let mut event = match envelope {
-            Envelope { error: Some(error), .. } => Event::Error(Refusal::from_json(&error)),
-            Envelope { task: Some(task), .. } => Event::Task(task),
-            Envelope { message: Some(message), .. } => Event::Message(message),
-            Envelope { status_update: Some(update), .. } => Event::Status(update),
-            Envelope { artifact_update: Some(update), .. } => Event::Artifact(update),
-            Envelope { kind, id, status, .. } => match kind.as_str() {
+            Envelope {
+                error: Some(error), ..
+            } => Event::Error(Refusal::from_json(&error)),
+            Envelope {
+                task: Some(task), ..
+            } => Event::Task(task),
+            Envelope {
+                message: Some(message),
+                ..
+            } => Event::Message(message),
+            Envelope {
+                status_update: Some(update),
+                ..
+            } => Event::Status(update),
+            Envelope {
+                artifact_update: Some(update),
+                ..
+            } => Event::Artifact(update),
+            Envelope {
+                kind, id, status, ..
+            } => match kind.as_str() {
                 "message" => Event::Message(serde_json::from_str(text)?),
                 "status-update" => Event::Status(serde_json::from_str(text)?),
                 "artifact-update" => Event::Artifact(serde_json::from_str(text)?),
-                "task" | "" if id.is_string() && status.is_some() => Event::Task(serde_json::from_str(text)?),
+                "task" | "" if id.is_string() && status.is_some() => {
+                    Event::Task(serde_json::from_str(text)?)
+                }
                 _ => Event::Unknown,
             },
         };
@@ -153,15 +173,31 @@ impl Dialect {
                 params["tenant"] = tenant.into();
             }
             let method = if self.is_v1() { method10 } else { method03 };
-            return (base.clone(), Some(json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params })));
+            return (
+                base.clone(),
+                Some(json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params })),
+            );
         }
         let (segments, body) = match call {
             Call::Send(_) => (vec!["message:send".into()], Some(params)),
             Call::Stream(_) => (vec!["message:stream".into()], Some(params)),
             Call::Get(id) => (vec!["tasks".into(), id.to_owned()], None),
-            Call::Cancel(id) => (vec!["tasks".into(), format!("{id}:cancel")], Some(json!({}))),
+            Call::Cancel(id) => (
+                vec!["tasks".into(), format!("{id}:cancel")],
+                Some(json!({})),
+            ),
             Call::Subscribe(id) => (vec!["tasks".into(), format!("{id}:subscribe")], None),
-            Call::ExtendedCard => (vec![if self.is_v1() { "extendedAgentCard" } else { "card" }.into()], None),
+            Call::ExtendedCard => (
+                vec![
+                    if self.is_v1() {
+                        "extendedAgentCard"
+                    } else {
+                        "card"
+                    }
+                    .into(),
+                ],
+                None,
+            ),
         };
         let mut url = net::below(base, if self.is_v1() { tenant } else { "v1" });
         if let Ok(mut path) = url.path_segments_mut() {
@@ -170,7 +206,15 @@ impl Dialect {
         (url, body)
     }
 
-    fn request(self, Request { message, configuration, metadata, .. }: &Request) -> Value {
+    fn request(
+        self,
+        Request {
+            message,
+            configuration,
+            metadata,
+            ..
+        }: &Request,
+    ) -> Value {
         let is_tagged = self == Self::Rpc03;
         let (parts_key, webhook_key) = match self {
             Self::Google | Self::Rest03 => ("content", "pushNotification"),
@@ -195,32 +239,71 @@ impl Dialect {
         filled(json!({ "message": message, "configuration": configuration, "metadata": metadata }))
     }
 
-    fn webhook(self, Webhook { id, url, token, authentication }: &Webhook) -> Value {
+    fn webhook(
+        self,
+        Webhook {
+            id,
+            url,
+            token,
+            authentication,
+        }: &Webhook,
+    ) -> Value {
         let authentication = authentication.as_ref().map(|info| match self.is_v1() {
-            true => filled(json!({ "scheme": info.schemes.first(), "credentials": info.credentials })),
+            true => {
+                filled(json!({ "scheme": info.schemes.first(), "credentials": info.credentials }))
+            }
             false => filled(json!({ "schemes": info.schemes, "credentials": info.credentials })),
         });
         filled(json!({ "id": id, "url": url, "token": token, "authentication": authentication }))
     }
 
-    fn part(self, Part { content, name, media_type, .. }: &Part) -> Value {
+    fn part(
+        self,
+        Part {
+            content,
+            name,
+            media_type,
+            ..
+        }: &Part,
+    ) -> Value {
         let file = |keys: [&str; 3], value: String| match self {
-            Self::Google | Self::Rest03 => json!({ "file": { keys[0]: value, "name": name, "mimeType": media_type } }),
-            Self::Rpc03 => json!({ "kind": "file", "file": { keys[1]: value, "name": name, "mimeType": media_type } }),
-            Self::Rest10 | Self::Rpc10 => json!({ keys[2]: value, "filename": name, "mediaType": media_type }),
+            Self::Google | Self::Rest03 => {
+                json!({ "file": { keys[0]: value, "name": name, "mimeType": media_type } })
+            }
+            Self::Rpc03 => {
+                json!({ "kind": "file", "file": { keys[1]: value, "name": name, "mimeType": media_type } })
+            }
+            Self::Rest10 | Self::Rpc10 => {
+                json!({ keys[2]: value, "filename": name, "mediaType": media_type })
+            }
         };
         match (content, self) {
-            (Content::Text(text), Self::Rpc03) => json!({ "kind": "text", "text": text.to_string() }),
+            (Content::Text(text), Self::Rpc03) => {
+                json!({ "kind": "text", "text": text.to_string() })
+            }
             (Content::Text(text), _) => json!({ "text": text.to_string() }),
             (Content::Data(data), Self::Rpc03) => json!({ "kind": "data", "data": data.value() }),
-            (Content::Data(data), Self::Google | Self::Rest03) => json!({ "data": { "data": data.value() } }),
+            (Content::Data(data), Self::Google | Self::Rest03) => {
+                json!({ "data": { "data": data.value() } })
+            }
             (Content::Data(data), _) => json!({ "data": data.value() }),
-            (Content::File(FileContent::Link(url)), _) => file(["fileWithUri", "uri", "url"], url.clone()),
+            (Content::File(FileContent::Link(url)), _) => {
+                file(["fileWithUri", "uri", "url"], url.clone())
+            }
             (Content::File(FileContent::Bytes(bytes)), _) => {
                 let once = STANDARD.encode(bytes);
-                file(["fileWithBytes", "bytes", "raw"], if self == Self::Rest03 { STANDARD.encode(once) } else { once })
+                file(
+                    ["fileWithBytes", "bytes", "raw"],
+                    if self == Self::Rest03 {
+                        STANDARD.encode(once)
+                    } else {
+                        once
+                    },
+                )
             }
-            (Content::File(FileContent::Undecodable), _) => file(["fileWithBytes", "bytes", "raw"], String::new()),
+            (Content::File(FileContent::Undecodable), _) => {
+                file(["fileWithBytes", "bytes", "raw"], String::new())
+            }
         }
     }
 }
@@ -235,12 +318,23 @@ fn filled(mut object: Value) -> Value {
 
 fn parts(event: &mut Event) -> impl Iterator<Item = &mut Part> {
     let (status, messages, artifacts): (_, &mut [Message], &mut [_]) = match event {
-        Event::Task(task) => (task.status.message.as_mut(), &mut task.history, &mut task.artifacts),
+        Event::Task(task) => (
+            task.status.message.as_mut(),
+            &mut task.history,
+            &mut task.artifacts,
+        ),
         Event::Message(message) => (Some(message), &mut [], &mut []),
         Event::Status(update) => (update.status.message.as_mut(), &mut [], &mut []),
         Event::Artifact(update) => (None, &mut [], std::slice::from_mut(&mut update.artifact)),
         Event::Error(_) | Event::Unknown => (None, &mut [], &mut []),
     };
-    let in_messages = status.into_iter().chain(messages).flat_map(|message| &mut message.parts);
-    in_messages.chain(artifacts.iter_mut().flat_map(|artifact| &mut artifact.parts))
+    let in_messages = status
+        .into_iter()
+        .chain(messages)
+        .flat_map(|message| &mut message.parts);
+    in_messages.chain(
+        artifacts
+            .iter_mut()
+            .flat_map(|artifact| &mut artifact.parts),
+    )
 }

@@ -27,11 +27,16 @@ pub enum Error {
 
 impl Error {
     pub fn refusal(&self) -> Option<&Refusal> {
-        if let Self::Refused(refusal) = self { Some(refusal) } else { None }
+        if let Self::Refused(refusal) = self {
+            Some(refusal)
+        } else {
+            None
+        }
     }
 
     pub fn has_code(&self, codes: &[i64]) -> bool {
-        self.refusal().is_some_and(|refusal| codes.contains(&refusal.code))
+        self.refusal()
+            .is_some_and(|refusal| codes.contains(&refusal.code))
     }
 
     /// Whether it is one of these HTTP statuses, and so came before any answer had begun.
@@ -57,8 +62,14 @@ pub struct Refusal {
 impl Refusal {
     pub(super) fn from_json(error: &Value) -> Self {
         let details = error["details"].as_array().or(error["data"].as_array());
-        let info = details.into_iter().flatten().find(|detail| detail["reason"].is_string()).unwrap_or(&Value::Null);
-        let message = [error, &error["message"], &error["detail"]].into_iter().find_map(Value::as_str);
+        let info = details
+            .into_iter()
+            .flatten()
+            .find(|detail| detail["reason"].is_string())
+            .unwrap_or(&Value::Null);
+        let message = [error, &error["message"], &error["detail"]]
+            .into_iter()
+            .find_map(Value::as_str);
         Self {
             code: error["code"].as_f64().unwrap_or_default() as i64,
             message: message.unwrap_or_default().to_owned(),
@@ -74,10 +85,17 @@ impl Refusal {
                 let json = json.get(0).unwrap_or(&json);
                 Self::from_json(json.get("error").unwrap_or(json))
             }
-            Err(_) => Self { message: describe(body), ..Self::default() },
+            Err(_) => Self {
+                message: describe(body),
+                ..Self::default()
+            },
         };
         let is_rpc = refusal.code < 0 && status != 401;
-        Self { code: if is_rpc { refusal.code } else { status.into() }, is_status: true, ..refusal }
+        Self {
+            code: if is_rpc { refusal.code } else { status.into() },
+            is_status: true,
+            ..refusal
+        }
     }
 
     /// Whether the agent asks for the same call later.
@@ -93,18 +111,26 @@ impl Refusal {
 
 impl std::fmt::Display for Refusal {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let status = u16::try_from(self.code).ok().and_then(|code| reqwest::StatusCode::from_u16(code).ok());
+        let status = u16::try_from(self.code)
+            .ok()
+            .and_then(|code| reqwest::StatusCode::from_u16(code).ok());
         match status {
             Some(status) => write!(formatter, "The agent answered {status}")?,
             None => write!(formatter, "The agent answered with error {}", self.code)?,
         }
-        if self.message.is_empty() { formatter.write_str(".") } else { write!(formatter, ": {}", self.message) }
+        if self.message.is_empty() {
+            formatter.write_str(".")
+        } else {
+            write!(formatter, ": {}", self.message)
+        }
     }
 }
 
 /// A few words on a body that is not JSON, such as a proxy's page.
 pub(super) fn describe(body: &str) -> String {
-    let title = body.split_once("<title>").and_then(|(_, rest)| rest.split_once("</title>"));
+    let title = body
+        .split_once("<title>")
+        .and_then(|(_, rest)| rest.split_once("</title>"));
     match title {
         Some((title, _)) => format!("a web page titled “{}”", text::clip(title.trim(), 80)),
         None if body.trim_start().starts_with('<') => "a web page".into(),

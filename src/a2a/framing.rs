@@ -29,7 +29,9 @@ impl Framing {
             Self::ServerSentEvents => FramedRead::new(reader, Lines::default())
                 .eventsource()
                 .map(|event| match event {
-                    Ok(event) => check_shape(&event.data).map(|()| event.data).map_err(Error::from),
+                    Ok(event) => check_shape(&event.data)
+                        .map(|()| event.data)
+                        .map_err(Error::from),
                     Err(EventStreamError::Transport(error)) => Err(error),
                     Err(other) => Err(Error::Foreign(format!("a broken event stream ({other})"))),
                 })
@@ -41,13 +43,18 @@ impl Framing {
 
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
-        error.downcast().unwrap_or_else(|error| Self::Cut(error.to_string()))
+        error
+            .downcast()
+            .unwrap_or_else(|error| Self::Cut(error.to_string()))
     }
 }
 
 /// Takes the first `length` bytes as text, and lets go of a buffer that one big event has grown.
 fn take(buffer: &mut BytesMut, length: usize) -> String {
-    let text = encoding_rs::UTF_8.decode_without_bom_handling(&buffer[..length]).0.into_owned();
+    let text = encoding_rs::UTF_8
+        .decode_without_bom_handling(&buffer[..length])
+        .0
+        .into_owned();
     buffer.advance(length);
     if length > 1 << 20 {
         *buffer = BytesMut::from(&buffer[..]);
@@ -67,10 +74,14 @@ struct Lines {
 impl Lines {
     /// The length of the line that `buffer` starts with, once its end is there.
     fn find(&mut self, buffer: &mut BytesMut) -> Result<Option<usize>, Limit> {
-        if !buffer.is_empty() && std::mem::take(&mut self.after_carriage_return) && buffer[0] == b'\n' {
+        if !buffer.is_empty()
+            && std::mem::take(&mut self.after_carriage_return)
+            && buffer[0] == b'\n'
+        {
             buffer.advance(1);
         }
-        let end = memchr::memchr2(b'\n', b'\r', &buffer[self.searched..]).map(|at| self.searched + at);
+        let end =
+            memchr::memchr2(b'\n', b'\r', &buffer[self.searched..]).map(|at| self.searched + at);
         limits::EVENT.check(self.event_size + end.unwrap_or(buffer.len()))?;
         let Some(mut end) = end else {
             self.searched = buffer.len();
@@ -94,7 +105,11 @@ impl Decoder for Lines {
         while let Some(length) = self.find(buffer)? {
             let is_keep_alive = buffer[0] == b':' || length + self.event_size == 0;
             if !is_keep_alive {
-                self.event_size = if length == 0 { 0 } else { self.event_size + length };
+                self.event_size = if length == 0 {
+                    0
+                } else {
+                    self.event_size + length
+                };
                 return Ok(Some(take(buffer, length + 1)));
             }
             buffer.advance(length + 1);
@@ -142,7 +157,9 @@ impl Scanner {
                 b'{' | b'[' => {
                     self.depth += 1;
                     self.objects += usize::from(byte == b'{');
-                    limits::NESTING.check(self.depth).and(limits::OBJECTS.check(self.objects))?;
+                    limits::NESTING
+                        .check(self.depth)
+                        .and(limits::OBJECTS.check(self.objects))?;
                 }
                 b'}' | b']' if self.depth <= 1 => return Ok(Some(std::mem::take(self).at)),
                 b'}' | b']' => self.depth -= 1,
@@ -191,7 +208,9 @@ impl Decoder for Objects {
 
     fn decode_eof(&mut self, buffer: &mut BytesMut) -> Result<Option<String>, Error> {
         match self.decode(buffer)? {
-            None if !buffer.is_empty() => Err(Error::Cut("it ended in the middle of an event".into())),
+            None if !buffer.is_empty() => {
+                Err(Error::Cut("it ended in the middle of an event".into()))
+            }
             last => Ok(last),
         }
     }

@@ -28,9 +28,17 @@ pub fn card_urls(url: &Url) -> Vec<Url> {
     } else if is_google(url) {
         vec![net::below(url, "v1/card")]
     } else {
-        let usual = [".well-known/agent-card.json", ".well-known/agent.json", "v1/card"];
+        let usual = [
+            ".well-known/agent-card.json",
+            ".well-known/agent.json",
+            "v1/card",
+        ];
         let itself = (url.path() != "/").then(|| url.clone());
-        usual.into_iter().map(|path| net::below(url, path)).chain(itself).collect()
+        usual
+            .into_iter()
+            .map(|path| net::below(url, path))
+            .chain(itself)
+            .collect()
     }
 }
 
@@ -39,56 +47,116 @@ impl Interface {
     pub fn choose(card: &Card, source: Option<&Url>) -> Result<Self, String> {
         let base = source.map(base_of);
         if let Some(url) = base.clone().filter(is_google) {
-            return Ok(Self { url, dialect: Dialect::Google, tenant: String::new(), advertised: None });
+            return Ok(Self {
+                url,
+                dialect: Dialect::Google,
+                tenant: String::new(),
+                advertised: None,
+            });
         }
         let offers = offers(card, source);
-        let spoken = offers.iter().find_map(|offer| Some((offer, dialect(offer)?)));
+        let spoken = offers
+            .iter()
+            .find_map(|offer| Some((offer, dialect(offer)?)));
         let Some((offer, dialect)) = spoken else {
-            let transports = offers.iter().map(|offer| &offer.transport).unique().join(" and ");
-            return Err(format!("The agent offers only {transports}, and askgrid speaks JSON-RPC and REST."));
+            let transports = offers
+                .iter()
+                .map(|offer| &offer.transport)
+                .unique()
+                .join(" and ");
+            return Err(format!(
+                "The agent offers only {transports}, and askgrid speaks JSON-RPC and REST."
+            ));
         };
-        let url = Url::options().base_url(base.as_ref()).parse(&offer.url).ok();
+        let url = Url::options()
+            .base_url(base.as_ref())
+            .parse(&offer.url)
+            .ok();
         let url = url.filter(net::is_http);
-        let url = url.ok_or_else(|| format!("The card's address {:?} is not an HTTP URL.", offer.url))?;
-        let dialect = if is_google(&url) { Dialect::Google } else { dialect };
+        let url =
+            url.ok_or_else(|| format!("The card's address {:?} is not an HTTP URL.", offer.url))?;
+        let dialect = if is_google(&url) {
+            Dialect::Google
+        } else {
+            dialect
+        };
         let (url, advertised) = match source.and_then(|source| repair(&url, source)) {
             Some(repaired) => (repaired, Some(url)),
             None => (url, None),
         };
-        Ok(Self { url, dialect, tenant: offer.tenant.clone(), advertised })
+        Ok(Self {
+            url,
+            dialect,
+            tenant: offer.tenant.clone(),
+            advertised,
+        })
     }
 }
 
 fn base_of(card_url: &Url) -> Url {
     let path = card_url.path();
     let mut base = card_url.clone();
-    base.set_path(path.strip_suffix("/v1/card").or_else(|| path.split("/.well-known/").next()).unwrap_or(path));
+    base.set_path(
+        path.strip_suffix("/v1/card")
+            .or_else(|| path.split("/.well-known/").next())
+            .unwrap_or(path),
+    );
     base
 }
 
 fn offers(card: &Card, source: Option<&Url>) -> Vec<Offer> {
     let with_version = |offer: &Offer, fallback: &str| Offer {
-        protocol_version: if offer.protocol_version.is_empty() { fallback } else { &offer.protocol_version }.to_owned(),
+        protocol_version: if offer.protocol_version.is_empty() {
+            fallback
+        } else {
+            &offer.protocol_version
+        }
+        .to_owned(),
         ..offer.clone()
     };
     let transport = match card.preferred_transport.as_str() {
         "" if source.is_some_and(|url| url.path().ends_with("/v1/card")) => "HTTP+JSON",
         named => named,
     };
-    let preferred = Offer { url: card.url.clone(), transport: transport.to_owned(), ..Offer::default() };
-    let has_preferred = !card.url.is_empty() || card.supported_interfaces.len() + card.additional_interfaces.len() == 0;
+    let preferred = Offer {
+        url: card.url.clone(),
+        transport: transport.to_owned(),
+        ..Offer::default()
+    };
+    let has_preferred = !card.url.is_empty()
+        || card.supported_interfaces.len() + card.additional_interfaces.len() == 0;
     // Only 1.0 has `supportedInterfaces`, and a card's own `protocolVersion` is too often wrong to go by.
-    let new = card.supported_interfaces.iter().map(|offer| with_version(offer, "1.0"));
-    let old = has_preferred.then_some(&preferred).into_iter().chain(&card.additional_interfaces);
-    new.chain(old.map(|offer| with_version(offer, "0.3"))).collect()
+    let new = card
+        .supported_interfaces
+        .iter()
+        .map(|offer| with_version(offer, "1.0"));
+    let old = has_preferred
+        .then_some(&preferred)
+        .into_iter()
+        .chain(&card.additional_interfaces);
+    new.chain(old.map(|offer| with_version(offer, "0.3")))
+        .collect()
 }
 
 fn dialect(offer: &Offer) -> Option<Dialect> {
-    let transport: String = offer.transport.to_ascii_uppercase().chars().filter(char::is_ascii_alphabetic).collect();
+    let transport: String = offer
+        .transport
+        .to_ascii_uppercase()
+        .chars()
+        .filter(char::is_ascii_alphabetic)
+        .collect();
     let is_old = offer.protocol_version.starts_with('0');
     match transport.trim_start_matches("INTERNAL") {
-        "" | "JSONRPC" => Some(if is_old { Dialect::Rpc03 } else { Dialect::Rpc10 }),
-        "HTTPJSON" | "REST" => Some(if is_old { Dialect::Rest03 } else { Dialect::Rest10 }),
+        "" | "JSONRPC" => Some(if is_old {
+            Dialect::Rpc03
+        } else {
+            Dialect::Rpc10
+        }),
+        "HTTPJSON" | "REST" => Some(if is_old {
+            Dialect::Rest03
+        } else {
+            Dialect::Rest10
+        }),
         _ => None,
     }
 }

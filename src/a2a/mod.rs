@@ -19,4 +19,5 @@ pub use model::*;
 pub use proto::Json;
 
 /// The extension by which an agent that keeps no state hands out a token for the next request to carry.
-pub const TOKEN_EXTENSION: &str = "https://geminidataanalytics.googleapis.com/a2a/extensions/conversationtoken/v1";
+pub const TOKEN_EXTENSION: &str =
+    "https://geminidataanalytics.googleapis.com/a2a/extensions/conversationtoken/v1";

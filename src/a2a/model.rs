@@ -111,7 +111,11 @@ messages! {
 
 impl Status {
     pub fn time(&self) -> Option<DateTime<Utc>> {
-        Some(DateTime::parse_from_rfc3339(self.timestamp.as_ref()?.read()?).ok()?.to_utc())
+        Some(
+            DateTime::parse_from_rfc3339(self.timestamp.as_ref()?.read()?)
+                .ok()?
+                .to_utc(),
+        )
     }
 }
 
@@ -143,8 +147,12 @@ pub enum TaskState {
 
 /// An enum value's name or number, with the dialects' differences in spelling taken out.
 fn enum_name(value: &Value, prefix: &str) -> String {
-    let name = value.as_str().map_or_else(|| value.to_string(), str::to_ascii_lowercase);
-    name.trim_start_matches(prefix).trim_end_matches(".0").replace('-', "_")
+    let name = value
+        .as_str()
+        .map_or_else(|| value.to_string(), str::to_ascii_lowercase);
+    name.trim_start_matches(prefix)
+        .trim_end_matches(".0")
+        .replace('-', "_")
 }
 
 impl From<Value> for TaskState {
@@ -172,7 +180,11 @@ pub enum Role {
 
 impl From<Value> for Role {
     fn from(value: Value) -> Self {
-        if matches!(enum_name(&value, "role_").as_str(), "1" | "user") { Self::User } else { Self::Agent }
+        if matches!(enum_name(&value, "role_").as_str(), "1" | "user") {
+            Self::User
+        } else {
+            Self::Agent
+        }
     }
 }
 
@@ -202,13 +214,23 @@ pub enum FileContent {
 
 impl From<Content> for Part {
     fn from(content: Content) -> Self {
-        Self { content, name: String::new(), media_type: String::new(), metadata: None }
+        Self {
+            content,
+            name: String::new(),
+            media_type: String::new(),
+            metadata: None,
+        }
     }
 }
 
 impl From<WirePart> for Part {
     fn from(part: WirePart) -> Self {
-        let flat = WireFile { bytes: part.raw, uri: part.url, name: part.filename, mime_type: part.media_type };
+        let flat = WireFile {
+            bytes: part.raw,
+            uri: part.url,
+            name: part.filename,
+            mime_type: part.media_type,
+        };
         let file = part.file.unwrap_or(flat);
         let content = match (file.bytes, file.uri, part.data) {
             (Some(encoded), ..) => Content::File(decode(encoded.as_bytes())),
@@ -216,13 +238,25 @@ impl From<WirePart> for Part {
             (.., Some(data)) => Content::Data(data),
             _ => Content::Text(part.text.unwrap_or_default()),
         };
-        Self { content, name: file.name, media_type: file.mime_type, metadata: part.metadata }
+        Self {
+            content,
+            name: file.name,
+            media_type: file.mime_type,
+            metadata: part.metadata,
+        }
     }
 }
 
 /// Protobuf's JSON allows either base64 alphabet, padded or not.
 pub(super) fn decode(encoded: &[u8]) -> FileContent {
-    let bare = encoded.strip_suffix(b"==").or_else(|| encoded.strip_suffix(b"=")).unwrap_or(encoded);
-    let bytes = STANDARD_NO_PAD.decode(bare).or_else(|_| URL_SAFE_NO_PAD.decode(bare));
-    bytes.map_or(FileContent::Undecodable, |bytes| FileContent::Bytes(bytes.into()))
+    let bare = encoded
+        .strip_suffix(b"==")
+        .or_else(|| encoded.strip_suffix(b"="))
+        .unwrap_or(encoded);
+    let bytes = STANDARD_NO_PAD
+        .decode(bare)
+        .or_else(|_| URL_SAFE_NO_PAD.decode(bare));
+    bytes.map_or(FileContent::Undecodable, |bytes| {
+        FileContent::Bytes(bytes.into())
+    })
 }

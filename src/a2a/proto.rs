@@ -54,7 +54,11 @@ pub(super) struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
 impl Key<'_> {
     pub(super) fn names(&self, snake_case: &str) -> bool {
-        let letters = self.0.bytes().filter(|&byte| byte != b'_').map(|byte| byte.to_ascii_lowercase());
+        let letters = self
+            .0
+            .bytes()
+            .filter(|&byte| byte != b'_')
+            .map(|byte| byte.to_ascii_lowercase());
         letters.eq(snake_case.bytes().filter(|&byte| byte != b'_'))
     }
 }
@@ -83,7 +87,9 @@ impl Json {
 
 impl From<serde_json::Value> for Json {
     fn from(value: serde_json::Value) -> Self {
-        Self(Arc::new(serde_json::value::to_raw_value(&value).unwrap_or_default()))
+        Self(Arc::new(
+            serde_json::value::to_raw_value(&value).unwrap_or_default(),
+        ))
     }
 }
 

@@ -30,21 +30,40 @@ impl Signature {
     /// Checks this signature against a JSON Web Key Set that belongs to `owner`.
     pub fn check(&self, card: &Card, key_set: &Value, owner: &str) -> Verdict {
         let claims = self.claims();
-        let algorithm = claims["alg"].as_str().and_then(|name| name.parse::<Algorithm>().ok());
-        let Some(algorithm) = algorithm.filter(|algorithm| algorithm.family() != AlgorithmFamily::Hmac) else {
-            return Verdict::NotCheckable(format!("{} is not a public-key algorithm that askgrid has", claims["alg"]));
+        let algorithm = claims["alg"]
+            .as_str()
+            .and_then(|name| name.parse::<Algorithm>().ok());
+        let Some(algorithm) =
+            algorithm.filter(|algorithm| algorithm.family() != AlgorithmFamily::Hmac)
+        else {
+            return Verdict::NotCheckable(format!(
+                "{} is not a public-key algorithm that askgrid has",
+                claims["alg"]
+            ));
         };
-        let id = claims.get("kid").or(self.header.get("kid")).unwrap_or(&Value::Null);
-        let key = key_set["keys"].as_array().into_iter().flatten().find(|key| id.is_null() || key["kid"] == *id);
+        let id = claims
+            .get("kid")
+            .or(self.header.get("kid"))
+            .unwrap_or(&Value::Null);
+        let key = key_set["keys"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .find(|key| id.is_null() || key["kid"] == *id);
         let key = key.and_then(|key| serde_json::from_str::<Jwk>(&key.to_string()).ok());
         let Some(key) = key.and_then(|key| DecodingKey::from_jwk(&key).ok()) else {
             return Verdict::NotCheckable(format!("{owner} has no usable key {id}"));
         };
         let signs = |payload: &String| {
             let message = format!("{}.{}", self.protected, URL_SAFE_NO_PAD.encode(payload));
-            jsonwebtoken::crypto::verify(&self.signature, message.as_bytes(), &key, algorithm).unwrap_or(false)
+            jsonwebtoken::crypto::verify(&self.signature, message.as_bytes(), &key, algorithm)
+                .unwrap_or(false)
         };
-        if payloads(card).iter().any(signs) { Verdict::Valid(format!("key {id} of {owner}")) } else { Verdict::Invalid }
+        if payloads(card).iter().any(signs) {
+            Verdict::Valid(format!("key {id} of {owner}"))
+        } else {
+            Verdict::Invalid
+        }
     }
 }
 
@@ -58,19 +77,26 @@ fn payloads(card: &Card) -> [String; 3] {
     let pruned = canonical(&json);
 
     remove(&mut json, "protocolVersion", |version| version == "0.3.0");
-    remove(&mut json, "preferredTransport", |transport| transport == "JSONRPC");
+    remove(&mut json, "preferredTransport", |transport| {
+        transport == "JSONRPC"
+    });
     if let Some(Value::Object(schemes)) = json.get_mut("securitySchemes") {
-        schemes.values_mut().for_each(|scheme| remove(scheme, "type", |_| true));
+        schemes
+            .values_mut()
+            .for_each(|scheme| remove(scheme, "type", |_| true));
     }
     prune(&mut json);
     json.sort_all_objects();
-    let escaped = json.to_string().encode_utf16().fold(String::new(), |mut text, unit| {
-        match u8::try_from(unit) {
-            Ok(byte @ ..0x7f) => text.push(byte.into()),
-            _ => _ = write!(text, "\\u{unit:04x}"),
-        }
-        text
-    });
+    let escaped = json
+        .to_string()
+        .encode_utf16()
+        .fold(String::new(), |mut text, unit| {
+            match u8::try_from(unit) {
+                Ok(byte @ ..0x7f) => text.push(byte.into()),
+                _ => _ = write!(text, "\\u{unit:04x}"),
+            }
+            text
+        });
     [specified, pruned, escaped]
 }
 

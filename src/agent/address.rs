@@ -19,7 +19,9 @@ pub enum Address {
 /// The root of Google's service for a location, or `endpoint` in its place.
 pub fn google_root(location: &str, endpoint: Option<&str>) -> anyhow::Result<Url> {
     ensure!(
-        location.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-'),
+        location
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'-'),
         "{location:?} is not a location"
     );
     let host = match location.to_ascii_lowercase().as_str() {
@@ -34,7 +36,9 @@ pub fn is_google_host(url: &Url) -> bool {
     let labels: Vec<_> = url.domain().unwrap_or_default().split('.').collect();
     url.scheme() == "https"
         && match labels[..] {
-            [service, "googleapis", "com"] => service.split('-').next() == Some("geminidataanalytics"),
+            [service, "googleapis", "com"] => {
+                service.split('-').next() == Some("geminidataanalytics")
+            }
             ["geminidataanalytics", _, "rep", "googleapis", "com"] => true,
             _ => false,
         }
@@ -50,7 +54,11 @@ pub fn is_at_google(address: &str) -> bool {
 }
 
 impl Address {
-    pub fn parse(Profile { address, endpoint, .. }: &Profile) -> anyhow::Result<Self> {
+    pub fn parse(
+        Profile {
+            address, endpoint, ..
+        }: &Profile,
+    ) -> anyhow::Result<Self> {
         let endpoint_url = endpoint.as_deref().map(net::address).transpose()?;
         if address == DEMO {
             return Ok(Self::Demo);
@@ -59,13 +67,26 @@ impl Address {
             let name = address.trim_end_matches('/');
             let is_plain = |part: &str| {
                 !matches!(part, "" | "." | "..")
-                    && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:".contains(c))
+                    && part
+                        .chars()
+                        .all(|c| c.is_ascii_alphanumeric() || "-_.:".contains(c))
             };
             let parts: Vec<_> = name.split('/').collect();
-            let (["projects", _, "locations", location, "agents" | "dataAgents", _], true) =
-                (&parts[..], parts.iter().all(|part| is_plain(part)))
+            let (
+                [
+                    "projects",
+                    _,
+                    "locations",
+                    location,
+                    "agents" | "dataAgents",
+                    _,
+                ],
+                true,
+            ) = (&parts[..], parts.iter().all(|part| is_plain(part)))
             else {
-                bail!("{address:?} is not a resource name of the form projects/P/locations/L/dataAgents/NAME");
+                bail!(
+                    "{address:?} is not a resource name of the form projects/P/locations/L/dataAgents/NAME"
+                );
             };
             return Ok(Self::Url(net::below(
                 &google_root(location, endpoint.as_deref())?,
@@ -75,9 +96,9 @@ impl Address {
         if address.contains("://") {
             let url = net::address(address)?;
             let replacement = endpoint_url.filter(|_| is_google_host(&url));
-            return Ok(Self::Url(
-                replacement.map_or(url.clone(), |root| net::below(&root, url.path().trim_start_matches('/'))),
-            ));
+            return Ok(Self::Url(replacement.map_or(url.clone(), |root| {
+                net::below(&root, url.path().trim_start_matches('/'))
+            })));
         }
         let path = files::expand(address);
         ensure!(

@@ -49,7 +49,11 @@ pub async fn discover(
         None => Google::new(settings.google.clone()).project().await,
     };
     let project = project.ok_or_else(|| {
-        Failure::new(Fault::Setup, "Your Google credentials name no project.", "Give one with --project.")
+        Failure::new(
+            Fault::Setup,
+            "Your Google credentials name no project.",
+            "Give one with --project.",
+        )
     })?;
     let location = search.location.as_deref().unwrap_or("global");
     let parent = format!("projects/{project}/locations/{location}");
@@ -61,16 +65,26 @@ pub async fn discover(
         endpoint: search.endpoint,
         ..AgentChoice::default()
     };
-    let agent = Agent::new(choice, settings, data, token.map(|token| (root.clone(), token)).as_ref())?;
+    let agent = Agent::new(
+        choice,
+        settings,
+        data,
+        token.map(|token| (root.clone(), token)).as_ref(),
+    )?;
     let (mut all, mut seen) = (Catalogue::default(), HashSet::new());
     while seen.insert(all.next_page_token.clone()) {
         let mut url = net::below(&root, &format!("v1beta/{parent}/dataAgents:listAccessible"));
         if !all.next_page_token.is_empty() {
-            url.query_pairs_mut().append_pair("pageToken", &all.next_page_token);
+            url.query_pairs_mut()
+                .append_pair("pageToken", &all.next_page_token);
         }
-        let (text, _) = agent.fetch(url).await.map_err(|trouble| agent.explain(trouble))?;
-        let page: Catalogue = serde_json::from_str(&text)
-            .map_err(|error| Failure::new(Fault::Other, format!("The list is malformed: {error}."), ""))?;
+        let (text, _) = agent
+            .fetch(url)
+            .await
+            .map_err(|trouble| agent.explain(trouble))?;
+        let page: Catalogue = serde_json::from_str(&text).map_err(|error| {
+            Failure::new(Fault::Other, format!("The list is malformed: {error}."), "")
+        })?;
         all.data_agents.extend(page.data_agents);
         all.unreachable.extend(page.unreachable);
         all.next_page_token = page.next_page_token;

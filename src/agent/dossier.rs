@@ -33,21 +33,37 @@ impl Agent {
         }
         Dossier {
             card: link.card.clone(),
-            interface: Some(Interface { dialect: link.client.dialect(), ..link.client.interface().clone() }),
+            interface: Some(Interface {
+                dialect: link.client.dialect(),
+                ..link.client.interface().clone()
+            }),
             signed_in_with: self.signer.in_use(Some(&link.card)),
-            active_extensions: self.extension_inputs().await.unwrap_or_default().keys().cloned().collect(),
+            active_extensions: self
+                .extension_inputs()
+                .await
+                .unwrap_or_default()
+                .keys()
+                .cloned()
+                .collect(),
             verdicts,
         }
     }
 
     /// The key set from the settings, else the one that the signature names, and whose it is.
-    async fn signing_keys(&self, signature: &Signature, link: &Link) -> anyhow::Result<(Value, String)> {
+    async fn signing_keys(
+        &self,
+        signature: &Signature,
+        link: &Link,
+    ) -> anyhow::Result<(Value, String)> {
         if let Some(path) = &self.profile.signing_keys {
             let text = files::read_text(path, limits::CARD)?;
             return Ok((serde_json::from_str(&text)?, path.display().to_string()));
         }
-        let url = signature.claims()["jku"].as_str().and_then(|url| Url::parse(url).ok());
-        let url = url.ok_or_else(|| anyhow::anyhow!("it names no key set; give one as `signing_keys`"))?;
+        let url = signature.claims()["jku"]
+            .as_str()
+            .and_then(|url| Url::parse(url).ok());
+        let url =
+            url.ok_or_else(|| anyhow::anyhow!("it names no key set; give one as `signing_keys`"))?;
         let is_allowed = if net::is_loopback(&url) {
             net::is_loopback(&link.client.interface().url)
         } else {

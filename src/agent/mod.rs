@@ -68,7 +68,8 @@ fn setup(cause: impl std::fmt::Display) -> Failure {
 
 fn read_card_file(path: &Path) -> Result<Card, Failure> {
     let text = files::read_text(path, limits::CARD).map_err(setup)?;
-    Card::parse(text).map_err(|error| setup(format!("{} is not an agent card: {error}.", path.display())))
+    Card::parse(text)
+        .map_err(|error| setup(format!("{} is not an agent card: {error}.", path.display())))
 }
 
 fn offers_extended_card(card: &Card, client: &Client) -> bool {
@@ -80,12 +81,20 @@ fn origin(address: &Address) -> Result<Option<Url>, Failure> {
     Ok(match address {
         Address::Demo => None,
         Address::Url(url) => Some(url.clone()),
-        Address::CardFile(path) => Some(Interface::choose(&read_card_file(path)?, None).map_err(setup)?.url),
+        Address::CardFile(path) => Some(
+            Interface::choose(&read_card_file(path)?, None)
+                .map_err(setup)?
+                .url,
+        ),
     })
 }
 
 /// Pairs `token` with the origin of the agent that the user named. An imported context names none.
-pub fn entrusted(token: Option<String>, named: &AgentChoice, settings: &Settings) -> Option<(Url, String)> {
+pub fn entrusted(
+    token: Option<String>,
+    named: &AgentChoice,
+    settings: &Settings,
+) -> Option<(Url, String)> {
     let token = token.filter(|_| !named.imported)?;
     let address = Address::parse(&settings.profile(named)).ok()?;
     Some((origin(&address).ok()??, token))
@@ -95,7 +104,11 @@ pub fn entrusted(token: Option<String>, named: &AgentChoice, settings: &Settings
 pub fn checked(mut choice: AgentChoice, settings: &Settings) -> Result<AgentChoice, Failure> {
     let profile = settings.profile(&choice);
     request::table_references(&profile.tables)?;
-    profile.trust.iter().try_for_each(|origin| net::address(origin).map(drop)).map_err(setup)?;
+    profile
+        .trust
+        .iter()
+        .try_for_each(|origin| net::address(origin).map(drop))
+        .map_err(setup)?;
     if let Address::CardFile(path) = Address::parse(&profile).map_err(setup)? {
         choice.address = path.to_string_lossy().into_owned();
     }
@@ -119,9 +132,22 @@ impl Agent {
                 || address::is_at_google(&profile.address)
                 || address::is_google_host(url)
         };
-        let google = origin.as_ref().is_some_and(is_google).then(|| Google::new(settings.google.clone()));
-        let token = token.filter(|(named, _)| origin.as_ref().is_some_and(|url| url.origin() == named.origin()));
-        let signer = Signer::new(profile.clone(), origin.as_ref(), token.map(|(_, token)| token.clone()), google, data);
+        let google = origin
+            .as_ref()
+            .is_some_and(is_google)
+            .then(|| Google::new(settings.google.clone()));
+        let token = token.filter(|(named, _)| {
+            origin
+                .as_ref()
+                .is_some_and(|url| url.origin() == named.origin())
+        });
+        let signer = Signer::new(
+            profile.clone(),
+            origin.as_ref(),
+            token.map(|(_, token)| token.clone()),
+            google,
+            data,
+        );
         Ok(Self {
             choice,
             profile,
@@ -140,10 +166,14 @@ impl Agent {
             return Ok(link.clone());
         }
         let (card, source) = self.find_card().await?;
-        let mut interface = Interface::choose(&card, source.as_ref())
-            .map_err(|cause| Failure::new(Fault::Other, cause, "Ask its owner for an HTTP interface."))?;
-        if let Some(endpoint) =
-            self.profile.endpoint.as_deref().filter(|_| !address::is_at_google(&self.profile.address))
+        let mut interface = Interface::choose(&card, source.as_ref()).map_err(|cause| {
+            Failure::new(Fault::Other, cause, "Ask its owner for an HTTP interface.")
+        })?;
+        if let Some(endpoint) = self
+            .profile
+            .endpoint
+            .as_deref()
+            .filter(|_| !address::is_at_google(&self.profile.address))
         {
             let mut url = net::address(endpoint).map_err(setup)?;
             if url.path() == "/" || interface.dialect == Dialect::Google {
@@ -151,10 +181,19 @@ impl Agent {
             }
             interface.advertised = Some(std::mem::replace(&mut interface.url, url));
         }
-        tracing::debug!(dialect = interface.dialect.name(), origin = net::origin(&interface.url), "chose an interface");
+        tracing::debug!(
+            dialect = interface.dialect.name(),
+            origin = net::origin(&interface.url),
+            "chose an interface"
+        );
         let client = Client::new(self.signer.client(&interface.url)?, interface, self.idle);
         let card = self.extended_card(&card, &client).await.unwrap_or(card);
-        Ok(kept.insert(Arc::new(Link { card: card.into(), client })).clone())
+        Ok(kept
+            .insert(Arc::new(Link {
+                card: card.into(),
+                client,
+            }))
+            .clone())
     }
 
     async fn find_card(&self) -> Result<(Card, Option<Url>), Trouble> {
@@ -172,13 +211,20 @@ impl Agent {
         for place in &places {
             match self.fetch(place.clone()).await {
                 Ok((text, source)) => match Card::parse(text) {
-                    Ok(card) if !card.name.is_empty() || !card.skills.is_empty() || places.len() == 1 => {
+                    Ok(card)
+                        if !card.name.is_empty()
+                            || !card.skills.is_empty()
+                            || places.len() == 1 =>
+                    {
                         return Ok((card, Some(source)));
                     }
                     Ok(_) => {}
-                    Err(error) => telling = Some(a2a::Error::Foreign(format!("a malformed card ({error})"))),
+                    Err(error) => {
+                        telling = Some(a2a::Error::Foreign(format!("a malformed card ({error})")))
+                    }
                 },
-                Err(Trouble::Theirs(error)) if places.len() > 1 && error.has_code(&[400, 404, 405]) => {}
+                Err(Trouble::Theirs(error))
+                    if places.len() > 1 && error.has_code(&[400, 404, 405]) => {}
                 Err(Trouble::Theirs(error))
                     if error.has_code(&[401, 403]) || matches!(error, a2a::Error::Foreign(_)) =>
                 {
@@ -189,7 +235,14 @@ impl Agent {
         }
         let message = format!("There is no agent card at {}.", places.iter().join(", "));
         Err(telling.map_or_else(
-            || Failure::new(Fault::Other, message, "Check the address, or give the card's own URL.").into(),
+            || {
+                Failure::new(
+                    Fault::Other,
+                    message,
+                    "Check the address, or give the card's own URL.",
+                )
+                .into()
+            },
             Trouble::Theirs,
         ))
     }
@@ -198,12 +251,22 @@ impl Agent {
     async fn fetch(&self, mut url: Url) -> Result<(String, Url), Trouble> {
         let (mut hops, mut refreshed) = (0, false);
         loop {
-            match a2a::get_json(&self.signer.client(&url)?, &url, &self.signer.proof(&url, None).await?).await {
+            match a2a::get_json(
+                &self.signer.client(&url)?,
+                &url,
+                &self.signer.proof(&url, None).await?,
+            )
+            .await
+            {
                 Ok(text) => return Ok((text, url)),
                 Err(a2a::Error::Redirected(target)) if hops < 5 => {
                     (url, hops) = (net::address(&target).map_err(setup)?, hops + 1)
                 }
-                Err(error) if error.has_code(&[401]) && !refreshed && self.signer.refresh().await => refreshed = true,
+                Err(error)
+                    if error.has_code(&[401]) && !refreshed && self.signer.refresh().await =>
+                {
+                    refreshed = true
+                }
                 Err(error) => return Err(error.into()),
             }
         }
@@ -213,11 +276,19 @@ impl Agent {
         if !offers_extended_card(card, client) || self.signer.in_use(Some(card)).is_none() {
             return None;
         }
-        let proof = self.signer.proof(&client.interface().url, Some(card)).await.ok()?;
-        let text = tokio::time::timeout(net::PATIENCE, client.extended_card(&proof)).await.ok()?.ok()?;
+        let proof = self
+            .signer
+            .proof(&client.interface().url, Some(card))
+            .await
+            .ok()?;
+        let text = tokio::time::timeout(net::PATIENCE, client.extended_card(&proof))
+            .await
+            .ok()?
+            .ok()?;
         // An extended card that leaves out how to sign in would leave us signed out.
         Card::parse(text).ok().filter(|extended| {
-            !extended.name.is_empty() && extended.security_schemes.len() >= card.security_schemes.len()
+            !extended.name.is_empty()
+                && extended.security_schemes.len() >= card.security_schemes.len()
         })
     }
 
@@ -232,7 +303,10 @@ impl Agent {
     }
 
     pub async fn proof(&self, link: &Link) -> Result<Proof, Failure> {
-        let mut proof = self.signer.proof(&link.client.interface().url, Some(&link.card)).await?;
+        let mut proof = self
+            .signer
+            .proof(&link.client.interface().url, Some(&link.card))
+            .await?;
         for secret in self.profile.body_secrets() {
             proof.secrets.extend(self.signer.secret(secret).await.ok());
         }
@@ -242,9 +316,12 @@ impl Agent {
     /// Starts to download a linked file. Only the agent's own origin is shown its credentials.
     pub async fn download(&self, address: &str) -> anyhow::Result<reqwest::Response> {
         let url = Url::parse(address).ok().filter(net::is_http);
-        let mut url = url.with_context(|| format!("only http and https links can be fetched, not {address}"))?;
+        let mut url = url
+            .with_context(|| format!("only http and https links can be fetched, not {address}"))?;
         let send = async |request: reqwest::RequestBuilder| {
-            tokio::time::timeout(net::PATIENCE, request.send()).await?.map_err(|error| anyhow!(net::cause(error)))
+            tokio::time::timeout(net::PATIENCE, request.send())
+                .await?
+                .map_err(|error| anyhow!(net::cause(error)))
         };
         let response = 'response: {
             if self.signer.trusts(&url) {
@@ -252,12 +329,18 @@ impl Agent {
                 let proof = self.signer.proof(&url, card.as_deref()).await?;
                 let response = send(proof.sign(self.signer.client(&url)?.get(url.clone()))).await?;
                 // An agent often hands a download on to a store, with an address that is its own permission.
-                let Some(target) = net::redirection(&response) else { break 'response response };
+                let Some(target) = net::redirection(&response) else {
+                    break 'response response;
+                };
                 url = target;
             }
             send(self.signer.route(&url).anonymous_client(&url)?.get(url)).await?
         };
-        anyhow::ensure!(response.status().is_success(), "the server answered {}", response.status());
+        anyhow::ensure!(
+            response.status().is_success(),
+            "the server answered {}",
+            response.status()
+        );
         Ok(response)
     }
 
@@ -266,7 +349,10 @@ impl Agent {
             Some(_) => None,
             None => match self.link().await.map_err(|trouble| self.explain(trouble)) {
                 Ok(link) => Some(link.card.clone()),
-                Err(Failure { fault: Fault::SignIn, .. }) => None,
+                Err(Failure {
+                    fault: Fault::SignIn,
+                    ..
+                }) => None,
                 Err(failure) => return Err(failure.into()),
             },
         };
@@ -299,7 +385,9 @@ impl Agent {
             )),
             (None, _) => Ok("none".into()),
             (Some(name), Some(link)) if self.try_credentials(link).await? => Ok(name),
-            (Some(name), _) => Ok(format!("{name} (only a question can show that the agent takes them)")),
+            (Some(name), _) => Ok(format!(
+                "{name} (only a question can show that the agent takes them)"
+            )),
         }
     }
 
@@ -308,7 +396,12 @@ impl Agent {
         if !offers_extended_card(&link.card, &link.client) {
             return Ok(false);
         }
-        match tokio::time::timeout(net::PATIENCE, link.client.extended_card(&self.proof(link).await?)).await {
+        match tokio::time::timeout(
+            net::PATIENCE,
+            link.client.extended_card(&self.proof(link).await?),
+        )
+        .await
+        {
             Ok(Err(error)) if error.has_code(&[401]) => Err(self.explain(error.into())),
             outcome => Ok(matches!(outcome, Ok(Ok(_)))),
         }

@@ -11,7 +11,12 @@ use super::{App, Pane};
 use crate::artifact::Block;
 use crate::text;
 
-const PANES: [Pane; 4] = [Pane::Contexts, Pane::Transcript, Pane::Composer, Pane::Artifacts];
+const PANES: [Pane; 4] = [
+    Pane::Contexts,
+    Pane::Transcript,
+    Pane::Composer,
+    Pane::Artifacts,
+];
 
 impl App {
     /// `number` is which of the action's keys was pressed.
@@ -20,7 +25,9 @@ impl App {
         match action {
             Action::Interrupt if self.context.run.is_some() => self.effects.push(Effect::Stop(id)),
             Action::Interrupt if !self.composer.is_empty() => self.clear_draft(),
-            Action::Interrupt if !self.context.draft.attachments.is_empty() => self.context.draft.attachments.clear(),
+            Action::Interrupt if !self.context.draft.attachments.is_empty() => {
+                self.context.draft.attachments.clear()
+            }
             Action::Interrupt | Action::Quit => self.quit(),
             Action::Retry => self.retry(),
             Action::NextPane if self.focus == Pane::Composer && self.complete() => {}
@@ -35,13 +42,20 @@ impl App {
             Action::Agents => self.pick(Kind::Agents),
             Action::Help => self.overlay = Some(Overlay::Help(Scroll::TOP)),
             Action::Card => {
-                self.effects.push(Effect::Card(self.context.info.agent.clone()));
-                self.overlay = Some(Overlay::Card { raw: false, scroll: Scroll::TOP });
+                self.effects
+                    .push(Effect::Card(self.context.info.agent.clone()));
+                self.overlay = Some(Overlay::Card {
+                    raw: false,
+                    scroll: Scroll::TOP,
+                });
             }
-            Action::ExportContext if self.context.info.turns == 0 => self.note("There is nothing to export yet."),
+            Action::ExportContext if self.context.info.turns == 0 => {
+                self.note("There is nothing to export yet.")
+            }
             Action::ExportContext => {
-                let name =
-                    Some(text::identifier(&self.context.info.title)).filter(|name| !name.is_empty()).unwrap_or(id);
+                let name = Some(text::identifier(&self.context.info.title))
+                    .filter(|name| !name.is_empty())
+                    .unwrap_or(id);
                 self.prompt(
                     Purpose::Export(Subject::Context(self.context.info.clone().into())),
                     &format!("{name}.html"),
@@ -51,8 +65,11 @@ impl App {
                 let place = self.context.active();
                 if !self.context.open_steps.remove(&place) {
                     self.context.open_steps.insert(place);
-                    self.context.scroll.anchor =
-                        self.context.scroll.anchor.or(Some((place, 0, 0)).filter(|_| self.context.run.is_none()));
+                    self.context.scroll.anchor = self
+                        .context
+                        .scroll
+                        .anchor
+                        .or(Some((place, 0, 0)).filter(|_| self.context.run.is_none()));
                 }
             }
             Action::Zoom => self.zoomed = !self.zoomed,
@@ -65,11 +82,12 @@ impl App {
                 } else {
                     "The mouse is the terminal's, for selecting text."
                 });
-                self.effects.push(Effect::Terminal(Request::Mouse(self.mouse)));
+                self.effects
+                    .push(Effect::Terminal(Request::Mouse(self.mouse)));
             }
-            Action::SignIn => {
-                self.effects.push(Effect::Terminal(Request::SignIn(self.context.info.agent.clone().into())))
-            }
+            Action::SignIn => self.effects.push(Effect::Terminal(Request::SignIn(
+                self.context.info.agent.clone().into(),
+            ))),
             Action::FreshThread => {
                 self.context.is_fresh = true;
                 self.note("The next question starts a fresh context on the server. The history here stays.");
@@ -80,7 +98,9 @@ impl App {
             Action::NewLine => self.composer.insert("\n"),
             Action::Earlier | Action::Later => self.recall(action == Action::Earlier),
             Action::Suggestion | Action::PickSuggestion => self.ask_suggestion(number),
-            Action::Editor => self.effects.push(Effect::Terminal(Request::Edit(self.composer.text()))),
+            Action::Editor => self
+                .effects
+                .push(Effect::Terminal(Request::Edit(self.composer.text()))),
 
             Action::Up => self.go(self.focus, Step::By(-1)),
             Action::Down => self.go(self.focus, Step::By(1)),
@@ -91,10 +111,12 @@ impl App {
             Action::Right => self.slide_in_bench(1),
             Action::Back => self.back(),
             Action::Open if self.focus == Pane::Contexts => self.open_listed(),
-            Action::Open if self.focus == Pane::Transcript => match self.context.select_in(self.context.active()) {
-                true => self.focus = Pane::Artifacts,
-                false => self.act(Action::ToggleSteps, 0),
-            },
+            Action::Open if self.focus == Pane::Transcript => {
+                match self.context.select_in(self.context.active()) {
+                    true => self.focus = Pane::Artifacts,
+                    false => self.act(Action::ToggleSteps, 0),
+                }
+            }
 
             Action::PreviousTurn | Action::NextTurn => {
                 let place = Step::By(if action == Action::NextTurn { 1 } else { -1 })
@@ -105,10 +127,15 @@ impl App {
             }
             Action::EditQuestion | Action::CopyAnswer => {
                 match self.context.turns.get(&self.context.active()).cloned() {
-                    Some(turn) if action == Action::CopyAnswer => self.copy(turn.text(), "the answer"),
+                    Some(turn) if action == Action::CopyAnswer => {
+                        self.copy(turn.text(), "the answer")
+                    }
                     Some(turn) => {
                         self.offer(&turn.question.typed());
-                        self.context.draft.attachments.clone_from(&turn.question.attachments);
+                        self.context
+                            .draft
+                            .attachments
+                            .clone_from(&turn.question.attachments);
                     }
                     None => {}
                 }
@@ -116,7 +143,9 @@ impl App {
 
             Action::Rename | Action::Pin | Action::Delete => match self.subject_context() {
                 None => self.note("A context is kept from its first question on."),
-                Some(info) if action == Action::Rename => self.prompt(Purpose::Rename(info.id), &info.title),
+                Some(info) if action == Action::Rename => {
+                    self.prompt(Purpose::Rename(info.id), &info.title)
+                }
                 Some(info) if action == Action::Pin => self.pin(&info),
                 Some(info) => self.confirm(Decision::Delete(info.into())),
             },
@@ -132,7 +161,9 @@ impl App {
     /// Whether the footer and the palette offer the action.
     pub fn is_available(&self, action: Action) -> bool {
         let (context, tab) = (&self.context, self.context.bench().map(|bench| bench.tab));
-        let is_tree = context.bench().is_some_and(|bench| matches!(bench.preview, Some(Preview::Tree(_))));
+        let is_tree = context
+            .bench()
+            .is_some_and(|bench| matches!(bench.preview, Some(Preview::Tree(_))));
         match (action, self.keymap.binding(action).scope) {
             (Action::Interrupt, _) => context.run.is_some(),
             (Action::Retry, _) => self.remedy().is_some(),
@@ -142,7 +173,9 @@ impl App {
                 context.neighbour(action == Action::NextArtifact).is_some()
             }
             (Action::NextTab | Action::ShowTab, _) => self.result().is_some(),
-            (Action::LocalSql, _) | (_, Scope::Table) => self.result().is_some_and(|result| result.table.is_some()),
+            (Action::LocalSql, _) | (_, Scope::Table) => {
+                self.result().is_some_and(|result| result.table.is_some())
+            }
             (Action::OpenOutside, _) => match context.artifact() {
                 Some(Block::Result(result)) => result.job.is_some() && tab == Some(Tab::Source),
                 other => matches!(other, Some(Block::File(_))),
@@ -155,12 +188,20 @@ impl App {
     }
 
     fn cycle_focus(&mut self, by: usize) {
-        let here = PANES.iter().position(|pane| *pane == self.focus).unwrap_or(0);
+        let here = PANES
+            .iter()
+            .position(|pane| *pane == self.focus)
+            .unwrap_or(0);
         let mut others = (1..PANES.len()).map(|step| PANES[(here + step * by) % PANES.len()]);
-        self.focus =
-            others.find(|pane| *pane != Pane::Artifacts || self.context.selected.is_some()).unwrap_or(self.focus);
+        self.focus = others
+            .find(|pane| *pane != Pane::Artifacts || self.context.selected.is_some())
+            .unwrap_or(self.focus);
         if self.focus == Pane::Contexts {
-            self.list_cursor = self.list.iter().position(|info| info.id == self.context.info.id).unwrap_or(0);
+            self.list_cursor = self
+                .list
+                .iter()
+                .position(|info| info.id == self.context.info.id)
+                .unwrap_or(0);
             self.effects.push(Effect::List(self.list_size));
         }
     }
@@ -181,7 +222,10 @@ impl App {
         if in_table && self.grid_mut().is_some_and(|grid| grid.back()) {
             return;
         }
-        let own_chart = self.context.bench_mut().filter(|bench| bench.tab == Tab::Chart && bench.chart.is_some());
+        let own_chart = self
+            .context
+            .bench_mut()
+            .filter(|bench| bench.tab == Tab::Chart && bench.chart.is_some());
         match own_chart.filter(|_| self.focus == Pane::Artifacts) {
             Some(bench) => (bench.chart, bench.chart_cursor, bench.tab) = (None, 0, Tab::Table),
             None => (self.focus, self.zoomed, self.context.picked) = (Pane::Composer, false, None),

@@ -26,19 +26,36 @@ pub enum Stroke {
     Text(char),
 }
 
-const ENTER: Key = Key { code: KeyCode::Enter, modifiers: KeyModifiers::NONE };
-const TAB: Key = Key { code: KeyCode::Tab, modifiers: KeyModifiers::NONE };
-const LINE_FEED: Key = Key { code: KeyCode::Char('j'), modifiers: KeyModifiers::CONTROL };
+const ENTER: Key = Key {
+    code: KeyCode::Enter,
+    modifiers: KeyModifiers::NONE,
+};
+const TAB: Key = Key {
+    code: KeyCode::Tab,
+    modifiers: KeyModifiers::NONE,
+};
+const LINE_FEED: Key = Key {
+    code: KeyCode::Char('j'),
+    modifiers: KeyModifiers::CONTROL,
+};
 
 impl Burst {
     pub fn feed(&mut self, key: Key, at: Instant) -> Vec<Stroke> {
         let is_text = key.typed().is_some() || [ENTER, LINE_FEED, TAB].contains(&key);
         let was_held = self.held_until.take();
-        let continues =
-            is_text && was_held.map_or_else(|| self.last_key.is_some_and(|last| at - last < GAP), |until| at < until);
+        let continues = is_text
+            && was_held.map_or_else(
+                || self.last_key.is_some_and(|last| at - last < GAP),
+                |until| at < until,
+            );
         let after_return = std::mem::replace(&mut self.after_return, key == ENTER);
-        let mut strokes =
-            Vec::from_iter(was_held.map(|_| if continues { Stroke::Text('\n') } else { Stroke::Key(ENTER) }));
+        let mut strokes = Vec::from_iter(was_held.map(|_| {
+            if continues {
+                Stroke::Text('\n')
+            } else {
+                Stroke::Key(ENTER)
+            }
+        }));
         self.has_lines = continues && (self.has_lines || was_held.is_some());
         self.last_key = (is_text && (continues || key.typed().is_some())).then_some(at);
         match key {
@@ -57,6 +74,8 @@ impl Burst {
 
     /// The held Enter, if nothing has followed it in time.
     pub fn expire(&mut self, now: Instant) -> Option<Key> {
-        self.held_until.take_if(|until| now >= *until).map(|_| ENTER)
+        self.held_until
+            .take_if(|until| now >= *until)
+            .map(|_| ENTER)
     }
 }

@@ -29,8 +29,14 @@ pub struct Scroll {
 }
 
 impl Scroll {
-    pub const TOP: Self = Self { anchor: Some((0, 0, 0)), pending: 0 };
-    pub const END: Self = Self { anchor: None, pending: 0 };
+    pub const TOP: Self = Self {
+        anchor: Some((0, 0, 0)),
+        pending: 0,
+    };
+    pub const END: Self = Self {
+        anchor: None,
+        pending: 0,
+    };
 
     pub fn go(&mut self, step: Step) {
         match step {
@@ -111,7 +117,9 @@ pub struct Context {
 }
 
 pub fn artifacts(turn: &Turn) -> impl Iterator<Item = &Block> {
-    turn.blocks.iter().filter(|block| !matches!(block, Block::Prose(_)))
+    turn.blocks
+        .iter()
+        .filter(|block| !matches!(block, Block::Prose(_)))
 }
 
 impl Context {
@@ -122,10 +130,16 @@ impl Context {
             loading: false,
             run: None,
             queue: VecDeque::new(),
-            draft: Draft { text: bookmark.draft, attachments: Vec::new() },
+            draft: Draft {
+                text: bookmark.draft,
+                attachments: Vec::new(),
+            },
             is_fresh: false,
             unsaved: None,
-            scroll: Scroll { anchor: bookmark.scroll.filter(|anchor| anchor.0 <= last), pending: 0 },
+            scroll: Scroll {
+                anchor: bookmark.scroll.filter(|anchor| anchor.0 <= last),
+                pending: 0,
+            },
             has_news: false,
             picked: None,
             in_view: last,
@@ -139,7 +153,11 @@ impl Context {
     }
 
     pub fn bookmark(&self, draft: &str) -> Bookmark {
-        let texts = self.queue.iter().map(|queued| queued.text.as_str()).chain([draft]);
+        let texts = self
+            .queue
+            .iter()
+            .map(|queued| queued.text.as_str())
+            .chain([draft]);
         Bookmark {
             draft: texts.filter(|text| !text.is_empty()).join("\n"),
             scroll: self.scroll.anchor,
@@ -166,11 +184,16 @@ impl Context {
     }
 
     pub fn thread(&self) -> Thread {
-        self.last().filter(|_| !self.is_fresh).map(|turn| turn.thread.clone()).unwrap_or_default()
+        self.last()
+            .filter(|_| !self.is_fresh)
+            .map(|turn| turn.thread.clone())
+            .unwrap_or_default()
     }
 
     pub fn active(&self) -> usize {
-        self.picked.unwrap_or(self.in_view).min(self.info.turns.saturating_sub(1))
+        self.picked
+            .unwrap_or(self.in_view)
+            .min(self.info.turns.saturating_sub(1))
     }
 
     pub fn artifact(&self) -> Option<&Block> {
@@ -188,9 +211,16 @@ impl Context {
 
     /// Selects the last result of a turn, or else its last file or data, if it has any.
     pub fn select_in(&mut self, place: usize) -> bool {
-        let blocks = || self.turns.get(&place).into_iter().flat_map(|turn| artifacts(turn));
-        let index =
-            blocks().positions(|block| matches!(block, Block::Result(_))).last().or(blocks().count().checked_sub(1));
+        let blocks = || {
+            self.turns
+                .get(&place)
+                .into_iter()
+                .flat_map(|turn| artifacts(turn))
+        };
+        let index = blocks()
+            .positions(|block| matches!(block, Block::Result(_)))
+            .last()
+            .or(blocks().count().checked_sub(1));
         self.selected = index.map(|index| (place, index)).or(self.selected);
         index.is_some()
     }
@@ -199,26 +229,47 @@ impl Context {
     pub fn neighbour(&self, later: bool) -> Option<Spot> {
         let selected = self.selected?;
         let spots = |place: usize| {
-            let count = self.turns.get(&place).map_or(1, |turn| artifacts(turn).count());
+            let count = self
+                .turns
+                .get(&place)
+                .map_or(1, |turn| artifacts(turn).count());
             (0..count).map(move |index| (place, index))
         };
         match later {
-            true => (selected.0..self.info.turns).flat_map(spots).find(|spot| *spot > selected),
-            false => (0..=selected.0).flat_map(spots).rfind(|spot| *spot < selected),
+            true => (selected.0..self.info.turns)
+                .flat_map(spots)
+                .find(|spot| *spot > selected),
+            false => (0..=selected.0)
+                .flat_map(spots)
+                .rfind(|spot| *spot < selected),
         }
     }
 
     fn centres(&self) -> impl Iterator<Item = usize> + use<> {
-        let places = [self.info.turns.checked_sub(1), self.scroll.anchor.map(|anchor| anchor.0), Some(self.in_view)];
-        places.into_iter().flatten().chain(self.selected.map(|spot| spot.0))
+        let places = [
+            self.info.turns.checked_sub(1),
+            self.scroll.anchor.map(|anchor| anchor.0),
+            Some(self.in_view),
+        ];
+        places
+            .into_iter()
+            .flatten()
+            .chain(self.selected.map(|spot| spot.0))
     }
 
     /// Turns that should be in memory and are not.
     pub fn missing(&self) -> Option<Range<usize>> {
         self.centres().find_map(|centre| {
-            let reach = if centre + 1 == self.info.turns && self.scroll.anchor.is_none() { PAGE } else { 3 * PAGE };
+            let reach = if centre + 1 == self.info.turns && self.scroll.anchor.is_none() {
+                PAGE
+            } else {
+                3 * PAGE
+            };
             let near = centre.saturating_sub(reach - 1)..(centre + reach).min(self.info.turns);
-            let (first, last) = near.filter(|place| !self.turns.contains_key(place)).minmax().into_option()?;
+            let (first, last) = near
+                .filter(|place| !self.turns.contains_key(place))
+                .minmax()
+                .into_option()?;
             Some(first..last + 1)
         })
     }
@@ -227,15 +278,23 @@ impl Context {
     pub fn evict(&mut self) {
         if self.turns.len() > 8 * PAGE && self.unsaved.is_none() {
             let centres: Vec<_> = self.centres().collect();
-            self.turns.retain(|place, _| centres.iter().any(|centre| centre.abs_diff(*place) <= 4 * PAGE));
-            self.benches.retain(|spot, _| self.turns.contains_key(&spot.0));
+            self.turns.retain(|place, _| {
+                centres
+                    .iter()
+                    .any(|centre| centre.abs_diff(*place) <= 4 * PAGE)
+            });
+            self.benches
+                .retain(|spot, _| self.turns.contains_key(&spot.0));
         }
     }
 
     /// Takes in turns from the store, except one that we are running ourselves and know better.
     pub fn fill(&mut self, first: usize, turns: Vec<Turn>) {
         for (place, turn) in (first..).zip(turns) {
-            let is_known = self.turns.get(&place).is_some_and(|known| !known.state.is_running());
+            let is_known = self
+                .turns
+                .get(&place)
+                .is_some_and(|known| !known.state.is_running());
             if !is_known && self.run.as_ref().is_none_or(|run| run.place != place) {
                 self.turns.insert(place, turn.into());
             }

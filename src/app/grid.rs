@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use super::context::Step;
-use crate::artifact::Table;
-use crate::artifact::table::query::{Filter, Query, Sort};
-use crate::artifact::table::summary::Summary;
-use crate::artifact::table::{Column, Kind};
+use crate::table::query::{Filter, Query, Sort};
+use crate::table::summary::Summary;
+use crate::table::{Column, Kind, Table};
 
 /// Some rows and columns of a table, in an order. It is cheap to clone and to hand to another thread.
 #[derive(Clone, Debug)]
@@ -19,16 +18,24 @@ pub struct View {
 
 impl View {
     pub fn new(table: Arc<Table>) -> Self {
-        Self { columns: (0..table.columns().len()).collect(), table, rows: None }
+        Self {
+            columns: (0..table.columns().len()).collect(),
+            table,
+            rows: None,
+        }
     }
 
     pub fn height(&self) -> usize {
-        self.rows.as_ref().map_or(self.table.len(), |rows| rows.len())
+        self.rows
+            .as_ref()
+            .map_or(self.table.len(), |rows| rows.len())
     }
 
     /// The table's row at a position of the view.
     pub fn row(&self, position: usize) -> usize {
-        self.rows.as_ref().map_or(position, |rows| rows.get(position).map_or(usize::MAX, |&row| row as usize))
+        self.rows.as_ref().map_or(position, |rows| {
+            rows.get(position).map_or(usize::MAX, |&row| row as usize)
+        })
     }
 
     pub fn column(&self, position: usize) -> Option<&Column> {
@@ -39,7 +46,12 @@ impl View {
         if self.rows.is_none() && self.columns.len() == self.table.columns().len() {
             return self.table.clone();
         }
-        self.table.select((0..self.height()).map(|position| self.row(position)), &self.columns).into()
+        self.table
+            .select(
+                (0..self.height()).map(|position| self.row(position)),
+                &self.columns,
+            )
+            .into()
     }
 }
 
@@ -93,7 +105,9 @@ impl Grid {
     }
 
     pub fn source(&self) -> &Arc<Table> {
-        self.parent.as_ref().map_or(&self.view.table, |parent| parent.source())
+        self.parent
+            .as_ref()
+            .map_or(&self.view.table, |parent| parent.source())
     }
 
     /// Follows a table that is still arriving, keeping the cursor and the query if its columns are the same.
@@ -114,8 +128,17 @@ impl Grid {
 
     /// Each filter in words.
     pub fn conditions(&self) -> impl Iterator<Item = String> {
-        let name = |column: usize| self.view.table.columns().get(column).map_or("", Column::name);
-        self.query.filters.iter().map(move |filter| format!("{} {filter}", name(filter.column)))
+        let name = |column: usize| {
+            self.view
+                .table
+                .columns()
+                .get(column)
+                .map_or("", Column::name)
+        };
+        self.query
+            .filters
+            .iter()
+            .map(move |filter| format!("{} {filter}", name(filter.column)))
     }
 
     pub fn is_settled(&self) -> bool {
@@ -123,10 +146,9 @@ impl Grid {
     }
 
     pub fn summary(&self) -> Option<&Summary> {
-        let known = self
-            .summary
-            .as_ref()
-            .filter(|(column, filters, _)| Some(*column) == self.current() && *filters == self.query.filters);
+        let known = self.summary.as_ref().filter(|(column, filters, _)| {
+            Some(*column) == self.current() && *filters == self.query.filters
+        });
         known.map(|(.., summary)| summary)
     }
 
@@ -141,18 +163,31 @@ impl Grid {
     pub fn cycle_sort(&mut self) {
         let Some(column) = self.current() else { return };
         self.query.sort = match self.query.sort.filter(|sort| sort.column == column) {
-            None => Some(Sort { column, descending: false }),
-            Some(Sort { descending: false, .. }) => Some(Sort { column, descending: true }),
+            None => Some(Sort {
+                column,
+                descending: false,
+            }),
+            Some(Sort {
+                descending: false, ..
+            }) => Some(Sort {
+                column,
+                descending: true,
+            }),
             Some(_) => None,
         };
     }
 
     /// Adds a filter on the current column. Nothing typed removes that column's filters.
     pub fn filter(&mut self, typed: &str) -> Result<(), String> {
-        let Some(column) = self.current() else { return Ok(()) };
+        let Some(column) = self.current() else {
+            return Ok(());
+        };
         match typed.trim() {
             "" => self.query.filters.retain(|filter| filter.column != column),
-            typed => self.query.filters.push(Filter::parse(&self.view.table, column, typed)?),
+            typed => self
+                .query
+                .filters
+                .push(Filter::parse(&self.view.table, column, typed)?),
         }
         Ok(())
     }
@@ -167,14 +202,21 @@ impl Grid {
     }
 
     pub fn mark(&mut self) {
-        match self.marked.iter().position(|&column| Some(column) == self.current()) {
+        match self
+            .marked
+            .iter()
+            .position(|&column| Some(column) == self.current())
+        {
             Some(at) => _ = self.marked.remove(at),
             None => self.marked.extend(self.current()),
         }
     }
 
     pub fn reset(&mut self) {
-        *self = Self { parent: self.parent.take(), ..Self::new(self.view.table.clone()) };
+        *self = Self {
+            parent: self.parent.take(),
+            ..Self::new(self.view.table.clone())
+        };
     }
 
     /// Undoes the latest kind of narrowing, and says whether there was any.
@@ -184,7 +226,9 @@ impl Grid {
         } else if !self.needle.is_empty() {
             self.needle.clear();
         } else if self.query.filters.pop().is_none() {
-            let Some(parent) = self.parent.take() else { return false };
+            let Some(parent) = self.parent.take() else {
+                return false;
+            };
             *self = *parent;
         }
         true
@@ -194,22 +238,35 @@ impl Grid {
     /// What the marks and the cursor leave open goes to the first column that suits.
     pub fn chart_columns(&self) -> Option<(usize, Option<usize>, Option<usize>)> {
         let position = |column: &usize| self.view.columns.iter().position(|shown| shown == column);
-        let chosen: Vec<_> =
-            if self.marked.is_empty() { vec![self.column] } else { self.marked.iter().filter_map(position).collect() };
+        let chosen: Vec<_> = if self.marked.is_empty() {
+            vec![self.column]
+        } else {
+            self.marked.iter().filter_map(position).collect()
+        };
         let is_measure = |at: &usize| self.view.column(*at).is_some_and(Column::is_measure);
         let (values, keys): (Vec<_>, Vec<_>) = chosen.into_iter().partition(is_measure);
         let mut all = 0..self.view.columns.len();
-        let is_date = |at: &usize| self.view.column(*at).is_some_and(|column| matches!(column.kind(), Kind::Date(_)));
+        let is_date = |at: &usize| {
+            self.view
+                .column(*at)
+                .is_some_and(|column| matches!(column.kind(), Kind::Date(_)))
+        };
         let columns = match (&keys[..], &values[..]) {
             ([], [base, value, ..]) => (*base, Some(*value), None),
             ([split], [base, value, ..]) => (*base, Some(*value), Some(*split)),
-            ([], [value]) => {
-                all.find(|at| !is_measure(at)).map_or((*value, None, None), |base| (base, Some(*value), None))
-            }
-            ([split, base, ..], _) if is_date(base) => {
-                (*base, values.first().copied().or(all.find(is_measure)), Some(*split))
-            }
-            ([base, rest @ ..], _) => (*base, values.first().copied().or(all.find(is_measure)), rest.first().copied()),
+            ([], [value]) => all
+                .find(|at| !is_measure(at))
+                .map_or((*value, None, None), |base| (base, Some(*value), None)),
+            ([split, base, ..], _) if is_date(base) => (
+                *base,
+                values.first().copied().or(all.find(is_measure)),
+                Some(*split),
+            ),
+            ([base, rest @ ..], _) => (
+                *base,
+                values.first().copied().or(all.find(is_measure)),
+                rest.first().copied(),
+            ),
             ([], []) => return None,
         };
         self.view.column(columns.0).map(|_| columns)

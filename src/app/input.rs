@@ -29,7 +29,9 @@ impl App {
             Event::Key(key) => self.press(key.into()),
             Event::Paste(text) => self.paste(&text),
             Event::Mouse(mouse) => self.mouse(mouse),
-            Event::FocusGained | Event::FocusLost => return self.is_watched = event == Event::FocusGained,
+            Event::FocusGained | Event::FocusLost => {
+                return self.is_watched = event == Event::FocusGained;
+            }
             Event::Resize(..) => return,
         }
         self.touch();
@@ -50,12 +52,15 @@ impl App {
         if self.overlay.is_some() {
             return self.press_in_overlay(key);
         }
-        let is_chart_key = self.focus == Pane::Artifacts && self.keymap.binding(Action::Chart).keys.contains(&key);
+        let is_chart_key =
+            self.focus == Pane::Artifacts && self.keymap.binding(Action::Chart).keys.contains(&key);
         match self.keymap.find(self.scope(), key) {
             Some((action, number)) => self.act(action, number),
             None if is_chart_key => self.act(Action::Chart, 0),
             None if self.focus != Pane::Composer => {}
-            None if key.code == KeyCode::End && self.composer.is_empty() => self.context.scroll = Scroll::END,
+            None if key.code == KeyCode::End && self.composer.is_empty() => {
+                self.context.scroll = Scroll::END
+            }
             None if key.code == KeyCode::Backspace && self.composer.is_empty() => {
                 _ = self.context.draft.attachments.pop()
             }
@@ -72,13 +77,19 @@ impl App {
             return self.fail(format!("The paste is {limit}. Attach it as a file."));
         }
         if self.overlay.is_some() {
-            return self.type_in_overlay(|editor| editor.insert(&text.trim().replace(['\r', '\n'], " ")));
+            return self
+                .type_in_overlay(|editor| editor.insert(&text.trim().replace(['\r', '\n'], " ")));
         }
         (self.focus, self.recall) = (Pane::Composer, None);
         self.composer.insert(text);
     }
 
-    fn mouse(&mut self, MouseEvent { kind, column, row, .. }: MouseEvent) {
+    fn mouse(
+        &mut self,
+        MouseEvent {
+            kind, column, row, ..
+        }: MouseEvent,
+    ) {
         let mut under = self
             .targets
             .iter()
@@ -86,10 +97,20 @@ impl App {
             .filter(|(area, _)| area.contains((column, row).into()))
             .map(|(_, target)| *target);
         let top = under.clone().next();
-        let pane = under.find_map(|target| if let Target::Pane(pane) = target { Some(pane) } else { None });
+        let pane = under.find_map(|target| {
+            if let Target::Pane(pane) = target {
+                Some(pane)
+            } else {
+                None
+            }
+        });
         match kind {
             MouseEventKind::ScrollUp | MouseEventKind::ScrollDown => {
-                let step = Step::By(if kind == MouseEventKind::ScrollUp { -WHEEL } else { WHEEL });
+                let step = Step::By(if kind == MouseEventKind::ScrollUp {
+                    -WHEEL
+                } else {
+                    WHEEL
+                });
                 if self.overlay.is_some() {
                     self.move_in_overlay(step)
                 } else {
@@ -117,7 +138,9 @@ impl App {
             Target::Action(action) => self.act(action, 0),
             Target::Suggestion(number) => self.act(Action::Suggestion, number),
             Target::Turn(place) => self.context.picked = Some(place),
-            Target::Artifact(spot) => (self.context.selected, self.focus) = (Some(spot), Pane::Artifacts),
+            Target::Artifact(spot) => {
+                (self.context.selected, self.focus) = (Some(spot), Pane::Artifacts)
+            }
             Target::Tab(number) => self.context.bench_mut()?.show(*Tab::ALL.get(number)?),
             Target::Context(row) => {
                 self.list_cursor = row;
@@ -136,7 +159,9 @@ impl App {
                 (grid.row, grid.column) = (row, column);
             }
             Target::Row(row) => {
-                let Some(Preview::Tree(tree)) = &mut self.context.bench_mut()?.preview else { return None };
+                let Some(Preview::Tree(tree)) = &mut self.context.bench_mut()?.preview else {
+                    return None;
+                };
                 tree.go(Step::First);
                 tree.go(Step::By(row.cast_signed()));
                 tree.fold(None);

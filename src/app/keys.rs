@@ -167,8 +167,11 @@ const NAMED: [(&str, KeyCode); 15] = [
     ("Left", KeyCode::Left),
     ("Right", KeyCode::Right),
 ];
-const MODIFIERS: [(&str, KeyModifiers); 3] =
-    [("Ctrl", KeyModifiers::CONTROL), ("Alt", KeyModifiers::ALT), ("Shift", KeyModifiers::SHIFT)];
+const MODIFIERS: [(&str, KeyModifiers); 3] = [
+    ("Ctrl", KeyModifiers::CONTROL),
+    ("Alt", KeyModifiers::ALT),
+    ("Shift", KeyModifiers::SHIFT),
+];
 
 impl Key {
     /// The character that this key types, if it is no shortcut.
@@ -178,15 +181,29 @@ impl Key {
 }
 
 impl From<KeyEvent> for Key {
-    fn from(KeyEvent { code, modifiers, .. }: KeyEvent) -> Self {
-        let modifiers = modifiers & (KeyModifiers::CONTROL | KeyModifiers::ALT | KeyModifiers::SHIFT);
+    fn from(
+        KeyEvent {
+            code, modifiers, ..
+        }: KeyEvent,
+    ) -> Self {
+        let modifiers =
+            modifiers & (KeyModifiers::CONTROL | KeyModifiers::ALT | KeyModifiers::SHIFT);
         match code {
-            KeyCode::BackTab => Self { code: KeyCode::Tab, modifiers: modifiers | KeyModifiers::SHIFT },
+            KeyCode::BackTab => Self {
+                code: KeyCode::Tab,
+                modifiers: modifiers | KeyModifiers::SHIFT,
+            },
             // AltGr arrives as Ctrl and Alt together, and types a character.
             KeyCode::Char(_) if modifiers.contains(KeyModifiers::CONTROL | KeyModifiers::ALT) => {
-                Self { code, modifiers: KeyModifiers::NONE }
+                Self {
+                    code,
+                    modifiers: KeyModifiers::NONE,
+                }
             }
-            KeyCode::Char(_) => Self { code, modifiers: modifiers - KeyModifiers::SHIFT },
+            KeyCode::Char(_) => Self {
+                code,
+                modifiers: modifiers - KeyModifiers::SHIFT,
+            },
             _ => Self { code, modifiers },
         }
     }
@@ -198,8 +215,12 @@ impl FromStr for Key {
     fn from_str(text: &str) -> anyhow::Result<Self> {
         let (mut name, mut modifiers) = (text.trim(), KeyModifiers::NONE);
         while let Some((prefix, rest)) = name.split_once('+').filter(|(_, rest)| !rest.is_empty()) {
-            let known = MODIFIERS.iter().find(|(known, _)| known.eq_ignore_ascii_case(prefix.trim()));
-            modifiers |= known.with_context(|| format!("{prefix:?} is not ctrl, alt or shift"))?.1;
+            let known = MODIFIERS
+                .iter()
+                .find(|(known, _)| known.eq_ignore_ascii_case(prefix.trim()));
+            modifiers |= known
+                .with_context(|| format!("{prefix:?} is not ctrl, alt or shift"))?
+                .1;
             name = rest.trim();
         }
         ensure!(
@@ -210,14 +231,27 @@ impl FromStr for Key {
             .strip_prefix(['f', 'F'])
             .and_then(|number| number.parse().ok())
             .filter(|number| (1..=24).contains(number));
-        let named = NAMED.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, code)| *code);
-        let letter = name.chars().exactly_one().ok().map(|letter| match modifiers {
-            KeyModifiers::NONE => letter,
-            _ if modifiers.contains(KeyModifiers::SHIFT) => letter.to_ascii_uppercase(),
-            _ => letter.to_ascii_lowercase(),
-        });
-        let code = named.or(function.map(KeyCode::F)).or(letter.map(KeyCode::Char));
-        Ok(KeyEvent::new(code.with_context(|| format!("{text:?} is not a key"))?, modifiers).into())
+        let named = NAMED
+            .iter()
+            .find(|(known, _)| known.eq_ignore_ascii_case(name))
+            .map(|(_, code)| *code);
+        let letter = name
+            .chars()
+            .exactly_one()
+            .ok()
+            .map(|letter| match modifiers {
+                KeyModifiers::NONE => letter,
+                _ if modifiers.contains(KeyModifiers::SHIFT) => letter.to_ascii_uppercase(),
+                _ => letter.to_ascii_lowercase(),
+            });
+        let code = named
+            .or(function.map(KeyCode::F))
+            .or(letter.map(KeyCode::Char));
+        Ok(KeyEvent::new(
+            code.with_context(|| format!("{text:?} is not a key"))?,
+            modifiers,
+        )
+        .into())
     }
 }
 
@@ -272,7 +306,13 @@ pub struct Keymap {
 impl Keymap {
     /// The table, with the user's keys in place of its own.
     pub fn new(settings: &Settings) -> anyhow::Result<Self> {
-        let binding = |&(action, scope, keys, help, hint): &(Action, Scope, &[&str], &'static str, &[&'static str])| {
+        let binding = |&(action, scope, keys, help, hint): &(
+            Action,
+            Scope,
+            &[&str],
+            &'static str,
+            &[&'static str],
+        )| {
             anyhow::Ok(Binding {
                 action,
                 scope,
@@ -281,25 +321,38 @@ impl Keymap {
                 hint: hint.first().copied(),
             })
         };
-        let mut keymap = Self { bindings: TABLE.iter().map(binding).try_collect()? };
+        let mut keymap = Self {
+            bindings: TABLE.iter().map(binding).try_collect()?,
+        };
         let mut changed = Vec::new();
         for (name, keys) in &settings.keys {
             let line = format!("line {}", settings.line_of(name));
-            let place = keymap.bindings.iter().position(|binding| binding.name() == *name.get_ref());
-            let place =
-                place.with_context(|| format!("{line}: there is no action `{name}`; `askgrid keys` lists them"))?;
-            keymap.bindings[place].keys =
-                keys.list().iter().map(|key| key.parse()).collect::<anyhow::Result<_>>().context(line.clone())?;
+            let place = keymap
+                .bindings
+                .iter()
+                .position(|binding| binding.name() == *name.get_ref());
+            let place = place.with_context(|| {
+                format!("{line}: there is no action `{name}`; `askgrid keys` lists them")
+            })?;
+            keymap.bindings[place].keys = keys
+                .list()
+                .iter()
+                .map(|key| key.parse())
+                .collect::<anyhow::Result<_>>()
+                .context(line.clone())?;
             changed.push((place, line));
         }
-        changed.into_iter().try_for_each(|(place, line)| keymap.check(&keymap.bindings[place]).context(line))?;
+        changed
+            .into_iter()
+            .try_for_each(|(place, line)| keymap.check(&keymap.bindings[place]).context(line))?;
         Ok(keymap)
     }
 
     /// Fails if a key of `binding` has another meaning where it works.
     pub fn check(&self, binding: &Binding) -> anyhow::Result<()> {
         let overlaps = |other: &&Binding| {
-            binding.scope.chain().contains(&other.scope) || other.scope.chain().contains(&binding.scope)
+            binding.scope.chain().contains(&other.scope)
+                || other.scope.chain().contains(&binding.scope)
         };
         for key in &binding.keys {
             ensure!(
@@ -312,7 +365,11 @@ impl Keymap {
                 .filter(overlaps)
                 .find(|other| other.action != binding.action && other.keys.contains(key))
             {
-                bail!("{key} is the key of both `{}` and `{}`", binding.name(), other.name());
+                bail!(
+                    "{key} is the key of both `{}` and `{}`",
+                    binding.name(),
+                    other.name()
+                );
             }
         }
         Ok(())
@@ -320,8 +377,17 @@ impl Keymap {
 
     /// The action of `key`, and which of its keys that is, for actions that have one for each number.
     pub fn find(&self, scope: Scope, key: Key) -> Option<(Action, usize)> {
-        let here = self.bindings.iter().filter(|binding| scope.chain().contains(&binding.scope));
-        here.filter_map(|binding| Some((binding.action, binding.keys.iter().position(|known| *known == key)?))).next()
+        let here = self
+            .bindings
+            .iter()
+            .filter(|binding| scope.chain().contains(&binding.scope));
+        here.filter_map(|binding| {
+            Some((
+                binding.action,
+                binding.keys.iter().position(|known| *known == key)?,
+            ))
+        })
+        .next()
     }
 
     pub fn binding(&self, action: Action) -> &Binding {
@@ -330,21 +396,35 @@ impl Keymap {
 
     /// How the screen names an action: its first key, or the way to it through the palette.
     pub fn key(&self, action: Action) -> String {
-        self.binding(action).keys.first().map_or_else(|| "the command palette".into(), Key::to_string)
+        self.binding(action)
+            .keys
+            .first()
+            .map_or_else(|| "the command palette".into(), Key::to_string)
     }
 
     /// The reference as Markdown.
     pub fn reference(&self) -> String {
         let section = |bindings: &[Binding]| {
-            let rows = bindings
-                .iter()
-                .map(|binding| format!("| {} | {} | `{}` |\n", binding.keys_text(), binding.help, binding.name()));
+            let rows = bindings.iter().map(|binding| {
+                format!(
+                    "| {} | {} | `{}` |\n",
+                    binding.keys_text(),
+                    binding.help,
+                    binding.name()
+                )
+            });
             format!(
                 "## {}\n\n| Keys | Action | Name in `[keys]` |\n|---|---|---|\n{}",
                 bindings[0].scope.title(),
                 rows.format("")
             )
         };
-        format!("# Keys\n\n{}", self.bindings.chunk_by(|a, b| a.scope == b.scope).map(section).format("\n"))
+        format!(
+            "# Keys\n\n{}",
+            self.bindings
+                .chunk_by(|a, b| a.scope == b.scope)
+                .map(section)
+                .format("\n")
+        )
     }
 }

@@ -8,9 +8,9 @@ use super::context::Spot;
 use super::work::{Done, Work};
 use crate::agent::Dossier;
 use crate::agent::catalogue::Catalogue;
-use crate::artifact::export::Formulas;
 use crate::artifact::{File, QueryResult, Turn};
 use crate::conversation::{Attachment, Failure};
+use crate::export::Formulas;
 use crate::settings::AgentChoice;
 use crate::store::{Bookmark, ContextInfo, Hit};
 use crate::workspace::{Job, Progress};
@@ -55,7 +55,10 @@ pub enum Effect {
     List(u32),
     Open(String),
     Load(String, Range<usize>),
-    Search { text: String, within: Option<String> },
+    Search {
+        text: String,
+        within: Option<String>,
+    },
     Save(String, Change),
     Card(AgentChoice),
     Discover(Option<String>),
@@ -64,7 +67,11 @@ pub enum Effect {
     Complete(String),
     Work(String, Spot, Work),
     Export(Export),
-    Fetch { file: Arc<File>, agent: AgentChoice, open: bool },
+    Fetch {
+        file: Arc<File>,
+        agent: AgentChoice,
+        open: bool,
+    },
     Browse(String),
     Terminal(Request),
     Quit,

@@ -174,7 +174,12 @@ impl App {
             Message::Card(agent, outcome) => {
                 let known = self.agents.entry(agent).or_default();
                 match *outcome {
-                    Ok(dossier) => *known = Acquaintance { dossier: Some(dossier), failure: None },
+                    Ok(dossier) => {
+                        *known = Acquaintance {
+                            dossier: Some(dossier),
+                            failure: None,
+                        }
+                    }
                     Err(failure) => known.failure = Some(failure),
                 }
             }
@@ -202,10 +207,12 @@ impl App {
         context.evict();
         if let Some(places) = context.missing().filter(|_| !context.loading) {
             context.loading = true;
-            self.effects.push(Effect::Load(context.info.id.clone(), places));
+            self.effects
+                .push(Effect::Load(context.info.id.clone(), places));
         }
         if self.opening.is_none() && !self.agents.contains_key(&context.info.agent) {
-            self.agents.insert(context.info.agent.clone(), Acquaintance::default());
+            self.agents
+                .insert(context.info.agent.clone(), Acquaintance::default());
             self.effects.push(Effect::Card(context.info.agent.clone()));
         }
         std::mem::take(&mut self.effects)
@@ -213,9 +220,18 @@ impl App {
 
     /// When the app next wants a [`Message::Tick`]. At rest it wants none.
     pub fn deadline(&self) -> Option<Instant> {
-        let spins = self.context.run.is_some() || self.context.bench().is_some_and(bench::Bench::is_busy);
+        let spins =
+            self.context.run.is_some() || self.context.bench().is_some_and(bench::Bench::is_busy);
         let polls = self.context.runs_elsewhere().then_some(self.poll_at);
-        [spins.then_some(self.now + SPIN), polls, self.bookmark_at, self.burst.deadline()].into_iter().flatten().min()
+        [
+            spins.then_some(self.now + SPIN),
+            polls,
+            self.bookmark_at,
+            self.burst.deadline(),
+        ]
+        .into_iter()
+        .flatten()
+        .min()
     }
 
     fn tick(&mut self) {
@@ -228,8 +244,10 @@ impl App {
         if self.context.runs_elsewhere() && self.poll_at <= self.now {
             self.poll_at = self.now + POLL;
             let last = self.context.info.turns - 1;
-            self.effects
-                .extend([Effect::Load(self.context.info.id.clone(), last..last + 1), Effect::List(self.list_size)]);
+            self.effects.extend([
+                Effect::Load(self.context.info.id.clone(), last..last + 1),
+                Effect::List(self.list_size),
+            ]);
         }
     }
 
@@ -247,7 +265,10 @@ impl App {
     }
 
     pub fn agent_name(&self) -> &str {
-        let named = self.dossier().map(|dossier| dossier.card.name.as_str()).filter(|name| !name.is_empty());
+        let named = self
+            .dossier()
+            .map(|dossier| dossier.card.name.as_str())
+            .filter(|name| !name.is_empty());
         named.unwrap_or_else(|| self.context.info.agent.label())
     }
 
@@ -256,12 +277,18 @@ impl App {
     }
 
     fn context_mut(&mut self, id: &str) -> Option<&mut Context> {
-        self.parked.iter_mut().chain([&mut self.context]).find(|context| context.info.id == id)
+        self.parked
+            .iter_mut()
+            .chain([&mut self.context])
+            .find(|context| context.info.id == id)
     }
 
     /// How many turns run in contexts that are out of sight.
     pub fn background_turns(&self) -> usize {
-        self.parked.iter().filter(|context| context.run.is_some()).count()
+        self.parked
+            .iter()
+            .filter(|context| context.run.is_some())
+            .count()
     }
 
     fn note(&mut self, text: impl Into<String>) {

@@ -57,11 +57,20 @@ pub struct Picker {
 }
 
 fn item(label: impl Into<String>, aside: impl Into<String>, choice: Choice) -> Item {
-    Item { label: label.into(), aside: aside.into(), excerpt: None, choice }
+    Item {
+        label: label.into(),
+        aside: aside.into(),
+        excerpt: None,
+        choice,
+    }
 }
 
 fn context_item(info: &ContextInfo) -> Item {
-    item(&info.title, info.particulars().join(" · "), Choice::Open(info.id.clone(), None))
+    item(
+        &info.title,
+        info.particulars().join(" · "),
+        Choice::Open(info.id.clone(), None),
+    )
 }
 
 impl App {
@@ -69,10 +78,21 @@ impl App {
         let items = match kind {
             Kind::Commands => {
                 let mut bindings: Vec<_> = self.keymap.bindings.iter().collect();
-                bindings.sort_by_key(|binding| (!self.is_available(binding.action), binding.scope == Scope::Panes));
+                bindings.sort_by_key(|binding| {
+                    (
+                        !self.is_available(binding.action),
+                        binding.scope == Scope::Panes,
+                    )
+                });
                 bindings
                     .iter()
-                    .map(|binding| item(binding.help, binding.keys_text(), Choice::Act(binding.action)))
+                    .map(|binding| {
+                        item(
+                            binding.help,
+                            binding.keys_text(),
+                            Choice::Act(binding.action),
+                        )
+                    })
                     .collect()
             }
             Kind::Contexts => {
@@ -95,9 +115,17 @@ impl App {
                 let demo = item(
                     DEMO,
                     "flights from New York",
-                    Choice::Agent(AgentChoice { address: DEMO.into(), ..AgentChoice::default() }),
+                    Choice::Agent(AgentChoice {
+                        address: DEMO.into(),
+                        ..AgentChoice::default()
+                    }),
                 );
-                saved.chain([demo, item("Find my Google data agents…", "", Choice::Discover)]).collect()
+                saved
+                    .chain([
+                        demo,
+                        item("Find my Google data agents…", "", Choice::Discover),
+                    ])
+                    .collect()
             }
         };
         self.show_picker(kind, items);
@@ -118,53 +146,93 @@ impl App {
     }
 
     pub(super) fn refilter(&mut self) {
-        let Some(Overlay::Picker(picker)) = &mut self.overlay else { return };
+        let Some(Overlay::Picker(picker)) = &mut self.overlay else {
+            return;
+        };
         let typed = picker.editor.text().trim().to_owned();
         let searches = matches!(picker.kind, Kind::Contexts | Kind::Turns);
         let pattern = Pattern::new(
             &typed,
             CaseMatching::Ignore,
             Normalization::Smart,
-            if searches { AtomKind::Substring } else { AtomKind::Fuzzy },
+            if searches {
+                AtomKind::Substring
+            } else {
+                AtomKind::Fuzzy
+            },
         );
         let (mut matcher, mut buffer) = (Matcher::new(Config::DEFAULT), Vec::new());
         let mut scored: Vec<_> = picker
             .items
             .iter()
-            .filter_map(|item| Some((pattern.score(Utf32Str::new(&item.label, &mut buffer), &mut matcher)?, item)))
+            .filter_map(|item| {
+                Some((
+                    pattern.score(Utf32Str::new(&item.label, &mut buffer), &mut matcher)?,
+                    item,
+                ))
+            })
             .collect();
         scored.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
         picker.shown = scored.into_iter().map(|(_, item)| item.clone()).collect();
-        (picker.cursor, picker.is_searching, picker.is_chosen) = (0, searches && !typed.is_empty(), false);
+        (picker.cursor, picker.is_searching, picker.is_chosen) =
+            (0, searches && !typed.is_empty(), false);
 
-        if picker.kind == Kind::Agents && (typed.contains(['/', '.']) || address::is_resource_name(&typed)) {
-            let label = AgentChoice { address: typed.clone(), ..AgentChoice::default() }.label().to_owned();
-            let word = label.split(['.', ':', '/']).next().filter(|word| word.starts_with(char::is_alphabetic));
+        if picker.kind == Kind::Agents
+            && (typed.contains(['/', '.']) || address::is_resource_name(&typed))
+        {
+            let label = AgentChoice {
+                address: typed.clone(),
+                ..AgentChoice::default()
+            }
+            .label()
+            .to_owned();
+            let word = label
+                .split(['.', ':', '/'])
+                .next()
+                .filter(|word| word.starts_with(char::is_alphabetic));
             let name = text::identifier(word.unwrap_or("agent"));
-            picker.shown.insert(0, item(format!("Add {typed}"), "", Choice::Add(typed, name)));
+            picker.shown.insert(
+                0,
+                item(format!("Add {typed}"), "", Choice::Add(typed, name)),
+            );
         } else if picker.is_searching {
             let within = (picker.kind == Kind::Turns).then(|| self.context.info.id.clone());
-            self.effects.push(Effect::Search { text: typed, within });
+            self.effects.push(Effect::Search {
+                text: typed,
+                within,
+            });
         }
     }
 
     pub(super) fn found(&mut self, typed: &str, hits: Vec<Hit>) {
-        let Some(Overlay::Picker(picker)) = &mut self.overlay else { return };
+        let Some(Overlay::Picker(picker)) = &mut self.overlay else {
+            return;
+        };
         if !picker.is_searching || picker.editor.text().trim() != typed {
             return;
         }
         for Hit { context, turn } in hits {
             let found = match turn {
                 None => context_item(&context),
-                Some((place, excerpt)) if picker.kind == Kind::Turns => {
-                    item(excerpt, format!("turn {}", place + 1), Choice::Open(context.id, Some(place)))
-                }
+                Some((place, excerpt)) if picker.kind == Kind::Turns => item(
+                    excerpt,
+                    format!("turn {}", place + 1),
+                    Choice::Open(context.id, Some(place)),
+                ),
                 Some((place, excerpt)) => Item {
                     excerpt: Some(excerpt),
-                    ..item(context.title, format!("turn {}", place + 1), Choice::Open(context.id, Some(place)))
+                    ..item(
+                        context.title,
+                        format!("turn {}", place + 1),
+                        Choice::Open(context.id, Some(place)),
+                    )
                 },
             };
-            if picker.shown.iter().all(|shown| shown.choice != found.choice) {
+            if picker
+                .shown
+                .iter()
+                .all(|shown| shown.choice != found.choice)
+            {
                 picker.shown.push(found);
             }
         }
@@ -184,21 +252,33 @@ impl App {
         self.notice = None;
         let items = catalogue.data_agents.into_iter().map(|agent| {
             let id = agent.name.rsplit('/').next().unwrap_or_default().to_owned();
-            let label = if agent.display_name.is_empty() { id.clone() } else { agent.display_name };
-            item(&label, id, Choice::Add(agent.name, text::identifier(&label)))
+            let label = if agent.display_name.is_empty() {
+                id.clone()
+            } else {
+                agent.display_name
+            };
+            item(
+                &label,
+                id,
+                Choice::Add(agent.name, text::identifier(&label)),
+            )
         });
         self.show_picker(Kind::Agents, items.collect());
     }
 
     pub(super) fn choose(&mut self, row: usize) {
-        let Some(Overlay::Picker(picker)) = &mut self.overlay else { return };
+        let Some(Overlay::Picker(picker)) = &mut self.overlay else {
+            return;
+        };
         let Some(Item { choice, .. }) = picker.shown.get(row).cloned() else {
             return picker.is_chosen = picker.is_searching;
         };
         let (typed, kind) = (picker.editor.text().trim().to_owned(), picker.kind);
         self.overlay = None;
         match choice {
-            Choice::Act(action) if !self.is_available(action) && !matches!(action, Action::Interrupt) => {
+            Choice::Act(action)
+                if !self.is_available(action) && !matches!(action, Action::Interrupt) =>
+            {
                 self.note("That has nothing to act on now.")
             }
             Choice::Act(action) => self.act(action, 0),

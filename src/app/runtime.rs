@@ -20,7 +20,8 @@ pub trait Screen {
     fn draw(&mut self, app: &mut App) -> anyhow::Result<()>;
 
     /// Does what only a terminal can. Some requests hand it to another program for a while.
-    fn fulfil(&mut self, request: Request) -> impl Future<Output = anyhow::Result<Option<Message>>>;
+    fn fulfil(&mut self, request: Request)
+    -> impl Future<Output = anyhow::Result<Option<Message>>>;
 }
 
 pub async fn run(
@@ -47,7 +48,9 @@ pub async fn run(
                             .fulfil(request)
                             .await
                             .unwrap_or_else(|error| Some(Message::Error(format!("{error:#}"))));
-                        outcome.into_iter().for_each(|message| performer.relay(message));
+                        outcome
+                            .into_iter()
+                            .for_each(|message| performer.relay(message));
                     }
                     effect => performer.perform(effect),
                 }

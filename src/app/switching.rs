@@ -36,20 +36,31 @@ impl App {
     /// Lays what we know of the open contexts over the list, since the store may be a step behind.
     fn arrange_list(&mut self, under_cursor: Option<String>) {
         let mut list = std::mem::take(&mut self.list);
-        for context in self.open_contexts().filter(|context| context.info.turns > 0) {
-            let ours = ContextInfo { state: context.state(), ..context.info.clone() };
+        for context in self
+            .open_contexts()
+            .filter(|context| context.info.turns > 0)
+        {
+            let ours = ContextInfo {
+                state: context.state(),
+                ..context.info.clone()
+            };
             match list.iter_mut().find(|info| info.id == ours.id) {
                 Some(listed)
                     if listed.turns > ours.turns
-                        || (context.run.is_none() && ours.state.is_some_and(State::is_running)) => {}
+                        || (context.run.is_none() && ours.state.is_some_and(State::is_running)) => {
+                }
                 Some(listed) => *listed = ours,
                 None => list.push(ours),
             }
         }
         list.sort_by_key(|info| Reverse((info.pinned, info.updated_at)));
-        let cursor = list.iter().position(|info| Some(&info.id) == under_cursor.as_ref());
-        (self.list_cursor, self.list) =
-            (cursor.unwrap_or_else(|| Step::By(0).from(self.list_cursor, list.len())), list);
+        let cursor = list
+            .iter()
+            .position(|info| Some(&info.id) == under_cursor.as_ref());
+        (self.list_cursor, self.list) = (
+            cursor.unwrap_or_else(|| Step::By(0).from(self.list_cursor, list.len())),
+            list,
+        );
     }
 
     pub(super) fn move_in_list(&mut self, step: Step) {
@@ -61,7 +72,11 @@ impl App {
 
     /// The context that an action is about: the one under the list's cursor, or else the current one.
     pub(super) fn subject_context(&self) -> Option<ContextInfo> {
-        let info = if self.focus == Pane::Contexts { self.list.get(self.list_cursor)? } else { &self.context.info };
+        let info = if self.focus == Pane::Contexts {
+            self.list.get(self.list_cursor)?
+        } else {
+            &self.context.info
+        };
         (info.turns > 0).then(|| info.clone())
     }
 
@@ -90,8 +105,9 @@ impl App {
         let id = info.id.clone();
         let Some((_, landing)) = self.opening.take_if(|(wanted, _)| *wanted == id) else {
             // The context was open already, and this is what other processes have added since.
-            if let Some(context) =
-                self.context_mut(&id).filter(|context| context.run.is_none() && context.info.turns < info.turns)
+            if let Some(context) = self
+                .context_mut(&id)
+                .filter(|context| context.run.is_none() && context.info.turns < info.turns)
             {
                 context.info.turns = info.turns;
                 context.fill(first, turns);
@@ -99,36 +115,67 @@ impl App {
             return;
         };
         if self.context.info.id != id {
-            let parked = self.parked.iter().position(|context| context.info.id == id).map(|at| self.parked.remove(at));
+            let parked = self
+                .parked
+                .iter()
+                .position(|context| context.info.id == id)
+                .map(|at| self.parked.remove(at));
             self.switch(parked.unwrap_or_else(|| Context::new(info, bookmark)));
         }
         let context = &mut self.context;
         context.fill(first, turns);
         if context.selected.is_none() {
-            (first..context.info.turns).rev().take(PAGE).find(|&place| context.select_in(place));
+            (first..context.info.turns)
+                .rev()
+                .take(PAGE)
+                .find(|&place| context.select_in(place));
         }
         if let Some((place, text)) = landing {
-            (context.scroll, context.picked) = (Scroll { anchor: Some((place, 0, 0)), pending: 0 }, Some(place));
+            (context.scroll, context.picked) = (
+                Scroll {
+                    anchor: Some((place, 0, 0)),
+                    pending: 0,
+                },
+                Some(place),
+            );
             (context.highlight, context.seek) = (text, Some(place));
             context.select_in(place);
         }
         if std::mem::take(&mut context.info.unread) {
-            self.effects.push(Effect::Save(id.clone(), Change::Unread(false)));
+            self.effects
+                .push(Effect::Save(id.clone(), Change::Unread(false)));
         }
         self.effects.push(Effect::Save(id, Change::Current));
         self.resume();
         self.relist();
     }
 
-    pub(super) fn loaded(&mut self, id: &str, places: Range<usize>, turns: Result<Vec<Turn>, String>) {
-        let Some(context) = self.context_mut(id) else { return };
+    pub(super) fn loaded(
+        &mut self,
+        id: &str,
+        places: Range<usize>,
+        turns: Result<Vec<Turn>, String>,
+    ) {
+        let Some(context) = self.context_mut(id) else {
+            return;
+        };
         let was_elsewhere = context.runs_elsewhere();
-        let (mut turns, cause) =
-            turns.map_or_else(|cause| (Vec::new(), cause), |turns| (turns, "It is no longer in the store.".into()));
+        let (mut turns, cause) = turns.map_or_else(
+            |cause| (Vec::new(), cause),
+            |turns| (turns, "It is no longer in the store.".into()),
+        );
         // A stand-in for each turn that cannot be had, so that it is not asked for again and again.
         turns.resize_with(places.len(), || {
-            let failure = Some(Failure::new(Fault::Other, format!("This turn cannot be read. {cause}"), ""));
-            Turn { state: State::Failed, failure, ..Turn::begun(Question::new(Kind::Ask, "", Thread::default())) }
+            let failure = Some(Failure::new(
+                Fault::Other,
+                format!("This turn cannot be read. {cause}"),
+                "",
+            ));
+            Turn {
+                state: State::Failed,
+                failure,
+                ..Turn::begun(Question::new(Kind::Ask, "", Thread::default()))
+            }
         });
         context.loading = false;
         context.fill(places.start, turns);
@@ -142,9 +189,19 @@ impl App {
     }
 
     pub(super) fn new_context(&mut self, agent: AgentChoice) {
-        let draft = if self.context.info.turns == 0 { self.composer.text() } else { std::mem::take(&mut self.unasked) };
+        let draft = if self.context.info.turns == 0 {
+            self.composer.text()
+        } else {
+            std::mem::take(&mut self.unasked)
+        };
         (self.focus, self.zoomed, self.opening) = (Pane::Composer, false, None);
-        self.switch(Context::new(ContextInfo::new(agent), Bookmark { draft, ..Bookmark::default() }));
+        self.switch(Context::new(
+            ContextInfo::new(agent),
+            Bookmark {
+                draft,
+                ..Bookmark::default()
+            },
+        ));
     }
 
     fn switch(&mut self, next: Context) {
@@ -158,8 +215,12 @@ impl App {
         let mut left = std::mem::replace(&mut self.context, next);
         left.draft.text = typed;
         self.parked.extend((left.info.turns > 0).then_some(left));
-        let mut surplus =
-            self.parked.iter().filter(|context| !context.is_precious()).count().saturating_sub(MOST_PARKED);
+        let mut surplus = self
+            .parked
+            .iter()
+            .filter(|context| !context.is_precious())
+            .count()
+            .saturating_sub(MOST_PARKED);
         self.parked.retain(|context| {
             let goes = surplus > 0 && !context.is_precious();
             surplus -= usize::from(goes);
@@ -171,41 +232,69 @@ impl App {
         self.bookmark_at = None;
         if self.context.info.turns > 0 {
             let bookmark = self.context.bookmark(&self.composer.text());
-            self.effects.push(Effect::Save(self.context.info.id.clone(), Change::Bookmark(bookmark)));
+            self.effects.push(Effect::Save(
+                self.context.info.id.clone(),
+                Change::Bookmark(bookmark),
+            ));
         }
     }
 
     fn change(&mut self, id: &str, change: Change, apply: impl Fn(&mut ContextInfo)) {
-        self.context_mut(id).into_iter().for_each(|context| apply(&mut context.info));
-        self.list.iter_mut().filter(|info| info.id == id).for_each(&apply);
+        self.context_mut(id)
+            .into_iter()
+            .for_each(|context| apply(&mut context.info));
+        self.list
+            .iter_mut()
+            .filter(|info| info.id == id)
+            .for_each(&apply);
         self.effects.push(Effect::Save(id.to_owned(), change));
         self.relist();
     }
 
     pub(super) fn rename(&mut self, id: &str, title: &str) {
-        self.change(id, Change::Title(title.to_owned()), |info| title.clone_into(&mut info.title));
+        self.change(id, Change::Title(title.to_owned()), |info| {
+            title.clone_into(&mut info.title)
+        });
     }
 
     pub(super) fn pin(&mut self, info: &ContextInfo) {
-        self.change(&info.id, Change::Pinned(!info.pinned), |known| known.pinned = !info.pinned);
+        self.change(&info.id, Change::Pinned(!info.pinned), |known| {
+            known.pinned = !info.pinned
+        });
     }
 
     pub(super) fn delete(&mut self, id: &str) {
         if self.context.info.id == id {
             let focus = self.focus;
             self.new_context(self.context.info.agent.clone());
-            self.focus = if focus == Pane::Contexts { focus } else { Pane::Composer };
+            self.focus = if focus == Pane::Contexts {
+                focus
+            } else {
+                Pane::Composer
+            };
         }
         self.parked.retain(|context| context.info.id != id);
         self.list.retain(|info| info.id != id);
-        self.effects.extend([Effect::Stop(id.to_owned()), Effect::Save(id.to_owned(), Change::Delete)]);
+        self.effects.extend([
+            Effect::Stop(id.to_owned()),
+            Effect::Save(id.to_owned(), Change::Delete),
+        ]);
         self.relist();
     }
 
     pub(super) fn quit(&mut self) {
-        let running = self.open_contexts().filter(|context| context.run.is_some()).count();
-        let is_unsaved = self.open_contexts().any(|context| context.unsaved.is_some());
-        if running > 0 || is_unsaved { self.confirm(Decision::Quit { running }) } else { self.leave() }
+        let running = self
+            .open_contexts()
+            .filter(|context| context.run.is_some())
+            .count();
+        let is_unsaved = self
+            .open_contexts()
+            .any(|context| context.unsaved.is_some());
+        if running > 0 || is_unsaved {
+            self.confirm(Decision::Quit { running })
+        } else {
+            self.leave()
+        }
     }
 
     pub(super) fn stop_all(&mut self) {
@@ -220,7 +309,10 @@ impl App {
     pub(super) fn leave(&mut self) {
         self.save_bookmark();
         let parked = self.parked.iter().map(|context| {
-            Effect::Save(context.info.id.clone(), Change::Bookmark(context.bookmark(&context.draft.text)))
+            Effect::Save(
+                context.info.id.clone(),
+                Change::Bookmark(context.bookmark(&context.draft.text)),
+            )
         });
         self.effects.extend(parked.chain([Effect::Quit]));
     }

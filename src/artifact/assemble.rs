@@ -13,10 +13,19 @@ use crate::text;
 /// How many results back a repeat is looked for. Google repeats only the latest.
 const RECENT: usize = 16;
 
-pub(super) fn turn<'a>(fold: &Fold, readings: impl Iterator<Item = &'a [Piece]>, elapsed: Duration) -> Turn {
+pub(super) fn turn<'a>(
+    fold: &Fold,
+    readings: impl Iterator<Item = &'a [Piece]>,
+    elapsed: Duration,
+) -> Turn {
     let outputs = fold.outputs();
     let is_artifact = |output: &&Output| matches!(output.origin, Origin::Artifact { .. });
-    let latest: Vec<_> = outputs.iter().rev().filter(is_artifact).take(RECENT).collect();
+    let latest: Vec<_> = outputs
+        .iter()
+        .rev()
+        .filter(is_artifact)
+        .take(RECENT)
+        .collect();
     let is_echo = |output: &Output| latest.iter().any(|artifact| same_text(artifact, output));
 
     let mut answer = Assembly::default();
@@ -26,19 +35,30 @@ pub(super) fn turn<'a>(fold: &Fold, readings: impl Iterator<Item = &'a [Piece]>,
         match &output.origin {
             Origin::Artifact { name, description } => answer.add(pieces, name, description),
             Origin::Status(state) if state.is_unsuccessful() => {
-                let message = texts(output).map(ToString::to_string).collect::<Vec<_>>().join("\n");
-                failure = failure.or((!message.trim().is_empty()).then(|| Failure::new(Fault::Other, message, "")));
+                let message = texts(output)
+                    .map(ToString::to_string)
+                    .collect::<Vec<_>>()
+                    .join("\n");
+                failure = failure
+                    .or((!message.trim().is_empty())
+                        .then(|| Failure::new(Fault::Other, message, "")));
             }
             Origin::Status(state) if !state.is_waiting() && is_echo(output) => {}
             Origin::Status(_) | Origin::Message => {
                 answer.add(pieces, "", "");
-                last_words =
-                    pieces.iter().any(|piece| matches!(piece, Piece::Step(_))).then_some(output).or(last_words);
+                last_words = pieces
+                    .iter()
+                    .any(|piece| matches!(piece, Piece::Step(_)))
+                    .then_some(output)
+                    .or(last_words);
             }
         }
     }
     // Some agents never send an artifact, and what they last said while working is their answer.
-    let has_prose = answer.slots.iter().any(|slot| matches!(slot, Slot::Block(Block::Prose(_))));
+    let has_prose = answer
+        .slots
+        .iter()
+        .any(|slot| matches!(slot, Slot::Block(Block::Prose(_))));
     let is_unanswered = answer.slots.is_empty() || (latest.is_empty() && !has_prose);
     if let Some(output) = last_words.filter(|_| is_unanswered && fold.state() == State::Completed) {
         let mut pieces = Vec::new();
@@ -47,10 +67,18 @@ pub(super) fn turn<'a>(fold: &Fold, readings: impl Iterator<Item = &'a [Piece]>,
         answer.add(&pieces, "", "");
     }
     let state = fold.state();
-    let unexplained =
-        || Failure::new(Fault::Other, format!("The task ended as {state}, and the agent gave no reason."), "");
+    let unexplained = || {
+        Failure::new(
+            Fault::Other,
+            format!("The task ended as {state}, and the agent gave no reason."),
+            "",
+        )
+    };
     let failure = failure.or_else(|| state.is_unsuccessful().then(unexplained));
-    let (steps, follow_ups) = (std::mem::take(&mut answer.steps), std::mem::take(&mut answer.follow_ups));
+    let (steps, follow_ups) = (
+        std::mem::take(&mut answer.steps),
+        std::mem::take(&mut answer.follow_ups),
+    );
     let question = fold.question().clone();
     Turn {
         question,
@@ -66,11 +94,18 @@ pub(super) fn turn<'a>(fold: &Fold, readings: impl Iterator<Item = &'a [Piece]>,
 }
 
 fn texts(output: &Output) -> impl Iterator<Item = &text::Rope> {
-    output.parts.iter().filter_map(|part| if let Content::Text(text) = &part.content { Some(text) } else { None })
+    output.parts.iter().filter_map(|part| {
+        if let Content::Text(text) = &part.content {
+            Some(text)
+        } else {
+            None
+        }
+    })
 }
 
 fn same_text(artifact: &Output, message: &Output) -> bool {
-    let is_text = texts(message).count() == message.parts.len() && !texts(message).all(text::Rope::is_blank);
+    let is_text =
+        texts(message).count() == message.parts.len() && !texts(message).all(text::Rope::is_blank);
     is_text && texts(artifact).eq(texts(message))
 }
 
@@ -106,22 +141,39 @@ impl Assembly {
                     self.slots.push(Slot::Block(block));
                 }
                 Piece::Step(step) => self.steps.push(step),
-                Piece::FollowUp(question) if self.follow_ups.iter().take(RECENT).any(|known| *known == question) => {}
+                Piece::FollowUp(question)
+                    if self
+                        .follow_ups
+                        .iter()
+                        .take(RECENT)
+                        .any(|known| *known == question) => {}
                 Piece::FollowUp(question) => self.follow_ups.push(question),
                 Piece::Matched(question) => self.matched = Some(question),
                 Piece::Source(source) => self.sources.push(source),
                 Piece::Name(name) => self.name = Some(name),
                 Piece::Stem(name) => stem = Some(name).filter(|name| !name.is_empty()),
                 Piece::ChartOf(name) => self.chart_of = Some(name),
-                Piece::Sql { text, verified, leads } => self.sql(text, verified, leads),
+                Piece::Sql {
+                    text,
+                    verified,
+                    leads,
+                } => self.sql(text, verified, leads),
                 Piece::Job(job) => {
-                    let known =
-                        self.find(|result| result.job.as_ref().is_some_and(|known| known.value() == job.value()));
+                    let known = self.find(|result| {
+                        result
+                            .job
+                            .as_ref()
+                            .is_some_and(|known| known.value() == job.value())
+                    });
                     let at = known.or(self.open).unwrap_or_else(|| self.begin());
                     self.join(at).job.get_or_insert(job);
                 }
                 Piece::Table(table) => {
-                    self.table(table, stem.take().unwrap_or_else(|| name_from(artifact_name)), description);
+                    self.table(
+                        table,
+                        stem.take().unwrap_or_else(|| name_from(artifact_name)),
+                        description,
+                    );
                 }
                 Piece::Chart(chart) => self.chart(chart, artifact_name),
             }
@@ -129,7 +181,10 @@ impl Assembly {
     }
 
     fn find(&self, matches: impl Fn(&QueryResult) -> bool) -> Option<usize> {
-        (0..self.results.len()).rev().take(RECENT).find(|&at| matches(&self.results[at]))
+        (0..self.results.len())
+            .rev()
+            .take(RECENT)
+            .find(|&at| matches(&self.results[at]))
     }
 
     fn begin(&mut self) -> usize {
@@ -139,7 +194,9 @@ impl Assembly {
     }
 
     fn open_or_begin(&mut self, has_room: impl Fn(&QueryResult) -> bool) -> usize {
-        self.open.filter(|&open| has_room(&self.results[open])).unwrap_or_else(|| self.begin())
+        self.open
+            .filter(|&open| has_room(&self.results[open]))
+            .unwrap_or_else(|| self.begin())
     }
 
     fn join(&mut self, at: usize) -> &mut QueryResult {
@@ -154,9 +211,11 @@ impl Assembly {
     }
 
     fn sql(&mut self, text: Arc<str>, verified: bool, leads: bool) {
-        let repeated = self.find(|result| result.sql.as_deref().map(str::trim) == Some(text.trim()));
-        let at = repeated
-            .unwrap_or_else(|| self.open_or_begin(|open| open.sql.is_none() && !(leads && open.table.is_some())));
+        let repeated =
+            self.find(|result| result.sql.as_deref().map(str::trim) == Some(text.trim()));
+        let at = repeated.unwrap_or_else(|| {
+            self.open_or_begin(|open| open.sql.is_none() && !(leads && open.table.is_some()))
+        });
         let matched = self.matched.take();
         let result = self.join(at);
         result.sql.get_or_insert(text);
@@ -166,16 +225,23 @@ impl Assembly {
 
     fn table(&mut self, table: Arc<Table>, fallback_name: String, description: &str) {
         let name = self.name.take().filter(|name| !name.is_empty());
-        let awaited = self.open.is_some_and(|open| self.results[open].table.is_none());
-        let repeated =
-            self.find(|result| result.holds(&table) && name.as_ref().is_none_or(|name| *name == result.name));
+        let awaited = self
+            .open
+            .is_some_and(|open| self.results[open].table.is_none());
+        let repeated = self.find(|result| {
+            result.holds(&table) && name.as_ref().is_none_or(|name| *name == result.name)
+        });
         if let Some(at) = repeated.filter(|_| !awaited) {
             self.open = Some(at);
             return;
         }
         let at = self.open_or_begin(|open| open.table.is_none());
         // A result stands where its table came: SQL can arrive long before, among the steps.
-        if let Some(slot) = self.slots.iter().rposition(|slot| matches!(slot, Slot::Result(result) if *result == at)) {
+        if let Some(slot) = self
+            .slots
+            .iter()
+            .rposition(|slot| matches!(slot, Slot::Result(result) if *result == at))
+        {
             self.slots[slot..].rotate_left(1);
         }
         let result = self.join(at);
@@ -187,7 +253,15 @@ impl Assembly {
     fn chart(&mut self, chart: Arc<Chart>, artifact_name: &str) {
         let announced = self.chart_of.take();
         let name = chart.table_name.clone().or(announced);
-        if self.find(|result| result.chart.as_ref().is_some_and(|known| known.spec == chart.spec)).is_some() {
+        if self
+            .find(|result| {
+                result
+                    .chart
+                    .as_ref()
+                    .is_some_and(|known| known.spec == chart.spec)
+            })
+            .is_some()
+        {
             return;
         }
         let at = match self.find(|result| Some(&result.name) == name.as_ref()) {
@@ -202,14 +276,21 @@ impl Assembly {
                     Some(rows) => result.holds(rows),
                     None => name.is_none() && result.table.is_some(),
                 };
-                let drawn = self.find(is_drawn).filter(|&at| self.results[at].chart.is_none());
+                let drawn = self
+                    .find(is_drawn)
+                    .filter(|&at| self.results[at].chart.is_none());
                 drawn.unwrap_or_else(|| self.open_or_begin(|open| open.chart.is_none()))
             }
         };
         let result = self.join(at);
         if result.name.is_empty() {
-            result.name =
-                name.unwrap_or_else(|| name_from(if chart.title.is_empty() { artifact_name } else { &chart.title }));
+            result.name = name.unwrap_or_else(|| {
+                name_from(if chart.title.is_empty() {
+                    artifact_name
+                } else {
+                    &chart.title
+                })
+            });
         }
         result.chart = Some(chart);
     }
@@ -217,14 +298,22 @@ impl Assembly {
     fn finish(mut self) -> Vec<Block> {
         let mut taken = HashSet::new();
         let mut finished = |mut result: QueryResult| {
-            let base = if result.name.is_empty() { "result".to_owned() } else { result.name };
+            let base = if result.name.is_empty() {
+                "result".to_owned()
+            } else {
+                result.name
+            };
             let numbered = (taken.len() + 1..).map(|number| format!("{base}_{number}"));
-            result.name =
-                [base.clone()].into_iter().chain(numbered).find(|name| taken.insert(name.clone())).unwrap_or(base);
+            result.name = [base.clone()]
+                .into_iter()
+                .chain(numbered)
+                .find(|name| taken.insert(name.clone()))
+                .unwrap_or(base);
             match (&result.chart, &result.table) {
                 (Some(chart), None) => result.table = chart.data.clone(),
                 (Some(chart), Some(table)) if chart.data.is_none() => {
-                    result.chart = Some(Chart::read(chart.spec.clone(), Some(table.clone())).into());
+                    result.chart =
+                        Some(Chart::read(chart.spec.clone(), Some(table.clone())).into());
                 }
                 _ => {}
             }
@@ -240,12 +329,18 @@ impl Assembly {
 
 impl QueryResult {
     fn holds(&self, table: &Table) -> bool {
-        self.table.as_ref().is_some_and(|known| known.same_values(table))
+        self.table
+            .as_ref()
+            .is_some_and(|known| known.same_values(table))
     }
 }
 
 /// An artifact's name as a table's, unless it would say nothing or is a word of SQL's own.
 fn name_from(artifact_name: &str) -> String {
     let name = text::identifier(artifact_name);
-    if matches!(name.as_str(), "table" | "final_response" | "data_result") { String::new() } else { name }
+    if matches!(name.as_str(), "table" | "final_response" | "data_result") {
+        String::new()
+    } else {
+        name
+    }
 }

@@ -29,13 +29,20 @@ struct Tag {
 }
 
 fn tag(part: &Part) -> Option<Tag> {
-    part.metadata.as_ref().and_then(Json::read::<Metadata>).map(|metadata| metadata.gda_message)
+    part.metadata
+        .as_ref()
+        .and_then(Json::read::<Metadata>)
+        .map(|metadata| metadata.gda_message)
 }
 
 /// Whether the tags of two neighbouring texts, if they have any, let them be chunks of one.
 pub(super) fn continues(last: &Part, next: &Part) -> bool {
     let [last, next] = [last, next].map(|part| tag(part).map(|tag| tag.sub_type));
-    last == next && matches!(last.as_deref(), None | Some("final_response" | "result_data"))
+    last == next
+        && matches!(
+            last.as_deref(),
+            None | Some("final_response" | "result_data")
+        )
 }
 
 /// Reads a tagged part into `pieces`. Returns false for a part to be shown by its content instead.
@@ -48,11 +55,21 @@ pub(super) fn read(part: &Part, pieces: &mut Vec<Piece>) -> bool {
         Content::File(_) => return false,
     };
     // The same thing has come as the part's text in one month and as the tag's value in the next.
-    let text = || if rope.is_blank() { tag.value.as_str().unwrap_or_default().to_owned() } else { rope.to_string() };
+    let text = || {
+        if rope.is_blank() {
+            tag.value.as_str().unwrap_or_default().to_owned()
+        } else {
+            rope.to_string()
+        }
+    };
     let sql = |verified| {
         let text = text();
         let sql = text::fenced(&text).map_or(text.as_str(), |(_, body)| body);
-        (!sql.trim().is_empty()).then(|| Piece::Sql { text: sql.into(), verified, leads: true })
+        (!sql.trim().is_empty()).then(|| Piece::Sql {
+            text: sql.into(),
+            verified,
+            leads: true,
+        })
     };
     match (tag.sub_type.as_str(), data) {
         ("thought", None) => thought(rope, pieces),
@@ -64,15 +81,25 @@ pub(super) fn read(part: &Part, pieces: &mut Vec<Piece>) -> bool {
         ("query_data_result_name", None) => pieces.push(Piece::ChartOf(text())),
         ("query_datasource", Some(source)) => pieces.push(Piece::Source(table_name(source))),
         ("big_query_job", Some(job)) => pieces.push(Piece::Job(job.clone())),
-        ("result_vega_config", Some(spec)) => pieces.push(Piece::Chart(Chart::read(spec.clone(), None).into())),
+        ("result_vega_config", Some(spec)) => {
+            pieces.push(Piece::Chart(Chart::read(spec.clone(), None).into()))
+        }
         ("result_data", _) => result_data(part, pieces),
         ("followup_questions", None) => {
             pieces.extend((!rope.is_blank()).then(|| Piece::FollowUp(text().trim().into())))
         }
         ("followup_questions", Some(data)) => {
             let data = data.value();
-            let Some(questions) = data["recommendedQuestionsResponse"]["questions"].as_array() else { return false };
-            pieces.extend(questions.iter().filter_map(Value::as_str).map(|question| Piece::FollowUp(question.into())));
+            let Some(questions) = data["recommendedQuestionsResponse"]["questions"].as_array()
+            else {
+                return false;
+            };
+            pieces.extend(
+                questions
+                    .iter()
+                    .filter_map(Value::as_str)
+                    .map(|question| Piece::FollowUp(question.into())),
+            );
         }
         ("query_question" | "query_name" | "query_instructions", _) => {}
         ("big_query_job_destination_table" | "big_query_job_schema" | "result_schema", _) => {}
@@ -87,7 +114,10 @@ fn thought(text: &Rope, pieces: &mut Vec<Piece>) {
     if let Some(Piece::Step(step)) = pieces.last_mut()
         && step.body.is_blank()
     {
-        *step = Arc::new(Step { title: step.title.clone(), body: text.clone() });
+        *step = Arc::new(Step {
+            title: step.title.clone(),
+            body: text.clone(),
+        });
     } else if !text.is_blank() {
         pieces.push(Piece::Step(piece::step(text)));
     }
@@ -112,8 +142,15 @@ fn result_data(part: &Part, pieces: &mut Vec<Piece>) {
 
 fn table_name(source: &Json) -> String {
     let reference = source.value();
-    let path: Vec<_> = ["projectId", "datasetId", "tableId"].iter().filter_map(|key| reference[key].as_str()).collect();
-    if path.is_empty() { reference.to_string() } else { path.join(".") }
+    let path: Vec<_> = ["projectId", "datasetId", "tableId"]
+        .iter()
+        .filter_map(|key| reference[key].as_str())
+        .collect();
+    if path.is_empty() {
+        reference.to_string()
+    } else {
+        path.join(".")
+    }
 }
 
 /// Where a BigQuery job is in Google's console.
@@ -121,6 +158,12 @@ pub fn job_link(job: &Json) -> Option<String> {
     let job = job.value();
     let (project, id) = (job["projectId"].as_str()?, job["jobId"].as_str()?);
     let reference = format!("bq:{}:{id}", job["location"].as_str().unwrap_or("US"));
-    let query = [("project", project), ("j", &reference), ("page", "queryresults")];
-    url::Url::parse_with_params("https://console.cloud.google.com/bigquery", query).ok().map(String::from)
+    let query = [
+        ("project", project),
+        ("j", &reference),
+        ("page", "queryresults"),
+    ];
+    url::Url::parse_with_params("https://console.cloud.google.com/bigquery", query)
+        .ok()
+        .map(String::from)
 }

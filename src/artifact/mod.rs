@@ -1,20 +1,18 @@
-//! What an agent's parts mean: steps, prose, results and files, and how they leave askgrid again.
+//! What an agent's parts mean: steps, prose, results and files.
 
 mod assemble;
-pub mod chart;
-pub mod export;
 mod google;
 pub mod local;
 mod piece;
+mod released;
 pub mod sql;
-pub mod table;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use chart::Chart;
 pub use google::job_link;
-pub use table::Table;
+#[allow(deprecated)]
+pub use released::*;
 
 use crate::a2a::{FileContent, Json};
 use crate::conversation::{Failure, Fold, Log, Question, State, Thread};
@@ -93,13 +91,18 @@ pub struct Reader {
 
 impl Reader {
     pub fn read(&mut self, fold: &Fold, elapsed: Duration) -> Turn {
-        self.readings.resize_with(fold.outputs().len(), Default::default);
+        self.readings
+            .resize_with(fold.outputs().len(), Default::default);
         for (output, reading) in fold.outputs().iter().zip(&mut self.readings) {
             if reading.0 != output.revision {
                 *reading = (output.revision, piece::read(output, fold.question().kind));
             }
         }
-        assemble::turn(fold, self.readings.iter().map(|(_, pieces)| pieces.as_slice()), elapsed)
+        assemble::turn(
+            fold,
+            self.readings.iter().map(|(_, pieces)| pieces.as_slice()),
+            elapsed,
+        )
     }
 }
 
@@ -122,14 +125,27 @@ impl Turn {
     }
 
     /// [`Self::text`] in pieces, for writing out with no copy: each block trimmed, and an empty line between two.
-    fn prose(&self) -> impl Iterator<Item = &str> {
-        let blocks =
-            self.blocks.iter().filter_map(|block| if let Block::Prose(prose) = block { Some(prose) } else { None });
-        blocks.flat_map(|passages| ["\n\n"].into_iter().chain(Passage::trimmed(passages))).skip(1)
+    pub(crate) fn prose(&self) -> impl Iterator<Item = &str> {
+        let blocks = self.blocks.iter().filter_map(|block| {
+            if let Block::Prose(prose) = block {
+                Some(prose)
+            } else {
+                None
+            }
+        });
+        blocks
+            .flat_map(|passages| ["\n\n"].into_iter().chain(Passage::trimmed(passages)))
+            .skip(1)
     }
 
     pub fn results(&self) -> impl DoubleEndedIterator<Item = &Arc<QueryResult>> {
-        self.blocks.iter().filter_map(|block| if let Block::Result(result) = block { Some(result) } else { None })
+        self.blocks.iter().filter_map(|block| {
+            if let Block::Result(result) = block {
+                Some(result)
+            } else {
+                None
+            }
+        })
     }
 
     /// What a search of this turn looks through, with the cells of at most `rows` rows of each table.
@@ -137,14 +153,24 @@ impl Turn {
         let mut lines = vec![self.question.text.clone()];
         for block in &self.blocks {
             match block {
-                Block::Prose(passages) => lines.push(Passage::join(&passages[..passages.len().min(64)])),
+                Block::Prose(passages) => {
+                    lines.push(Passage::join(&passages[..passages.len().min(64)]))
+                }
                 Block::File(file) => lines.push(file.name.clone()),
                 Block::Data(_) => {}
                 Block::Result(result) => {
-                    lines.extend([result.name.clone(), result.sql.as_deref().unwrap_or_default().to_owned()]);
+                    lines.extend([
+                        result.name.clone(),
+                        result.sql.as_deref().unwrap_or_default().to_owned(),
+                    ]);
                     let Some(table) = &result.table else { continue };
                     lines.push(table.names().collect::<Vec<_>>().join(" · "));
-                    let cells = |row| table.row(row).map(|cell| text::clip(cell.text(), 1000)).collect::<Vec<_>>();
+                    let cells = |row| {
+                        table
+                            .row(row)
+                            .map(|cell| text::clip(cell.text(), 1000))
+                            .collect::<Vec<_>>()
+                    };
                     lines.extend((0..table.len().min(rows)).map(|row| cells(row).join(" · ")));
                 }
             }
@@ -164,7 +190,11 @@ impl Passage {
         let first = passages.iter().position(is_filled).unwrap_or(1);
         let last = passages.iter().rposition(is_filled).unwrap_or(0);
         (first..=last).map(move |at| {
-            let text = if at == first { passages[at].text.trim_start() } else { &passages[at].text };
+            let text = if at == first {
+                passages[at].text.trim_start()
+            } else {
+                &passages[at].text
+            };
             if at == last { text.trim_end() } else { text }
         })
     }
@@ -179,7 +209,10 @@ impl Passage {
         let passage = |text: Arc<str>| {
             let fences = text.lines().filter(|line| text::is_fence(line)).count();
             let after = in_fence ^ (fences % 2 == 1);
-            Self { text, in_fence: std::mem::replace(&mut in_fence, after) }
+            Self {
+                text,
+                in_fence: std::mem::replace(&mut in_fence, after),
+            }
         };
         pieces.into_iter().map(passage).collect()
     }
@@ -189,19 +222,29 @@ impl QueryResult {
     /// `revenue · 3 rows · verified SQL`.
     pub fn caption(&self) -> String {
         let extent = self.table.as_ref().map(|table| table.extent());
-        let parts = [Some(self.name.clone()), extent, self.verified.then(|| "verified SQL".into())];
+        let parts = [
+            Some(self.name.clone()),
+            extent,
+            self.verified.then(|| "verified SQL".into()),
+        ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
     }
 }
 
 impl File {
     pub fn bytes(&self) -> Option<&Arc<[u8]>> {
-        if let FileContent::Bytes(bytes) = &self.content { Some(bytes) } else { None }
+        if let FileContent::Bytes(bytes) = &self.content {
+            Some(bytes)
+        } else {
+            None
+        }
     }
 
     /// `a.png · image/png · 512 B`.
     pub fn caption(&self) -> String {
-        let size = self.bytes().map_or_else(|| "linked".into(), |bytes| text::size(bytes.len()));
+        let size = self
+            .bytes()
+            .map_or_else(|| "linked".into(), |bytes| text::size(bytes.len()));
         format!("{} · {} · {size}", self.name, self.media_type)
     }
 }

@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::table::markdown;
 use super::{Block, Chart, File, Passage, Step, Table, google};
 use crate::a2a::{Content, FileContent, Json, Part};
 use crate::conversation::{Kind, Origin, Output};
+use crate::table::markdown;
 use crate::text::{self, Rope};
 
 #[derive(Clone, Debug)]
@@ -44,7 +44,10 @@ pub(super) fn read(output: &Output, kind: Kind) -> Vec<Piece> {
         }
     }
     if kind == Kind::Load {
-        let is_delimited = output.parts.iter().all(|part| part.media_type == "text/csv");
+        let is_delimited = output
+            .parts
+            .iter()
+            .all(|part| part.media_type == "text/csv");
         pieces.retain(|piece| !matches!(piece, Piece::Block(Block::File(_))));
         for piece in &mut pieces {
             if let (true, Piece::Table(table)) = (is_delimited, piece) {
@@ -57,8 +60,15 @@ pub(super) fn read(output: &Output, kind: Kind) -> Vec<Piece> {
 
 /// Whether `next` is one more chunk of a text, and a part of its own only because its metadata differs.
 fn continues(last: &Part, next: &Part) -> bool {
-    let (Content::Text(before), Content::Text(after)) = (&last.content, &next.content) else { return false };
-    let opens_table = after.head().lines().filter(|line| !line.is_empty()).nth(1).is_some_and(text::is_table_rule);
+    let (Content::Text(before), Content::Text(after)) = (&last.content, &next.content) else {
+        return false;
+    };
+    let opens_table = after
+        .head()
+        .lines()
+        .filter(|line| !line.is_empty())
+        .nth(1)
+        .is_some_and(text::is_table_rule);
     let is_fenced = |text: &Rope| text::fenced(text.head()).is_some();
     let stands_alone = opens_table || is_fenced(before) || is_fenced(after);
     last.metadata != next.metadata
@@ -70,7 +80,9 @@ fn continues(last: &Part, next: &Part) -> bool {
 fn joined(run: &[Part]) -> Cow<'_, Part> {
     let mut whole = Cow::Borrowed(&run[0]);
     for part in &run[1..] {
-        if let (Content::Text(text), Content::Text(more)) = (&mut whole.to_mut().content, &part.content) {
+        if let (Content::Text(text), Content::Text(more)) =
+            (&mut whole.to_mut().content, &part.content)
+        {
             text.append(more);
         }
     }
@@ -78,7 +90,13 @@ fn joined(run: &[Part]) -> Cow<'_, Part> {
 }
 
 pub(super) fn by_content(part: &Part, is_progress: bool, pieces: &mut Vec<Piece>) {
-    let media_type = part.media_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
+    let media_type = part
+        .media_type
+        .split(';')
+        .next()
+        .unwrap_or_default()
+        .trim()
+        .to_ascii_lowercase();
     match &part.content {
         Content::Text(text) if text.is_blank() => {}
         Content::Text(text) if is_progress => pieces.push(Piece::Step(step(text))),
@@ -89,7 +107,14 @@ pub(super) fn by_content(part: &Part, is_progress: bool, pieces: &mut Vec<Piece>
             }
             let whole = text.to_string();
             let (language, body) = text::fenced(&whole).unwrap_or(("", &whole));
-            match by_format(&if is_prose { language.to_ascii_lowercase() } else { media_type }, body) {
+            match by_format(
+                &if is_prose {
+                    language.to_ascii_lowercase()
+                } else {
+                    media_type
+                },
+                body,
+            ) {
                 Some(Ok(piece)) => pieces.push(piece),
                 _ => prose(text, pieces),
             }
@@ -102,16 +127,22 @@ pub(super) fn by_content(part: &Part, is_progress: bool, pieces: &mut Vec<Piece>
 /// Reads text in a format that a media type, a file extension or a fence's language names.
 fn by_format(format: &str, text: &str) -> Option<Result<Piece, String>> {
     let table = |table: Result<Table, String>| table.map(|table| Piece::Table(table.into()));
-    Some(match format.rsplit(['/', '+']).next()?.trim_start_matches("x-") {
-        "sql" | "googlesql" | "bigquery" => Ok(Piece::Sql { text: text.into(), verified: false, leads: false }),
-        "csv" | "tsv" | "tab-separated-values" => table(Table::from_delimited(text)),
-        "jsonl" | "ndjson" | "jsonlines" => table(Table::from_json_lines(text)),
-        "json" | "vega-lite" => match Json::parse(text).map(data) {
-            Some(Piece::Block(_)) => return None,
-            piece => piece.ok_or_else(|| "it is not valid JSON".into()),
+    Some(
+        match format.rsplit(['/', '+']).next()?.trim_start_matches("x-") {
+            "sql" | "googlesql" | "bigquery" => Ok(Piece::Sql {
+                text: text.into(),
+                verified: false,
+                leads: false,
+            }),
+            "csv" | "tsv" | "tab-separated-values" => table(Table::from_delimited(text)),
+            "jsonl" | "ndjson" | "jsonlines" => table(Table::from_json_lines(text)),
+            "json" | "vega-lite" => match Json::parse(text).map(data) {
+                Some(Piece::Block(_)) => return None,
+                piece => piece.ok_or_else(|| "it is not valid JSON".into()),
+            },
+            _ => return None,
         },
-        _ => return None,
-    })
+    )
 }
 
 fn data(json: Json) -> Piece {
@@ -125,18 +156,31 @@ fn data(json: Json) -> Piece {
 }
 
 fn file(name: &str, media_type: String, content: &FileContent, pieces: &mut Vec<Piece>) {
-    let guessed = || mime_guess::from_path(name).first_or_octet_stream().to_string();
-    let media_type = if media_type.is_empty() { guessed() } else { media_type };
+    let guessed = || {
+        mime_guess::from_path(name)
+            .first_or_octet_stream()
+            .to_string()
+    };
+    let media_type = if media_type.is_empty() {
+        guessed()
+    } else {
+        media_type
+    };
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
-    let mut problem = matches!(content, FileContent::Undecodable).then(|| "its bytes are not valid base64".to_owned());
+    let mut problem = matches!(content, FileContent::Undecodable)
+        .then(|| "its bytes are not valid base64".to_owned());
     if let FileContent::Bytes(bytes) = content
         && !media_type.starts_with("image/")
     {
         let (text, _, had_errors) = encoding_rs::UTF_8.decode(bytes);
-        match by_format(&extension.to_ascii_lowercase(), &text).or_else(|| by_format(&media_type, &text)) {
+        match by_format(&extension.to_ascii_lowercase(), &text)
+            .or_else(|| by_format(&media_type, &text))
+        {
             Some(Ok(Piece::Table(mut table))) => {
                 if had_errors {
-                    Arc::make_mut(&mut table).notes.push("The file is not UTF-8, so some letters show as �.".into());
+                    Arc::make_mut(&mut table)
+                        .notes
+                        .push("The file is not UTF-8, so some letters show as �.".into());
                 }
                 pieces.extend([Piece::Stem(text::identifier(stem)), Piece::Table(table)]);
             }
@@ -146,7 +190,15 @@ fn file(name: &str, media_type: String, content: &FileContent, pieces: &mut Vec<
         }
     }
     let name = if name.is_empty() { "file" } else { name }.to_owned();
-    pieces.push(Piece::Block(Block::File(File { name, media_type, content: content.clone(), problem }.into())));
+    pieces.push(Piece::Block(Block::File(
+        File {
+            name,
+            media_type,
+            content: content.clone(),
+            problem,
+        }
+        .into(),
+    )));
 }
 
 /// Markdown, with each table in it taken out as a table.
@@ -155,7 +207,9 @@ pub(super) fn prose(text: &Rope, pieces: &mut Vec<Piece>) {
     for table in markdown::locate(text).into_iter().map(Some).chain([None]) {
         let before = text.slice(start..table.as_ref().map_or(usize::MAX, |table| table.start));
         if before.iter().any(|piece| !piece.trim().is_empty()) {
-            pieces.push(Piece::Block(Block::Prose(Passage::from_pieces(before).into())));
+            pieces.push(Piece::Block(Block::Prose(
+                Passage::from_pieces(before).into(),
+            )));
         }
         if let Some(table) = table {
             start = table.end;
@@ -168,5 +222,12 @@ pub(super) fn prose(text: &Rope, pieces: &mut Vec<Piece>) {
 pub(super) fn step(text: &Rope) -> Arc<Step> {
     let head = text.head().trim();
     let title = text::clip(head.lines().next().unwrap_or_default(), 100);
-    Arc::new(Step { body: if title == head { Rope::default() } else { text.clone() }, title })
+    Arc::new(Step {
+        body: if title == head {
+            Rope::default()
+        } else {
+            text.clone()
+        },
+        title,
+    })
 }

@@ -19,7 +19,11 @@ use crate::net::{self, Proof};
 use crate::{files, limits, settings};
 
 pub const LOGIN: &str = "gcloud auth application-default login";
-const GCLOUD: &str = if cfg!(windows) { "gcloud.cmd" } else { "gcloud" };
+const GCLOUD: &str = if cfg!(windows) {
+    "gcloud.cmd"
+} else {
+    "gcloud"
+};
 
 pub struct Google {
     settings: settings::Google,
@@ -45,9 +49,15 @@ fn named_file() -> Option<PathBuf> {
 
 fn default_file() -> Option<PathBuf> {
     let usual = || {
-        if cfg!(windows) { variable("APPDATA").map(PathBuf::from) } else { Some(std::env::home_dir()?.join(".config")) }
+        if cfg!(windows) {
+            variable("APPDATA").map(PathBuf::from)
+        } else {
+            Some(std::env::home_dir()?.join(".config"))
+        }
     };
-    let folder = variable("CLOUDSDK_CONFIG").map(PathBuf::from).or_else(|| Some(usual()?.join("gcloud")))?;
+    let folder = variable("CLOUDSDK_CONFIG")
+        .map(PathBuf::from)
+        .or_else(|| Some(usual()?.join("gcloud")))?;
     Some(folder.join("application_default_credentials.json")).filter(|path| path.exists())
 }
 
@@ -57,7 +67,11 @@ fn read(path: &Path) -> anyhow::Result<Value> {
 }
 
 fn file_member(key: &str) -> Option<String> {
-    Some(read(&named_file().or_else(default_file)?).ok()?[key].as_str()?.to_owned())
+    Some(
+        read(&named_file().or_else(default_file)?).ok()?[key]
+            .as_str()?
+            .to_owned(),
+    )
 }
 
 /// The library's default builder would fall back to the metadata server unasked, so the type is ours to read.
@@ -66,25 +80,44 @@ fn from_file(path: &Path) -> anyhow::Result<AccessTokenCredentials> {
     let built = match json["type"].as_str().unwrap_or_default() {
         "authorized_user" => user_account::Builder::new(json).build_access_token_credentials(),
         "service_account" => service_account::Builder::new(json).build_access_token_credentials(),
-        "impersonated_service_account" => impersonated::Builder::new(json).build_access_token_credentials(),
+        "impersonated_service_account" => {
+            impersonated::Builder::new(json).build_access_token_credentials()
+        }
         "external_account" => external_account::Builder::new(json).build_access_token_credentials(),
-        other => bail!("{} holds credentials of the unknown type {other:?}", path.display()),
+        other => bail!(
+            "{} holds credentials of the unknown type {other:?}",
+            path.display()
+        ),
     };
     built.with_context(|| format!("{} cannot be used", path.display()))
 }
 
 fn explain(cause: anyhow::Error) -> Failure {
-    if cause.is::<Elapsed>() || cause.downcast_ref().is_some_and(CredentialsError::is_transient) {
-        Failure::new(Fault::Other, format!("Cannot sign in to Google: {}.", cause.root_cause()), OFFLINE)
+    if cause.is::<Elapsed>()
+        || cause
+            .downcast_ref()
+            .is_some_and(CredentialsError::is_transient)
+    {
+        Failure::new(
+            Fault::Other,
+            format!("Cannot sign in to Google: {}.", cause.root_cause()),
+            OFFLINE,
+        )
     } else {
-        Failure::new(Fault::SignIn, format!("Cannot sign in to Google: {cause:#}."), advice())
+        Failure::new(
+            Fault::SignIn,
+            format!("Cannot sign in to Google: {cause:#}."),
+            advice(),
+        )
     }
 }
 
 /// How to come by credentials that work.
 pub fn advice() -> String {
     match named_file() {
-        Some(_) => format!("Mend the file that GOOGLE_APPLICATION_CREDENTIALS names, or unset that and run `{LOGIN}`."),
+        Some(_) => format!(
+            "Mend the file that GOOGLE_APPLICATION_CREDENTIALS names, or unset that and run `{LOGIN}`."
+        ),
         None => format!("Run `{LOGIN}`."),
     }
 }
@@ -95,7 +128,9 @@ impl Source {
             Self::Gcloud(token) => Ok(token.clone()),
             Self::Library(credentials) => {
                 let token = tokio::time::timeout(net::PATIENCE, credentials.access_token()).await;
-                Ok(token.context("Google's sign-in service did not answer")??.token)
+                Ok(token
+                    .context("Google's sign-in service did not answer")??
+                    .token)
             }
         }
     }
@@ -103,7 +138,11 @@ impl Source {
 
 impl Google {
     pub fn new(settings: settings::Google) -> Self {
-        Self { settings, source: Mutex::default(), was_refused: false.into() }
+        Self {
+            settings,
+            source: Mutex::default(),
+            was_refused: false.into(),
+        }
     }
 
     async fn find(&self) -> anyhow::Result<Source> {
@@ -113,8 +152,12 @@ impl Google {
         }
         let library = match default_file() {
             Some(path) => from_file(&path),
-            None if self.settings.metadata_server => Ok(mds::Builder::default().build_access_token_credentials()?),
-            None => Err(anyhow::anyhow!("there are no Application Default Credentials")),
+            None if self.settings.metadata_server => {
+                Ok(mds::Builder::default().build_access_token_credentials()?)
+            }
+            None => Err(anyhow::anyhow!(
+                "there are no Application Default Credentials"
+            )),
         };
         let working = async {
             let source = Source::Library(library?);
@@ -124,7 +167,10 @@ impl Google {
             Ok(source) => return Ok(source),
             Err(cause) => cause,
         };
-        output_of(&format!("{GCLOUD} auth print-access-token")).await.map(Source::Gcloud).map_err(|_| cause)
+        output_of(&format!("{GCLOUD} auth print-access-token"))
+            .await
+            .map(Source::Gcloud)
+            .map_err(|_| cause)
     }
 
     pub(super) async fn sign(&self, proof: &mut Proof) -> Result<(), Failure> {
@@ -137,7 +183,9 @@ impl Google {
             };
             proof.authorization("Bearer", &source.token().await?)?;
             *kept = Some(source);
-            self.quota_project().map_or(Ok(()), |project| proof.header("x-goog-user-project", &project))
+            self.quota_project().map_or(Ok(()), |project| {
+                proof.header("x-goog-user-project", &project)
+            })
         };
         signed.await.map_err(explain)
     }
@@ -148,14 +196,23 @@ impl Google {
     }
 
     fn quota_project(&self) -> Option<String> {
-        let named = self.settings.quota_project.clone().or_else(|| variable("GOOGLE_CLOUD_QUOTA_PROJECT"));
+        let named = self
+            .settings
+            .quota_project
+            .clone()
+            .or_else(|| variable("GOOGLE_CLOUD_QUOTA_PROJECT"));
         named.or_else(|| file_member("quota_project_id"))
     }
 
     /// The project that the credentials belong to.
     pub async fn project(&self) -> Option<String> {
-        match variable("GOOGLE_CLOUD_PROJECT").or_else(|| file_member("project_id")).or_else(|| self.quota_project()) {
-            None => output_of(&format!("{GCLOUD} config get-value project")).await.ok(),
+        match variable("GOOGLE_CLOUD_PROJECT")
+            .or_else(|| file_member("project_id"))
+            .or_else(|| self.quota_project())
+        {
+            None => output_of(&format!("{GCLOUD} config get-value project"))
+                .await
+                .ok(),
             known => known,
         }
     }
@@ -166,10 +223,18 @@ impl Google {
         if named_file().is_some() || (signed.is_ok() && !self.was_refused.load(Ordering::Relaxed)) {
             return Ok(signed?);
         }
-        let status = tokio::process::Command::new(GCLOUD).args(LOGIN.split(' ').skip(1)).status().await;
+        let status = tokio::process::Command::new(GCLOUD)
+            .args(LOGIN.split(' ').skip(1))
+            .status()
+            .await;
         let advice = "Install the Google Cloud CLI, or set GOOGLE_APPLICATION_CREDENTIALS.";
-        let status =
-            status.map_err(|error| Failure::new(Fault::SignIn, format!("Cannot run gcloud: {error}."), advice))?;
+        let status = status.map_err(|error| {
+            Failure::new(
+                Fault::SignIn,
+                format!("Cannot run gcloud: {error}."),
+                advice,
+            )
+        })?;
         anyhow::ensure!(status.success(), "`{LOGIN}` failed");
         Ok(())
     }

@@ -23,7 +23,8 @@ use crate::net::{self, Proof, Route};
 use crate::settings::{Header, Profile, Secret};
 use crate::text;
 
-const OFFLINE: &str = "The sign-in server cannot be reached. Check your network, then send the question again.";
+const OFFLINE: &str =
+    "The sign-in server cannot be reached. Check your network, then send the question again.";
 
 /// Signs the requests to one agent.
 pub struct Signer {
@@ -48,25 +49,48 @@ struct Demand<'a> {
 }
 
 fn setup(error: anyhow::Error) -> Failure {
-    Failure::new(Fault::Setup, text::sentence(&error), "Mend the agent's settings; `askgrid doctor` checks them.")
+    Failure::new(
+        Fault::Setup,
+        text::sentence(&error),
+        "Mend the agent's settings; `askgrid doctor` checks them.",
+    )
 }
 
 /// The sets of schemes that would each do. A card that requires none may still offer some.
 fn alternatives(card: &Card) -> Vec<Vec<Demand<'_>>> {
-    fn demands<'a>(card: &'a Card, Requirement(schemes): &'a Requirement) -> Option<Vec<Demand<'a>>> {
+    fn demands<'a>(
+        card: &'a Card,
+        Requirement(schemes): &'a Requirement,
+    ) -> Option<Vec<Demand<'a>>> {
         schemes
             .iter()
-            .map(|(name, scopes)| Some(Demand { name, method: &card.security_schemes.get(name)?.method, scopes }))
+            .map(|(name, scopes)| {
+                Some(Demand {
+                    name,
+                    method: &card.security_schemes.get(name)?.method,
+                    scopes,
+                })
+            })
             .collect()
     }
     if card.security.is_empty() {
         return card
             .security_schemes
             .iter()
-            .map(|(name, scheme)| vec![Demand { name, method: &scheme.method, scopes: &[] }])
+            .map(|(name, scheme)| {
+                vec![Demand {
+                    name,
+                    method: &scheme.method,
+                    scopes: &[],
+                }]
+            })
             .collect();
     }
-    card.security.iter().filter_map(|requirement| demands(card, requirement)).filter(|set| !set.is_empty()).collect()
+    card.security
+        .iter()
+        .filter_map(|requirement| demands(card, requirement))
+        .filter(|set| !set.is_empty())
+        .collect()
 }
 
 impl Signer {
@@ -79,9 +103,21 @@ impl Signer {
     ) -> Self {
         let origin = origin.map(net::origin).unwrap_or_default();
         // Two saved agents at one origin may sign in as different people.
-        let account = [&origin].into_iter().chain(&profile.client_id).chain(&profile.username).join(" ");
+        let account = [&origin]
+            .into_iter()
+            .chain(&profile.client_id)
+            .chain(&profile.username)
+            .join(" ");
         let vault = Vault::new(data, account);
-        Self { profile, origin, token, google, secrets: Secrets::default(), vault, renewing: Default::default() }
+        Self {
+            profile,
+            origin,
+            token,
+            google,
+            secrets: Secrets::default(),
+            vault,
+            renewing: Default::default(),
+        }
     }
 
     pub fn google(&self) -> Option<&google::Google> {
@@ -89,15 +125,32 @@ impl Signer {
     }
 
     pub fn trusts(&self, url: &Url) -> bool {
-        let is_listed = |listed: &String| Url::parse(listed).is_ok_and(|listed| listed.origin() == url.origin());
+        let is_listed = |listed: &String| {
+            Url::parse(listed).is_ok_and(|listed| listed.origin() == url.origin())
+        };
         net::origin(url) == self.origin || self.profile.trust.iter().any(is_listed)
     }
 
     /// The way to `url`. Only a trusted origin is shown the client certificate.
     pub fn route(&self, url: &Url) -> Route {
-        let Profile { ca, client_cert, client_key, proxy, .. } = &self.profile;
-        let identity = client_cert.iter().chain(client_key).filter(|_| self.trusts(url)).cloned().collect();
-        Route { ca: ca.clone(), identity, proxy: proxy.clone() }
+        let Profile {
+            ca,
+            client_cert,
+            client_key,
+            proxy,
+            ..
+        } = &self.profile;
+        let identity = client_cert
+            .iter()
+            .chain(client_key)
+            .filter(|_| self.trusts(url))
+            .cloned()
+            .collect();
+        Route {
+            ca: ca.clone(),
+            identity,
+            proxy: proxy.clone(),
+        }
     }
 
     pub fn client(&self, url: &Url) -> Result<reqwest::Client, Failure> {
@@ -110,33 +163,58 @@ impl Signer {
 
     /// What requests are signed with, in words, or nothing if they go unsigned.
     pub fn in_use(&self, card: Option<&Card>) -> Option<String> {
-        let Profile { token, password, headers, client_cert, .. } = &self.profile;
-        let schemes =
-            card.and_then(|card| self.satisfied(card)).map(|set| set.iter().map(|demand| demand.name).join(" and "));
-        let has_secret_header = headers.values().any(|value| matches!(value, Header::Secret(_)));
+        let Profile {
+            token,
+            password,
+            headers,
+            client_cert,
+            ..
+        } = &self.profile;
+        let schemes = card
+            .and_then(|card| self.satisfied(card))
+            .map(|set| set.iter().map(|demand| demand.name).join(" and "));
+        let has_secret_header = headers
+            .values()
+            .any(|value| matches!(value, Header::Secret(_)));
         let has_body_secret = self.profile.body_secrets().next().is_some();
         let others = [
-            (token.is_some() || self.vault.get(login::ANY).is_some(), "a bearer token"),
+            (
+                token.is_some() || self.vault.get(login::ANY).is_some(),
+                "a bearer token",
+            ),
             (
                 password.is_some() && card.is_some_and(|card| card.security_schemes.is_empty()),
                 "a user name and password",
             ),
-            (has_secret_header || has_body_secret, "a secret from the settings"),
+            (
+                has_secret_header || has_body_secret,
+                "a secret from the settings",
+            ),
             (client_cert.is_some(), "a client certificate"),
         ];
         match (&self.token, &self.google) {
             (Some(_), _) => Some("ASKGRID_TOKEN".into()),
             (_, Some(_)) => Some("Google credentials".into()),
-            _ => schemes.or_else(|| others.into_iter().find_map(|(is_set, name)| is_set.then(|| name.into()))),
+            _ => schemes.or_else(|| {
+                others
+                    .into_iter()
+                    .find_map(|(is_set, name)| is_set.then(|| name.into()))
+            }),
         }
     }
 
     /// The first set that can be met. One that rests on a spent token comes last, and then only to say so.
     fn satisfied<'a>(&self, card: &'a Card) -> Option<Vec<Demand<'a>>> {
         let is_spent = |demand: &Demand<'_>| {
-            !self.is_set_up(demand.method) && self.vault.get(demand.name).is_some_and(|token| token.is_spent())
+            !self.is_set_up(demand.method)
+                && self
+                    .vault
+                    .get(demand.name)
+                    .is_some_and(|token| token.is_spent())
         };
-        let possible = alternatives(card).into_iter().filter(|set| set.iter().all(|demand| self.can_meet(*demand)));
+        let possible = alternatives(card)
+            .into_iter()
+            .filter(|set| set.iter().all(|demand| self.can_meet(*demand)));
         possible.min_by_key(|set| set.iter().any(is_spent))
     }
 
@@ -164,11 +242,17 @@ impl Signer {
         let origin = net::origin(url);
         if !net::is_confidential(url) {
             let message = format!("Credentials are not sent over plain HTTP to {origin}.");
-            return Err(Failure::new(Fault::Setup, message, "Use the agent's https address."));
+            return Err(Failure::new(
+                Fault::Setup,
+                message,
+                "Use the agent's https address.",
+            ));
         }
         if !self.trusts(url) {
-            let message =
-                format!("The agent at {} sends requests on to {origin}, which would get its credentials.", self.origin);
+            let message = format!(
+                "The agent at {} sends requests on to {origin}, which would get its credentials.",
+                self.origin
+            );
             return Err(Failure::new(
                 Fault::Consent(origin.clone()),
                 message,
@@ -190,7 +274,9 @@ impl Signer {
         for (name, value) in &self.profile.headers {
             let value = match value {
                 Header::Plain(text) => text.clone(),
-                Header::Secret(secret) => proof.secrets.push_mut(self.secret(secret).await?).clone(),
+                Header::Secret(secret) => {
+                    proof.secrets.push_mut(self.secret(secret).await?).clone()
+                }
             };
             proof.header(name, &value).map_err(setup)?;
         }
@@ -203,10 +289,17 @@ impl Signer {
                 self.meet(demand, &mut proof).await?;
             }
         } else {
-            let is_basic = self.profile.password.is_some() && card.is_some_and(|card| card.security_schemes.is_empty());
-            let method =
-                Method::Http { scheme: if is_basic { "basic" } else { "bearer" }.into(), bearer_format: String::new() };
-            let demand = Demand { name: login::ANY, method: &method, scopes: &[] };
+            let is_basic = self.profile.password.is_some()
+                && card.is_some_and(|card| card.security_schemes.is_empty());
+            let method = Method::Http {
+                scheme: if is_basic { "basic" } else { "bearer" }.into(),
+                bearer_format: String::new(),
+            };
+            let demand = Demand {
+                name: login::ANY,
+                method: &method,
+                scopes: &[],
+            };
             if self.can_meet(demand) {
                 self.meet(demand, &mut proof).await?;
             }
@@ -224,9 +317,10 @@ impl Signer {
             _ => &profile.token,
         };
         let secret = match configured {
-            Some(password) if is_basic => {
-                basic(profile.username.as_deref().unwrap_or_default(), &self.secret(password).await?)
-            }
+            Some(password) if is_basic => basic(
+                profile.username.as_deref().unwrap_or_default(),
+                &self.secret(password).await?,
+            ),
             Some(secret) => self.secret(secret).await?,
             None => self.fresh_token(demand).await?,
         };
@@ -235,7 +329,9 @@ impl Signer {
                 proof.secrets.push(secret.clone());
                 match location.as_str() {
                     "query" => proof.query.push((name.clone(), secret)),
-                    "cookie" => proof.header("cookie", &format!("{name}={secret}")).map_err(setup)?,
+                    "cookie" => proof
+                        .header("cookie", &format!("{name}={secret}"))
+                        .map_err(setup)?,
                     _ => proof.header(name, &secret).map_err(setup)?,
                 }
                 Ok(())

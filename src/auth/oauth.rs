@@ -17,23 +17,35 @@ use crate::conversation::{Failure, Fault};
 use crate::limits;
 use crate::net::{self, Proof};
 
-pub(super) type Client = BasicClient<EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointSet>;
+pub(super) type Client =
+    BasicClient<EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointSet>;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub(super) struct Unsent(String);
 
 pub(super) fn confidential(address: &str) -> anyhow::Result<Url> {
-    let url = Url::parse(address).with_context(|| format!("the sign-in address {address:?} is not a URL"))?;
-    anyhow::ensure!(url.has_host() && net::is_confidential(&url), "the sign-in address {url} does not use https");
+    let url = Url::parse(address)
+        .with_context(|| format!("the sign-in address {address:?} is not a URL"))?;
+    anyhow::ensure!(
+        url.has_host() && net::is_confidential(&url),
+        "the sign-in address {url} does not use https"
+    );
     Ok(url)
 }
 
 /// The HTTP side of the `oauth2` crate, on our own client and limits.
-pub(super) async fn send(http: reqwest::Client, request: HttpRequest) -> Result<HttpResponse, Unsent> {
+pub(super) async fn send(
+    http: reqwest::Client,
+    request: HttpRequest,
+) -> Result<HttpResponse, Unsent> {
     let unsent = |error| Unsent(net::cause(error));
     let request = reqwest::RequestBuilder::from_parts(http, request.try_into().map_err(unsent)?);
-    let response = request.timeout(net::PATIENCE).send().await.map_err(unsent)?;
+    let response = request
+        .timeout(net::PATIENCE)
+        .send()
+        .await
+        .map_err(unsent)?;
     let mut reply = HttpResponse::default();
     (*reply.status_mut(), *reply.headers_mut()) = (response.status(), response.headers().clone());
     *reply.body_mut() = net::body(response, limits::CREDENTIALS)
@@ -47,10 +59,9 @@ pub(super) async fn send(http: reqwest::Client, request: HttpRequest) -> Result<
 /// A server that cannot be reached has refused nothing, so signing in again would not help.
 fn explain(error: anyhow::Error) -> Failure {
     let message = format!("Cannot sign in: {error:#}.");
-    match error
-        .chain()
-        .any(|cause| cause.is::<Unsent>() || matches!(cause.downcast_ref(), Some(a2a::Error::Unreachable { .. })))
-    {
+    match error.chain().any(|cause| {
+        cause.is::<Unsent>() || matches!(cause.downcast_ref(), Some(a2a::Error::Unreachable { .. }))
+    }) {
         true => Failure::new(Fault::Other, message, OFFLINE),
         false => Failure::new(Fault::SignIn, message, ""),
     }
@@ -66,27 +77,45 @@ impl Signer {
             }
             _ => grant == Grant::Password,
         };
-        let secrets =
-            [(Grant::Password, &self.profile.password), (Grant::ClientCredentials, &self.profile.client_secret)];
-        secrets.into_iter().find_map(|(grant, secret)| (secret.is_some() && is_offered(grant)).then_some(grant))
+        let secrets = [
+            (Grant::Password, &self.profile.password),
+            (Grant::ClientCredentials, &self.profile.client_secret),
+        ];
+        secrets
+            .into_iter()
+            .find_map(|(grant, secret)| (secret.is_some() && is_offered(grant)).then_some(grant))
     }
 
     /// The endpoints of a flow: those in the card, completed from the server's own metadata.
     pub(super) async fn endpoints(&self, method: &Method, grant: Grant) -> anyhow::Result<Flow> {
         let (mut flow, metadata_url) = match method {
-            Method::OAuth { flows, metadata_url } => {
-                let named = flows.offered().find(|(offered, _)| *offered == grant).or_else(|| flows.offered().next());
-                (named.map(|(_, flow)| flow.clone()).unwrap_or_default(), metadata_url.as_str())
+            Method::OAuth {
+                flows,
+                metadata_url,
+            } => {
+                let named = flows
+                    .offered()
+                    .find(|(offered, _)| *offered == grant)
+                    .or_else(|| flows.offered().next());
+                (
+                    named.map(|(_, flow)| flow.clone()).unwrap_or_default(),
+                    metadata_url.as_str(),
+                )
             }
             Method::OpenId { url } => (Flow::default(), url.as_str()),
             _ => (Flow::default(), ""),
         };
         if !metadata_url.is_empty() {
             let url = confidential(metadata_url)?;
-            let metadata: Value = serde_json::from_str(&get_json(&self.client(&url)?, &url, &Proof::default()).await?)?;
+            let metadata: Value = serde_json::from_str(
+                &get_json(&self.client(&url)?, &url, &Proof::default()).await?,
+            )?;
             for (field, key) in [
                 (&mut flow.authorization_url, "authorization_endpoint"),
-                (&mut flow.device_authorization_url, "device_authorization_endpoint"),
+                (
+                    &mut flow.device_authorization_url,
+                    "device_authorization_endpoint",
+                ),
                 (&mut flow.token_url, "token_endpoint"),
             ] {
                 if field.is_empty() {
@@ -98,9 +127,19 @@ impl Signer {
     }
 
     pub(super) fn scopes(&self, demand: Demand<'_>) -> Vec<Scope> {
-        let asked = if self.profile.scopes.is_empty() { demand.scopes } else { &self.profile.scopes };
-        let openid = matches!(demand.method, Method::OpenId { .. }) && !asked.iter().any(|scope| scope == "openid");
-        openid.then(|| "openid".to_owned()).into_iter().chain(asked.iter().cloned()).map(Scope::new).collect()
+        let asked = if self.profile.scopes.is_empty() {
+            demand.scopes
+        } else {
+            &self.profile.scopes
+        };
+        let openid = matches!(demand.method, Method::OpenId { .. })
+            && !asked.iter().any(|scope| scope == "openid");
+        openid
+            .then(|| "openid".to_owned())
+            .into_iter()
+            .chain(asked.iter().cloned())
+            .map(Scope::new)
+            .collect()
     }
 
     pub(super) async fn oauth_client(
@@ -110,7 +149,8 @@ impl Signer {
     ) -> anyhow::Result<(Client, reqwest::Client)> {
         let url = confidential(token_url)?;
         let http = self.client(&url)?;
-        let mut client = BasicClient::new(ClientId::new(client_id.to_owned())).set_token_uri(TokenUrl::from_url(url));
+        let mut client = BasicClient::new(ClientId::new(client_id.to_owned()))
+            .set_token_uri(TokenUrl::from_url(url));
         if let Some(secret) = &self.profile.client_secret {
             client = client.set_client_secret(ClientSecret::new(self.secret(secret).await?));
         }
@@ -124,23 +164,47 @@ impl Signer {
         renewal: &Token,
         user: Option<(String, String)>,
     ) -> anyhow::Result<BasicTokenResponse> {
-        let (client, http) = self.oauth_client(&renewal.client_id, &renewal.token_url).await?;
+        let (client, http) = self
+            .oauth_client(&renewal.client_id, &renewal.token_url)
+            .await?;
         let http = |request| send(http.clone(), request);
         let scopes = self.scopes(demand);
         let Some((name, password)) = user else {
-            return Ok(client.exchange_client_credentials().add_scopes(scopes).request_async(&http).await?);
+            return Ok(client
+                .exchange_client_credentials()
+                .add_scopes(scopes)
+                .request_async(&http)
+                .await?);
         };
-        let (name, password) = (ResourceOwnerUsername::new(name), ResourceOwnerPassword::new(password));
-        Ok(client.exchange_password(&name, &password).add_scopes(scopes).request_async(&http).await?)
+        let (name, password) = (
+            ResourceOwnerUsername::new(name),
+            ResourceOwnerPassword::new(password),
+        );
+        Ok(client
+            .exchange_password(&name, &password)
+            .add_scopes(scopes)
+            .request_async(&http)
+            .await?)
     }
 
     /// Keeps what the server granted, with what `renewal` says about renewing it.
-    pub(super) fn keep(&self, scheme: &str, granted: &BasicTokenResponse, renewal: Token) -> anyhow::Result<String> {
-        let lifetime = granted.expires_in().and_then(|lifetime| i64::try_from(lifetime.as_secs()).ok());
+    pub(super) fn keep(
+        &self,
+        scheme: &str,
+        granted: &BasicTokenResponse,
+        renewal: Token,
+    ) -> anyhow::Result<String> {
+        let lifetime = granted
+            .expires_in()
+            .and_then(|lifetime| i64::try_from(lifetime.as_secs()).ok());
         let token = Token {
             secret: granted.access_token().secret().clone(),
-            expires_at: lifetime.map(|seconds| chrono::Utc::now().timestamp().saturating_add(seconds)),
-            refresh_token: granted.refresh_token().map(|token| token.secret().clone()).or(renewal.refresh_token),
+            expires_at: lifetime
+                .map(|seconds| chrono::Utc::now().timestamp().saturating_add(seconds)),
+            refresh_token: granted
+                .refresh_token()
+                .map(|token| token.secret().clone())
+                .or(renewal.refresh_token),
             ..renewal
         };
         self.vault.put(scheme, token.clone()).map(|()| token.secret)
@@ -151,39 +215,73 @@ impl Signer {
         let _alone = self.renewing.lock().await;
         let renewed = match self.vault.get(demand.name) {
             Some(token) if token.is_fresh() => return Ok(token.secret),
-            Some(token) if token.refresh_token.is_some() => match self.refreshed(demand, token.clone()).await {
-                Err(_) if self.unattended_flow(demand.method).is_some() => self.granted_anew(demand, Some(token)).await,
-                outcome => outcome,
-            },
+            Some(token) if token.refresh_token.is_some() => {
+                match self.refreshed(demand, token.clone()).await {
+                    Err(_) if self.unattended_flow(demand.method).is_some() => {
+                        self.granted_anew(demand, Some(token)).await
+                    }
+                    outcome => outcome,
+                }
+            }
             kept => self.granted_anew(demand, kept).await,
         };
         renewed.map_err(|error| error.downcast().unwrap_or_else(explain))
     }
 
     async fn refreshed(&self, demand: Demand<'_>, token: Token) -> anyhow::Result<String> {
-        let (client, http) = self.oauth_client(&token.client_id, &token.token_url).await?;
+        let (client, http) = self
+            .oauth_client(&token.client_id, &token.token_url)
+            .await?;
         let refresh_token = RefreshToken::new(token.refresh_token.clone().unwrap_or_default());
-        let granted =
-            client.exchange_refresh_token(&refresh_token).request_async(&|request| send(http.clone(), request)).await?;
+        let granted = client
+            .exchange_refresh_token(&refresh_token)
+            .request_async(&|request| send(http.clone(), request))
+            .await?;
         self.keep(demand.name, &granted, token)
     }
 
-    async fn granted_anew(&self, demand: Demand<'_>, kept: Option<Token>) -> anyhow::Result<String> {
-        let grant = self.unattended_flow(demand.method).context("the token has expired")?;
+    async fn granted_anew(
+        &self,
+        demand: Demand<'_>,
+        kept: Option<Token>,
+    ) -> anyhow::Result<String> {
+        let grant = self
+            .unattended_flow(demand.method)
+            .context("the token has expired")?;
         let flow = self.endpoints(demand.method, grant).await?;
         // Having signed in at a server once is consent to send it the same secret again.
-        if kept.as_ref().is_none_or(|kept| kept.token_url != flow.token_url) {
+        if kept
+            .as_ref()
+            .is_none_or(|kept| kept.token_url != flow.token_url)
+        {
             self.guard(&confidential(&flow.token_url)?)?;
         }
-        let user = match self.profile.password.as_ref().filter(|_| grant == Grant::Password) {
-            Some(password) => Some((self.profile.username.clone().unwrap_or_default(), self.secret(password).await?)),
+        let user = match self
+            .profile
+            .password
+            .as_ref()
+            .filter(|_| grant == Grant::Password)
+        {
+            Some(password) => Some((
+                self.profile.username.clone().unwrap_or_default(),
+                self.secret(password).await?,
+            )),
             None => None,
         };
         let renewal = Token {
             token_url: flow.token_url,
-            client_id: self.profile.client_id.clone().or(kept.map(|kept| kept.client_id)).unwrap_or_default(),
+            client_id: self
+                .profile
+                .client_id
+                .clone()
+                .or(kept.map(|kept| kept.client_id))
+                .unwrap_or_default(),
             ..Token::default()
         };
-        self.keep(demand.name, &self.grant(demand, &renewal, user).await?, renewal)
+        self.keep(
+            demand.name,
+            &self.grant(demand, &renewal, user).await?,
+            renewal,
+        )
     }
 }

@@ -21,7 +21,8 @@ pub(super) struct Token {
 
 impl Token {
     pub fn is_fresh(&self) -> bool {
-        self.expires_at.is_none_or(|expiry| chrono::Utc::now().timestamp() + 30 < expiry)
+        self.expires_at
+            .is_none_or(|expiry| chrono::Utc::now().timestamp() + 30 < expiry)
     }
 
     pub fn is_spent(&self) -> bool {
@@ -40,7 +41,10 @@ pub(super) struct Vault {
 
 impl Vault {
     pub fn new(data: &Path, account: String) -> Self {
-        Self { path: data.join("tokens.json"), account }
+        Self {
+            path: data.join("tokens.json"),
+            account,
+        }
     }
 
     fn all(&self) -> BTreeMap<String, ByScheme> {
@@ -52,13 +56,16 @@ impl Vault {
     }
 
     pub fn put(&self, scheme: &str, token: Token) -> anyhow::Result<()> {
-        self.change(|tokens| tokens.insert(scheme.to_owned(), token)).map(drop)
+        self.change(|tokens| tokens.insert(scheme.to_owned(), token))
+            .map(drop)
     }
 
     /// Marks the tokens that can be renewed as expired, and says whether there were any.
     pub fn expire(&self) -> bool {
         let expire = |tokens: &mut ByScheme| {
-            let renewable = tokens.values_mut().filter(|token| !token.token_url.is_empty());
+            let renewable = tokens
+                .values_mut()
+                .filter(|token| !token.token_url.is_empty());
             renewable.map(|token| token.expires_at = Some(0)).count() > 0
         };
         self.path.exists() && self.change(expire).unwrap_or(false)
@@ -71,12 +78,18 @@ impl Vault {
 
     /// Reads, changes and writes the file while no other process does.
     fn change<T>(&self, change: impl FnOnce(&mut ByScheme) -> T) -> anyhow::Result<T> {
-        self.path.parent().map(files::create_private_folder).transpose()?;
+        self.path
+            .parent()
+            .map(files::create_private_folder)
+            .transpose()?;
         let gate = files::open_private(&self.path.with_extension("lock"))?;
         gate.lock()?;
         let mut all = self.all();
         let outcome = change(all.entry(self.account.clone()).or_default());
         all.retain(|_, tokens| !tokens.is_empty());
-        files::write(&self.path, |out| Ok(serde_json::to_writer_pretty(out, &all)?)).map(|()| outcome)
+        files::write(&self.path, |out| {
+            Ok(serde_json::to_writer_pretty(out, &all)?)
+        })
+        .map(|()| outcome)
     }
 }

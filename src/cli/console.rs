@@ -18,7 +18,8 @@ pub fn print(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Res
     let mut out = BufWriter::new(io::stdout().lock());
     let written = if io::stdout().is_terminal() {
         let mut bytes = Vec::new();
-        fill(&mut bytes).and_then(|()| out.write_all(text::block(&String::from_utf8_lossy(&bytes)).as_bytes()))
+        fill(&mut bytes)
+            .and_then(|()| out.write_all(text::block(&String::from_utf8_lossy(&bytes)).as_bytes()))
     } else {
         fill(&mut out)
     };
@@ -41,12 +42,25 @@ pub fn print_json(value: &impl Serialize) -> anyhow::Result<()> {
 }
 
 /// Prints rows with their columns lined up.
-pub fn print_rows<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> anyhow::Result<()> {
-    let rows = rows.into_iter().map(|row| row.map(|cell| text::line(&cell).into_owned())).collect_vec();
-    let widths: [usize; N] = std::array::from_fn(|at| rows.iter().map(|row| text::width(&row[at])).max().unwrap_or(0));
+pub fn print_rows<const N: usize>(
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> anyhow::Result<()> {
+    let rows = rows
+        .into_iter()
+        .map(|row| row.map(|cell| text::line(&cell).into_owned()))
+        .collect_vec();
+    let widths: [usize; N] = std::array::from_fn(|at| {
+        rows.iter()
+            .map(|row| text::width(&row[at]))
+            .max()
+            .unwrap_or(0)
+    });
     print(|out| {
         rows.iter().try_for_each(|row| {
-            let mut cells = row.iter().zip(widths).map(|(cell, width)| text::fit(cell, width, text::Align::Left));
+            let mut cells = row
+                .iter()
+                .zip(widths)
+                .map(|(cell, width)| text::fit(cell, width, text::Align::Left));
             writeln!(out, "{}", cells.join("  ").trim_end())
         })
     })

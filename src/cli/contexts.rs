@@ -12,8 +12,8 @@ use super::arguments::Contexts;
 use super::console::{self, note};
 use super::exit::{Exit, usage};
 use super::{print, turn};
-use crate::artifact::export;
-use crate::artifact::export::report::Report;
+use crate::export;
+use crate::export::report::Report;
 use crate::store::archive::Archive;
 use crate::store::{ContextInfo, Hit, Order, Store};
 use crate::workspace::Workspace;
@@ -30,7 +30,10 @@ pub async fn run(workspace: &Workspace, command: Contexts) -> anyhow::Result<Exi
             if title.is_empty() {
                 return Err(usage(anyhow!("The title is empty.")));
             }
-            workspace.writer.run(move |store| store.rename(&id, &title)).await?;
+            workspace
+                .writer
+                .run(move |store| store.rename(&id, &title))
+                .await?;
         }
         Contexts::Delete { id } => {
             let ContextInfo { id, title, .. } = saved(id).await?;
@@ -49,7 +52,10 @@ pub async fn run(workspace: &Workspace, command: Contexts) -> anyhow::Result<Exi
 }
 
 fn object(context: &ContextInfo) -> Value {
-    let time = |ms| DateTime::from_timestamp_millis(ms).map(|time| time.to_rfc3339_opts(SecondsFormat::Secs, true));
+    let time = |ms| {
+        DateTime::from_timestamp_millis(ms)
+            .map(|time| time.to_rfc3339_opts(SecondsFormat::Secs, true))
+    };
     json!({
         "id": context.id,
         "title": context.title,
@@ -65,7 +71,10 @@ fn object(context: &ContextInfo) -> Value {
 async fn list(workspace: &Workspace, json: bool) -> anyhow::Result<()> {
     // A store that cannot be written can still be listed.
     drop(workspace.writer.run(Store::release_orphans).await);
-    let contexts = workspace.reader.read(|store| store.contexts(Order::Newest, None)).await?;
+    let contexts = workspace
+        .reader
+        .read(|store| store.contexts(Order::Newest, None))
+        .await?;
     if json {
         return console::print_json(&contexts.iter().map(object).collect_vec());
     }
@@ -73,19 +82,28 @@ async fn list(workspace: &Workspace, json: bool) -> anyhow::Result<()> {
         note("There are no contexts yet. `askgrid ask QUESTION` begins one.");
     }
     console::print_rows(contexts.into_iter().map(|context| {
-        let time = DateTime::from_timestamp_millis(context.updated_at).unwrap_or_default().with_timezone(&Local);
+        let time = DateTime::from_timestamp_millis(context.updated_at)
+            .unwrap_or_default()
+            .with_timezone(&Local);
         [
             context.id,
             time.format("%Y-%m-%d %H:%M").to_string(),
             text::clip(context.agent.label(), 24),
             text::count(context.turns, "turn"),
-            context.state.map(|state| state.to_string()).unwrap_or_default(),
+            context
+                .state
+                .map(|state| state.to_string())
+                .unwrap_or_default(),
             context.title,
         ]
     }))
 }
 
-async fn show(workspace: &Workspace, ContextInfo { id, title, .. }: ContextInfo, json: bool) -> anyhow::Result<()> {
+async fn show(
+    workspace: &Workspace,
+    ContextInfo { id, title, .. }: ContextInfo,
+    json: bool,
+) -> anyhow::Result<()> {
     #[derive(Serialize)]
     struct Shown<'a, Turn> {
         id: &'a str,
@@ -94,8 +112,15 @@ async fn show(workspace: &Workspace, ContextInfo { id, title, .. }: ContextInfo,
     }
     let turns = workspace.turns(&id, 0..usize::MAX).await?;
     if json {
-        let turns = turns.iter().map(|turn| export::turn::json(&id, turn)).collect();
-        return console::print_json(&Shown { id: &id, title: &title, turns });
+        let turns = turns
+            .iter()
+            .map(|turn| export::turn::json(&id, turn))
+            .collect();
+        return console::print_json(&Shown {
+            id: &id,
+            title: &title,
+            turns,
+        });
     }
     console::print_text(&format!("{}\n", text::line(&title)))?;
     turns.iter().try_for_each(print::saved)
@@ -103,12 +128,19 @@ async fn show(workspace: &Workspace, ContextInfo { id, title, .. }: ContextInfo,
 
 async fn search(workspace: &Workspace, typed: String, json: bool) -> anyhow::Result<()> {
     drop(workspace.writer.run(Store::catch_up).await);
-    let hits = workspace.reader.read(move |store| store.search(&typed, None, u32::MAX)).await?;
-    let hits = hits.into_iter().unique_by(|hit| hit.context.id.clone()).collect_vec();
+    let hits = workspace
+        .reader
+        .read(move |store| store.search(&typed, None, u32::MAX))
+        .await?;
+    let hits = hits
+        .into_iter()
+        .unique_by(|hit| hit.context.id.clone())
+        .collect_vec();
     if json {
         let found = |Hit { context, turn }| {
             let (mut object, (place, snippet)) = (object(&context), Option::unzip(turn));
-            (object["turn"], object["match"]) = (json!(place.map(|place| place + 1)), json!(snippet));
+            (object["turn"], object["match"]) =
+                (json!(place.map(|place| place + 1)), json!(snippet));
             object
         };
         return console::print_json(&hits.into_iter().map(found).collect_vec());
@@ -124,7 +156,9 @@ async fn search(workspace: &Workspace, typed: String, json: bool) -> anyhow::Res
 
 async fn import(workspace: &Workspace, file: &Path) -> anyhow::Result<()> {
     let text = files::read_text(file, limits::ARCHIVE).map_err(usage)?;
-    let archive = Archive::parse(&text).with_context(|| format!("cannot import {}", file.display())).map_err(usage)?;
+    let archive = Archive::parse(&text)
+        .with_context(|| format!("cannot import {}", file.display()))
+        .map_err(usage)?;
     let id = workspace.writer.run(|store| store.import(archive)).await?;
     console::print_text(&format!("{id}\n"))
 }

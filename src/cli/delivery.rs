@@ -7,20 +7,29 @@ use anyhow::{Context, ensure};
 use super::arguments::{Delivery, Printed};
 use super::console::{self, note};
 use super::exit::Exit;
-use crate::artifact::export::{self, Format, Formulas};
 use crate::artifact::{QueryResult, Turn};
 use crate::conversation::State;
+use crate::export::{self, Format, Formulas};
 use crate::{files, text};
 
 impl Delivery {
     /// Finds what is wrong with `--output` before a query is paid for.
     pub fn check(&self) -> anyhow::Result<()> {
-        self.output.as_deref().map_or(Ok(()), |path| Format::of(path).and_then(|_| files::check_writable(path)))
+        self.output.as_deref().map_or(Ok(()), |path| {
+            Format::of(path).and_then(|_| files::check_writable(path))
+        })
     }
 
     pub fn conclude(&self, context: &str, turn: &Turn) -> anyhow::Result<Exit> {
-        let formulas = if self.raw { Formulas::Raw } else { Formulas::Guarded };
-        let written = self.output.as_deref().map_or(Ok(()), |path| write(turn, path, formulas));
+        let formulas = if self.raw {
+            Formulas::Raw
+        } else {
+            Formulas::Guarded
+        };
+        let written = self
+            .output
+            .as_deref()
+            .map_or(Ok(()), |path| write(turn, path, formulas));
         match self.format {
             Printed::Text => {}
             Printed::Json => console::print_json(&export::turn::json(context, turn))?,
@@ -39,8 +48,12 @@ impl Delivery {
 fn advise(id: &str, turn: &Turn) {
     match (&turn.failure, turn.state) {
         (Some(failure), _) => note(&failure.to_string()),
-        (_, State::InputRequired) => note(&format!("Reply with `askgrid ask --context {id} REPLY`.")),
-        (_, State::AuthRequired) => note(&format!("Sign in, then go on with `askgrid ask --context {id} REPLY`.")),
+        (_, State::InputRequired) => {
+            note(&format!("Reply with `askgrid ask --context {id} REPLY`."))
+        }
+        (_, State::AuthRequired) => note(&format!(
+            "Sign in, then go on with `askgrid ask --context {id} REPLY`."
+        )),
         _ => {}
     }
     if turn.is_resumable {
@@ -49,9 +62,20 @@ fn advise(id: &str, turn: &Turn) {
 }
 
 fn print_csv(turn: &Turn, formulas: Formulas) -> anyhow::Result<()> {
-    let Some(table) = turn.results().rev().find_map(|result| result.table.as_deref()) else {
-        let remark = if turn.state == State::Completed { "The answer has no table." } else { "" };
-        [turn.text().as_str(), remark].into_iter().filter(|line| !line.is_empty()).for_each(note);
+    let Some(table) = turn
+        .results()
+        .rev()
+        .find_map(|result| result.table.as_deref())
+    else {
+        let remark = if turn.state == State::Completed {
+            "The answer has no table."
+        } else {
+            ""
+        };
+        [turn.text().as_str(), remark]
+            .into_iter()
+            .filter(|line| !line.is_empty())
+            .for_each(note);
         return Ok(());
     };
     console::print(|out| export::delimited(table, ',', formulas, true, out))?;
@@ -64,7 +88,11 @@ fn print_csv(turn: &Turn, formulas: Formulas) -> anyhow::Result<()> {
 
 /// Writes the last result that has what the file's format needs.
 fn write(turn: &Turn, path: &Path, formulas: Formulas) -> anyhow::Result<()> {
-    ensure!(turn.state == State::Completed, "the turn did not complete, so {} was not written", path.display());
+    ensure!(
+        turn.state == State::Completed,
+        "the turn did not complete, so {} was not written",
+        path.display()
+    );
     let format = Format::of(path)?;
     let (needed, has_it): (_, fn(&QueryResult) -> bool) = match format {
         Format::Svg | Format::VegaLite => ("chart", |result| result.chart.is_some()),
@@ -72,8 +100,12 @@ fn write(turn: &Turn, path: &Path, formulas: Formulas) -> anyhow::Result<()> {
         _ => ("table", |result| result.table.is_some()),
     };
     let result = turn.results().rfind(|result| has_it(result));
-    let result =
-        result.with_context(|| format!("the answer has no {needed}, so {} was not written", path.display()))?;
+    let result = result.with_context(|| {
+        format!(
+            "the answer has no {needed}, so {} was not written",
+            path.display()
+        )
+    })?;
     files::write(path, |out| export::write(result, format, formulas, out))?;
     note(&format!("Wrote {}: {}", path.display(), result.caption()));
     Ok(())

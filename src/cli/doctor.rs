@@ -16,15 +16,26 @@ struct Checkup(Exit);
 
 impl Checkup {
     /// Prints one finding, and passes on what a good one found.
-    fn check<T>(&mut self, what: &str, finding: anyhow::Result<(T, String)>) -> anyhow::Result<Option<T>> {
+    fn check<T>(
+        &mut self,
+        what: &str,
+        finding: anyhow::Result<(T, String)>,
+    ) -> anyhow::Result<Option<T>> {
         let (mark, detail, found) = match finding {
             Ok((found, detail)) => ("✓", detail, Some(found)),
             Err(error) => {
-                self.0 = if self.0 == Exit::Done { Exit::from(&error) } else { self.0 };
+                self.0 = if self.0 == Exit::Done {
+                    Exit::from(&error)
+                } else {
+                    self.0
+                };
                 ("✗", exit::describe(&error), None)
             }
         };
-        console::print_text(&format!("{mark} {what:12} {}\n", detail.replace('\n', &format!("\n{:15}", ""))))?;
+        console::print_text(&format!(
+            "{mark} {what:12} {}\n",
+            detail.replace('\n', &format!("\n{:15}", ""))
+        ))?;
         Ok(found)
     }
 }
@@ -33,7 +44,9 @@ pub async fn run(target: Target) -> anyhow::Result<Exit> {
     let (home, mut checkup) = (home()?, Checkup(Exit::Done));
     let settings = checkup.check("settings", check_settings(&home))?;
     let store = checkup.check("store", check_store(&home))?;
-    let Some(settings) = settings else { return Ok(checkup.0) };
+    let Some(settings) = settings else {
+        return Ok(checkup.0);
+    };
     let Some(agent) = checkup.check("agent", set_up(target, &settings, &home, store))? else {
         return Ok(checkup.0);
     };
@@ -41,7 +54,10 @@ pub async fn run(target: Target) -> anyhow::Result<Exit> {
     let link = agent.link().await.map_err(|trouble| agent.explain(trouble));
     let credentials = agent.check_credentials(link.as_deref().ok()).await;
     let is_signed = credentials.is_ok();
-    checkup.check("credentials", credentials.map(|name| ((), name)).map_err(Into::into))?;
+    checkup.check(
+        "credentials",
+        credentials.map(|name| ((), name)).map_err(Into::into),
+    )?;
     match link {
         Ok(link) => {
             checkup.check("card", check_card(&agent, &link.card).await)?;
@@ -55,8 +71,15 @@ pub async fn run(target: Target) -> anyhow::Result<Exit> {
 }
 
 fn check_settings(home: &Home) -> anyhow::Result<(Settings, String)> {
-    let absent = if home.config.exists() { "" } else { " (not there, so the defaults apply)" };
-    Ok((settings(home)?, format!("{}{absent}", home.config.display())))
+    let absent = if home.config.exists() {
+        ""
+    } else {
+        " (not there, so the defaults apply)"
+    };
+    Ok((
+        settings(home)?,
+        format!("{}{absent}", home.config.display()),
+    ))
 }
 
 fn check_store(home: &Home) -> anyhow::Result<(Store, String)> {
@@ -66,22 +89,50 @@ fn check_store(home: &Home) -> anyhow::Result<(Store, String)> {
     Ok((store, home.data.join(store::FILE).display().to_string()))
 }
 
-fn set_up(target: Target, settings: &Settings, home: &Home, store: Option<Store>) -> anyhow::Result<(Agent, String)> {
+fn set_up(
+    target: Target,
+    settings: &Settings,
+    home: &Home,
+    store: Option<Store>,
+) -> anyhow::Result<(Agent, String)> {
     let remembered = |id| -> anyhow::Result<AgentChoice> {
-        Ok(store.ok_or_else(|| anyhow!("the context cannot be read without the store"))?.context(id)?.agent)
+        Ok(store
+            .ok_or_else(|| anyhow!("the context cannot be read without the store"))?
+            .context(id)?
+            .agent)
     };
     let remembered = target.context.as_deref().map(remembered).transpose()?;
     let choice = target.choice(settings, remembered)?;
-    let (address, token) = (settings.profile(&choice).address, agent::entrusted(target::token(), &choice, settings));
-    Ok((Agent::new(choice, settings, &home.data, token.as_ref())?, address))
+    let (address, token) = (
+        settings.profile(&choice).address,
+        agent::entrusted(target::token(), &choice, settings),
+    );
+    Ok((
+        Agent::new(choice, settings, &home.data, token.as_ref())?,
+        address,
+    ))
 }
 
 async fn check_card(agent: &Agent, card: &Card) -> anyhow::Result<((), String)> {
     agent.check_extensions(card).await?;
-    Ok(((), format!("{}, with {}", text::line(&card.name), text::count(card.skills.len(), "skill"))))
+    Ok((
+        (),
+        format!(
+            "{}, with {}",
+            text::line(&card.name),
+            text::count(card.skills.len(), "skill")
+        ),
+    ))
 }
 
 async fn check_reach(agent: &Agent, link: &Link) -> anyhow::Result<((), String)> {
     agent.check_reach(link).await?;
-    Ok(((), format!("{} at {}", link.client.dialect().name(), net::origin(&link.client.interface().url))))
+    Ok((
+        (),
+        format!(
+            "{} at {}",
+            link.client.dialect().name(),
+            net::origin(&link.client.interface().url)
+        ),
+    ))
 }

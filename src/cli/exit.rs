@@ -29,7 +29,11 @@ pub fn report(error: &anyhow::Error) -> Exit {
 }
 
 pub fn describe(error: &anyhow::Error) -> String {
-    if error.is::<Failure>() { format!("{error:#}") } else { text::sentence(error) }
+    if error.is::<Failure>() {
+        format!("{error:#}")
+    } else {
+        text::sentence(error)
+    }
 }
 
 impl From<&anyhow::Error> for Exit {
@@ -57,7 +61,10 @@ impl From<&Turn> for Exit {
         match turn.state {
             State::Completed => Self::Done,
             state if state.is_waiting() => Self::Waiting,
-            _ => turn.failure.as_ref().map_or(Self::Failed, |failure| Self::from(&failure.fault)),
+            _ => turn
+                .failure
+                .as_ref()
+                .map_or(Self::Failed, |failure| Self::from(&failure.fault)),
         }
     }
 }

@@ -23,6 +23,8 @@ pub(super) async fn run(
     if let Some(id) = context {
         app.start_in(&workspace, id).await?;
     }
-    let (mut terminal, inputs) = Terminal::open(&settings, app.mouse, async |agent| login(&workspace, agent).await)?;
+    let (mut terminal, inputs) = Terminal::open(&settings, app.mouse, async |agent| {
+        login(&workspace, agent).await
+    })?;
     runtime::run(app, workspace.clone(), &mut terminal, inputs).await
 }

@@ -22,74 +22,138 @@ use crate::{agent, files, limits};
 pub async fn ask(workspace: &Workspace, ask: Ask) -> anyhow::Result<Exit> {
     ask.delivery.check().map_err(usage)?;
     let mut context = ask.target.context(workspace).await?;
-    let attachments = ask.attach.iter().map(|typed| agent::attachment(typed).map_err(usage));
+    let attachments = ask
+        .attach
+        .iter()
+        .map(|typed| agent::attachment(typed).map_err(usage));
     let attachments = attachments.collect::<anyhow::Result<_>>()?;
     let text = typed_or_piped(ask.question).map_err(usage)?;
-    let thread = if ask.fresh { Thread::default() } else { thread(workspace, &context).await? };
-    let question = Question { attachments, ..Question::new(Kind::Ask, text, thread) };
-    let job = Job { streaming: !ask.no_stream, ..job(&mut context, question) };
+    let thread = if ask.fresh {
+        Thread::default()
+    } else {
+        thread(workspace, &context).await?
+    };
+    let question = Question {
+        attachments,
+        ..Question::new(Kind::Ask, text, thread)
+    };
+    let job = Job {
+        streaming: !ask.no_stream,
+        ..job(&mut context, question)
+    };
     deliver(workspace, job, stop_on_ctrl_c(), &ask.delivery).await
 }
 
 pub async fn sql(workspace: &Workspace, sql: Sql) -> anyhow::Result<Exit> {
     sql.delivery.check().map_err(usage)?;
-    let mut context = Target { context: sql.context, ..Target::default() }.context(workspace).await?;
+    let mut context = Target {
+        context: sql.context,
+        ..Target::default()
+    }
+    .context(workspace)
+    .await?;
     let thread = thread(workspace, &context).await?;
     let query = sql.query.map(typed_or_piped).transpose().map_err(usage)?;
-    let loads = sql.load.iter().map(|path| (Kind::Load, path.to_string_lossy().into_owned()));
-    let mut steps = loads.chain(query.map(|query| (Kind::Sql, query))).peekable();
+    let loads = sql
+        .load
+        .iter()
+        .map(|path| (Kind::Load, path.to_string_lossy().into_owned()));
+    let mut steps = loads
+        .chain(query.map(|query| (Kind::Sql, query)))
+        .peekable();
     let stop = stop_on_ctrl_c();
     while let Some((kind, text)) = steps.next() {
         let job = job(&mut context, Question::new(kind, text, thread.clone()));
         if steps.peek().is_none() {
             return deliver(workspace, job, stop, &sql.delivery).await;
         }
-        let (turn, _) = run(workspace, job, &stop, Printer::progress_only(), &sql.delivery).await?;
+        let (turn, _) = run(
+            workspace,
+            job,
+            &stop,
+            Printer::progress_only(),
+            &sql.delivery,
+        )
+        .await?;
         if turn.state != State::Completed {
             return sql.delivery.conclude(&context.id, &turn);
         }
         for result in turn.results() {
             note(&format!("Loaded {}", result.caption()));
-            result.table.iter().flat_map(|table| &table.notes).for_each(|remark| note(remark));
+            result
+                .table
+                .iter()
+                .flat_map(|table| &table.notes)
+                .for_each(|remark| note(remark));
         }
     }
     Ok(Exit::Done)
 }
 
-pub async fn resume(workspace: &Workspace, id: String, delivery: &Delivery) -> anyhow::Result<Exit> {
+pub async fn resume(
+    workspace: &Workspace,
+    id: String,
+    delivery: &Delivery,
+) -> anyhow::Result<Exit> {
     delivery.check().map_err(usage)?;
-    let context = Target { context: Some(id), ..Target::default() }.context(workspace).await?;
+    let context = Target {
+        context: Some(id),
+        ..Target::default()
+    }
+    .context(workspace)
+    .await?;
     match last_turn(workspace, &context).await? {
         Some(turn) if turn.is_resumable => {
-            let job = Job { start: Start::Resume(context.turns - 1), context, streaming: true };
+            let job = Job {
+                start: Start::Resume(context.turns - 1),
+                context,
+                streaming: true,
+            };
             deliver(workspace, job, stop_on_ctrl_c(), delivery).await
         }
-        Some(turn) if turn.state == State::Interrupted => {
-            Err(anyhow!("The agent offers no way to fetch that task. To get an answer, ask the question again."))
-        }
-        _ => Err(usage(anyhow!("The last turn of {} was not interrupted, so there is nothing to resume.", context.id))),
+        Some(turn) if turn.state == State::Interrupted => Err(anyhow!(
+            "The agent offers no way to fetch that task. To get an answer, ask the question again."
+        )),
+        _ => Err(usage(anyhow!(
+            "The last turn of {} was not interrupted, so there is nothing to resume.",
+            context.id
+        ))),
     }
 }
 
 fn typed_or_piped(typed: String) -> anyhow::Result<String> {
-    let text = if typed == "-" { files::text_from(io::stdin(), "stdin", limits::QUESTION)? } else { typed };
+    let text = if typed == "-" {
+        files::text_from(io::stdin(), "stdin", limits::QUESTION)?
+    } else {
+        typed
+    };
     ensure!(!text.trim().is_empty(), "the question is empty");
     Ok(text.trim().replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 async fn last_turn(workspace: &Workspace, context: &ContextInfo) -> anyhow::Result<Option<Turn>> {
-    Ok(workspace.turns(&context.id, context.turns.saturating_sub(1)..context.turns).await?.pop())
+    Ok(workspace
+        .turns(&context.id, context.turns.saturating_sub(1)..context.turns)
+        .await?
+        .pop())
 }
 
 async fn thread(workspace: &Workspace, context: &ContextInfo) -> anyhow::Result<Thread> {
-    Ok(last_turn(workspace, context).await?.map(|turn| turn.thread).unwrap_or_default())
+    Ok(last_turn(workspace, context)
+        .await?
+        .map(|turn| turn.thread)
+        .unwrap_or_default())
 }
 
 fn job(context: &mut ContextInfo, question: Question) -> Job {
     if context.title.is_empty() {
         context.title = question.title();
     }
-    Job { context: context.clone(), start: Start::New(question), streaming: true }
+    Job {
+        context: context.clone(),
+        start: Start::New(question),
+        streaming: true,
+    }
 }
 
 /// A token that Ctrl+C cancels. Once it is cancelled, Ctrl+C ends the process.
@@ -114,7 +178,11 @@ async fn deliver(
     delivery: &Delivery,
 ) -> anyhow::Result<Exit> {
     let id = job.context.id.clone();
-    let printer = if delivery.format == Printed::Text { Printer::new() } else { Printer::progress_only() };
+    let printer = if delivery.format == Printed::Text {
+        Printer::new()
+    } else {
+        Printer::progress_only()
+    };
     let (turn, printer) = run(workspace, job, &stop, printer, delivery).await?;
     // There is no turn left for Ctrl+C to stop.
     stop.cancel();
@@ -137,11 +205,16 @@ async fn run(
 ) -> anyhow::Result<(Arc<Turn>, anyhow::Result<Printer>)> {
     let (readings, mut latest) = watch::channel(None::<Arc<Turn>>);
     let (id, runtime) = (job.context.id.clone(), Handle::current());
-    let stopper = if delivery.output.is_none() { stop.clone() } else { CancellationToken::new() };
+    let stopper = if delivery.output.is_none() {
+        stop.clone()
+    } else {
+        CancellationToken::new()
+    };
     let printing = compute(move || {
         while runtime.block_on(latest.changed()).is_ok() {
             let turn = latest.borrow_and_update().clone();
-            turn.map_or(Ok(()), |turn| printer.update(&turn)).inspect_err(|_| stopper.cancel())?;
+            turn.map_or(Ok(()), |turn| printer.update(&turn))
+                .inspect_err(|_| stopper.cancel())?;
         }
         Ok(printer)
     });
@@ -153,10 +226,16 @@ async fn run(
         Progress::Unsaved(cause) => note(&format!("This turn is not saved. {cause}")),
         Progress::Waiting(reason) => {
             // A wait counts down, and its first line says enough.
-            reason.iter().filter(|_| !was_waiting).for_each(|reason| note(reason));
+            reason
+                .iter()
+                .filter(|_| !was_waiting)
+                .for_each(|reason| note(reason));
             was_waiting = reason.is_some();
         }
     });
     let (turn, printer) = tokio::join!(running, printing);
-    Ok((turn.context("another askgrid has taken up that turn")?, printer))
+    Ok((
+        turn.context("another askgrid has taken up that turn")?,
+        printer,
+    ))
 }

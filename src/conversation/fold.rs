@@ -83,10 +83,16 @@ impl Fold {
 
     pub fn replay(log: Log) -> Self {
         let mut fold = Self::new(log.question);
-        log.records.into_iter().for_each(|record| fold.apply(&record));
+        log.records
+            .into_iter()
+            .for_each(|record| fold.apply(&record));
         if fold.state.is_running() && !log.is_live {
             let message = "askgrid ended before the answer did.";
-            fold.fail(Failure::new(Fault::Cut, message, "The query may have run to its end on the server."));
+            fold.fail(Failure::new(
+                Fault::Cut,
+                message,
+                "The query may have run to its end on the server.",
+            ));
         }
         fold
     }
@@ -100,9 +106,12 @@ impl Fold {
                 match dialect.read(text) {
                     Ok(event) => self.event(event),
                     Err(error) => {
-                        let message = format!("Event {} of the answer is malformed: {error}.", self.events);
-                        let advice = "Part of the answer may be missing. The event is saved as it came.";
-                        self.unreadable.get_or_insert(Failure::new(Fault::Other, message, advice));
+                        let message =
+                            format!("Event {} of the answer is malformed: {error}.", self.events);
+                        let advice =
+                            "Part of the answer may be missing. The event is saved as it came.";
+                        self.unreadable
+                            .get_or_insert(Failure::new(Fault::Other, message, advice));
                     }
                 }
             }
@@ -121,7 +130,11 @@ impl Fold {
 
     /// The task's state, except that an answer with a hole in it never counts as completed.
     pub fn state(&self) -> State {
-        if self.state == State::Completed && self.unreadable.is_some() { State::Failed } else { self.state }
+        if self.state == State::Completed && self.unreadable.is_some() {
+            State::Failed
+        } else {
+            self.state
+        }
     }
 
     /// Whether there is nothing more to wait for.
@@ -161,7 +174,11 @@ impl Fold {
         let mut thread = self.thread.clone();
         if self.state.is_waiting() {
             thread.task_id.clone_from(&self.task_id);
-            thread.shown.extend(self.places.iter().map(|(id, &at)| (id.clone(), checksum(&self.outputs[at].parts))));
+            thread.shown.extend(
+                self.places
+                    .iter()
+                    .map(|(id, &at)| (id.clone(), checksum(&self.outputs[at].parts))),
+            );
         } else {
             thread.task_id.clear();
             thread.shown.clear();
@@ -185,7 +202,8 @@ impl Fold {
             Event::Message(message) if message.role == Role::User => {}
             Event::Message(message) => {
                 if self.task_id.is_empty() {
-                    (self.state, self.may_continue) = (State::Completed, !message.task_id.is_empty());
+                    (self.state, self.may_continue) =
+                        (State::Completed, !message.task_id.is_empty());
                 }
                 self.message(message, Origin::Message);
             }
@@ -200,7 +218,11 @@ impl Fold {
                 }
                 self.artifact(update.artifact, update.append);
             }
-            Event::Error(refusal) => self.fail(Failure::new(Fault::Other, refusal, "What came before it is kept.")),
+            Event::Error(refusal) => self.fail(Failure::new(
+                Fault::Other,
+                refusal,
+                "What came before it is kept.",
+            )),
             Event::Unknown => {}
         }
     }
@@ -212,8 +234,12 @@ impl Fold {
         if !context_id.is_empty() {
             self.thread.context_id = context_id;
         }
-        let metadata = metadata.filter(|json| json.text().contains("conversationtoken")).map(Json::value);
-        if let Some(token) = metadata.as_ref().and_then(|metadata| metadata.get(TOKEN_EXTENSION))
+        let metadata = metadata
+            .filter(|json| json.text().contains("conversationtoken"))
+            .map(Json::value);
+        if let Some(token) = metadata
+            .as_ref()
+            .and_then(|metadata| metadata.get(TOKEN_EXTENSION))
             && let Value::String(token) = token.get("conversationToken").unwrap_or(token)
         {
             self.thread.token.clone_from(token);
@@ -230,7 +256,10 @@ impl Fold {
             self.unreadable = None;
         }
         self.learn(task.id, task.context_id, task.metadata.as_ref());
-        let ours = task.history.iter().position(|message| message.message_id == self.question.id);
+        let ours = task
+            .history
+            .iter()
+            .position(|message| message.message_id == self.question.id);
         for message in task.history.split_off(ours.unwrap_or(0)) {
             if task.status.message.as_ref() != Some(&message) {
                 self.message(message, Origin::Status(State::Working));
@@ -240,13 +269,24 @@ impl Fold {
             if artifact.artifact_id.is_empty() {
                 artifact.artifact_id = format!("artifact {index}");
             }
-            if self.question.thread.shown.get(&artifact.artifact_id) != Some(&checksum(&artifact.parts)) {
+            if self.question.thread.shown.get(&artifact.artifact_id)
+                != Some(&checksum(&artifact.parts))
+            {
                 self.artifact(artifact, false);
             }
         }
         // A reply's stream may open with the task as it was, still asking the question that we just answered.
-        let is_stale = self.events == 1 && task.status.message.as_ref().is_some_and(|message| self.was_shown(message));
-        self.status(if is_stale { Status::default() } else { task.status });
+        let is_stale = self.events == 1
+            && task
+                .status
+                .message
+                .as_ref()
+                .is_some_and(|message| self.was_shown(message));
+        self.status(if is_stale {
+            Status::default()
+        } else {
+            task.status
+        });
     }
 
     fn status(&mut self, status: Status) {
@@ -255,7 +295,8 @@ impl Fold {
         if state.is_waiting() && time.is_some() && time < self.status_time {
             return;
         }
-        (self.state, self.may_continue, self.status_time) = (state, false, time.max(self.status_time));
+        (self.state, self.may_continue, self.status_time) =
+            (state, false, time.max(self.status_time));
         if let Some(message) = status.message {
             self.message(message, Origin::Status(self.state));
         }
@@ -275,23 +316,54 @@ impl Fold {
         }
         let key = message_key(&message);
         self.learn(String::new(), message.context_id, message.metadata.as_ref());
-        match self.places.get(&key).map(|&at| &mut self.outputs[at]).filter(|known| known.parts == message.parts) {
+        match self
+            .places
+            .get(&key)
+            .map(|&at| &mut self.outputs[at])
+            .filter(|known| known.parts == message.parts)
+        {
             Some(_) if is_progress => {}
             Some(known) => (known.origin, known.revision) = (origin, self.events),
             None => {
-                self.weight += PART_WEIGHT * message.parts.len().max(1) + cells_weight(&message.parts);
+                self.weight +=
+                    PART_WEIGHT * message.parts.len().max(1) + cells_weight(&message.parts);
                 self.places.insert(key, self.outputs.len());
-                self.outputs.push(Output { origin, parts: message.parts, revision: self.events });
+                self.outputs.push(Output {
+                    origin,
+                    parts: message.parts,
+                    revision: self.events,
+                });
             }
         }
     }
 
-    fn artifact(&mut self, Artifact { artifact_id, name, description, parts, .. }: Artifact, append: bool) {
-        let known = self.places.get(&artifact_id).copied().filter(|_| append || !artifact_id.is_empty());
+    fn artifact(
+        &mut self,
+        Artifact {
+            artifact_id,
+            name,
+            description,
+            parts,
+            ..
+        }: Artifact,
+        append: bool,
+    ) {
+        let known = self
+            .places
+            .get(&artifact_id)
+            .copied()
+            .filter(|_| append || !artifact_id.is_empty());
         let at = known.unwrap_or_else(|| {
             self.places.insert(artifact_id, self.outputs.len());
-            let origin = Origin::Artifact { name: String::new(), description: String::new() };
-            self.outputs.push(Output { origin, parts: Vec::new(), revision: 0 });
+            let origin = Origin::Artifact {
+                name: String::new(),
+                description: String::new(),
+            };
+            self.outputs.push(Output {
+                origin,
+                parts: Vec::new(),
+                revision: 0,
+            });
             self.weight += PART_WEIGHT;
             self.outputs.len() - 1
         });
@@ -306,7 +378,11 @@ impl Fold {
             output.parts.clear();
         }
         for part in parts {
-            if !output.parts.last_mut().is_some_and(|last| extend(last, &part)) {
+            if !output
+                .parts
+                .last_mut()
+                .is_some_and(|last| extend(last, &part))
+            {
                 self.weight += PART_WEIGHT * usize::from(!output.parts.is_empty());
                 output.parts.push(part);
             }

@@ -39,8 +39,18 @@ pub enum Kind {
 
 impl Question {
     pub fn new(kind: Kind, text: impl Into<String>, thread: Thread) -> Self {
-        let (id, asked_at) = (uuid::Uuid::new_v4().to_string(), chrono::Utc::now().timestamp_millis());
-        Self { id, kind, text: text.into(), attachments: Vec::new(), asked_at, thread }
+        let (id, asked_at) = (
+            uuid::Uuid::new_v4().to_string(),
+            chrono::Utc::now().timestamp_millis(),
+        );
+        Self {
+            id,
+            kind,
+            text: text.into(),
+            attachments: Vec::new(),
+            asked_at,
+            thread,
+        }
     }
 
     /// The question as it is typed into the composer.
@@ -82,7 +92,10 @@ impl Thread {
         if self.agent.is_empty() || self.agent == agent {
             Self { agent, ..self }
         } else {
-            Self { agent, ..Self::default() }
+            Self {
+                agent,
+                ..Self::default()
+            }
         }
     }
 }
@@ -112,7 +125,10 @@ impl State {
 
     /// Whether the turn ended without an answer or a question from the agent.
     pub fn is_unsuccessful(self) -> bool {
-        matches!(self, Self::Failed | Self::Rejected | Self::Cancelled | Self::Interrupted)
+        matches!(
+            self,
+            Self::Failed | Self::Rejected | Self::Cancelled | Self::Interrupted
+        )
     }
 }
 

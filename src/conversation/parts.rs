@@ -13,8 +13,12 @@ pub(super) fn extend(last: &mut Part, next: &Part) -> bool {
     match (&mut last.content, &next.content) {
         (Content::Text(text), Content::Text(more)) if same_kind => {
             let (first, second) = more.head().split_once('\n').unwrap_or_default();
-            let opens_table = first.starts_with('|') && second.lines().next().is_some_and(text::is_table_rule);
-            if opens_table || text::fenced(more.head()).is_some() || ends_fenced_part(text) || leaves_table(text, more)
+            let opens_table =
+                first.starts_with('|') && second.lines().next().is_some_and(text::is_table_rule);
+            if opens_table
+                || text::fenced(more.head()).is_some()
+                || ends_fenced_part(text)
+                || leaves_table(text, more)
             {
                 return false;
             }
@@ -35,8 +39,14 @@ fn leaves_table(text: &text::Rope, more: &text::Rope) -> bool {
     if !last.ends_with('|') || more.head().chars().next().is_none_or(char::is_whitespace) {
         return false;
     }
-    let (mut lines, row) = (text.head().trim_start().lines(), last.rsplit('\n').next().unwrap_or_default());
-    let (header, rule) = (lines.next().unwrap_or_default(), lines.next().unwrap_or_default());
+    let (mut lines, row) = (
+        text.head().trim_start().lines(),
+        last.rsplit('\n').next().unwrap_or_default(),
+    );
+    let (header, rule) = (
+        lines.next().unwrap_or_default(),
+        lines.next().unwrap_or_default(),
+    );
     let bars = |line: &str| line.replace("\\|", "").matches('|').count();
     text::is_table_rule(rule)
         && header.trim_end().ends_with('|')
@@ -62,7 +72,10 @@ pub(super) fn checksum(parts: &[Part]) -> u32 {
 pub(super) fn cells_weight(parts: &[Part]) -> usize {
     let count = |mark, bytes: &[u8]| memchr::memchr_iter(mark, bytes).count();
     let cells = |part: &Part| match &part.content {
-        Content::Text(text) => text.pieces().map(|piece| count(b'|', piece.as_bytes())).sum(),
+        Content::Text(text) => text
+            .pieces()
+            .map(|piece| count(b'|', piece.as_bytes()))
+            .sum(),
         Content::Data(json) => count(b',', json.text().as_bytes()),
         Content::File(FileContent::Bytes(bytes)) => count(b',', bytes),
         Content::File(_) => 0,

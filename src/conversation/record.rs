@@ -49,7 +49,11 @@ pub enum Fault {
 
 impl Failure {
     pub fn new(fault: Fault, message: impl fmt::Display, advice: impl Into<String>) -> Self {
-        Self { fault, message: format!("{message:#}"), advice: advice.into() }
+        Self {
+            fault,
+            message: format!("{message:#}"),
+            advice: advice.into(),
+        }
     }
 }
 
@@ -100,7 +104,11 @@ impl Attachment {
                 Json::parse(json).map_or_else(|| Content::Text(json.as_str().into()), Content::Data)
             }
         };
-        Part { name: self.name().to_owned(), media_type: self.media_type().to_owned(), ..content.into() }
+        Part {
+            name: self.name().to_owned(),
+            media_type: self.media_type().to_owned(),
+            ..content.into()
+        }
     }
 }
 
@@ -117,6 +125,9 @@ mod as_base64 {
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<[u8]>, D::Error> {
-        STANDARD.decode(String::deserialize(deserializer)?).map(Arc::from).map_err(D::Error::custom)
+        STANDARD
+            .decode(String::deserialize(deserializer)?)
+            .map(Arc::from)
+            .map_err(D::Error::custom)
     }
 }

@@ -33,21 +33,41 @@ fn data(sub_type: &str, data: Value) -> Value {
 }
 
 pub fn answer(request: &Request, events: UnboundedSender<Value>) {
-    let or_new = |id: &String| if id.is_empty() { Uuid::new_v4().to_string() } else { id.clone() };
-    let token = request.metadata.get(TOKEN_EXTENSION).and_then(Value::as_str).unwrap_or_default().to_owned();
-    let mut task =
-        Task { id: or_new(&request.message.task_id), context_id: or_new(&request.message.context_id), events, token };
+    let or_new = |id: &String| {
+        if id.is_empty() {
+            Uuid::new_v4().to_string()
+        } else {
+            id.clone()
+        }
+    };
+    let token = request
+        .metadata
+        .get(TOKEN_EXTENSION)
+        .and_then(Value::as_str)
+        .unwrap_or_default()
+        .to_owned();
+    let mut task = Task {
+        id: or_new(&request.message.task_id),
+        context_id: or_new(&request.message.context_id),
+        events,
+        token,
+    };
     let status = json!({ "state": "TASK_STATE_WORKING" });
     task.send(json!({ "task": { "id": task.id, "contextId": task.context_id, "status": status } }));
-    let texts = request
-        .message
-        .parts
-        .iter()
-        .filter_map(|part| if let Content::Text(text) = &part.content { Some(text) } else { None });
+    let texts = request.message.parts.iter().filter_map(|part| {
+        if let Content::Text(text) = &part.content {
+            Some(text)
+        } else {
+            None
+        }
+    });
     match task.work(&texts.format(" ").to_string()) {
         Ok(None) => task.status("COMPLETED", &[]),
         Ok(Some(doubt)) => task.status("INPUT_REQUIRED", &[json!({ "text": doubt })]),
-        Err(error) => task.status("FAILED", &[json!({ "text": format!("The query failed: {error}.") })]),
+        Err(error) => task.status(
+            "FAILED",
+            &[json!({ "text": format!("The query failed: {error}.") })],
+        ),
     }
 }
 
@@ -59,25 +79,29 @@ impl Task {
 
     fn status(&self, state: &str, parts: &[Value]) {
         let status = json!({ "state": format!("TASK_STATE_{state}") });
-        let mut update = json!({ "taskId": self.id, "contextId": self.context_id, "status": status });
+        let mut update =
+            json!({ "taskId": self.id, "contextId": self.context_id, "status": status });
         if !parts.is_empty() {
-            update["status"]["message"] =
-                json!({ "messageId": Uuid::new_v4().to_string(), "role": "ROLE_AGENT", "content": parts });
+            update["status"]["message"] = json!({ "messageId": Uuid::new_v4().to_string(), "role": "ROLE_AGENT", "content": parts });
         }
         if state != "WORKING" {
-            (update["final"], update["metadata"]) = (true.into(), json!({ TOKEN_EXTENSION: self.token }));
+            (update["final"], update["metadata"]) =
+                (true.into(), json!({ TOKEN_EXTENSION: self.token }));
         }
         self.send(json!({ "statusUpdate": update }));
     }
 
     fn think(&self, title: &str, body: &str) {
-        self.status("WORKING", &[words("thought", title), words("thought", body)]);
+        self.status(
+            "WORKING",
+            &[words("thought", title), words("thought", body)],
+        );
     }
 
     fn artifact(&self, name: &str, parts: &[Value]) {
-        let artifact = json!({ "artifactId": Uuid::new_v4().to_string(), "name": name, "parts": parts });
-        let update =
-            json!({ "taskId": self.id, "contextId": self.context_id, "artifact": artifact, "lastChunk": true });
+        let artifact =
+            json!({ "artifactId": Uuid::new_v4().to_string(), "name": name, "parts": parts });
+        let update = json!({ "taskId": self.id, "contextId": self.context_id, "artifact": artifact, "lastChunk": true });
         self.send(json!({ "artifactUpdate": update }));
     }
 
@@ -95,15 +119,24 @@ impl Task {
         let reading = language::read(text, &self.token);
         if is_sql(text, reading.is_ok()) {
             let rows = self.run(text.trim())?;
-            let extent = if rows.rows.len() == MOST_ROWS { "its first " } else { "" };
-            self.say(&format!("The query returned {extent}{}.", text::count(rows.rows.len(), "row")));
+            let extent = if rows.rows.len() == MOST_ROWS {
+                "its first "
+            } else {
+                ""
+            };
+            self.say(&format!(
+                "The query returned {extent}{}.",
+                text::count(rows.rows.len(), "row")
+            ));
             self.publish("query_result", text.trim(), &rows);
             return Ok(None);
         }
         let question = match reading {
             Ok(question) => question,
             Err(reason) => {
-                self.say(&format!("{reason} I am no language model, but this is what I can do.\n\n{HELP}"));
+                self.say(&format!(
+                    "{reason} I am no language model, but this is what I can do.\n\n{HELP}"
+                ));
                 self.suggest(&super::EXAMPLES[..3]);
                 return Ok(None);
             }
@@ -111,13 +144,21 @@ impl Task {
         self.token = question.to_string();
         if question.subject == Some(Subject::Delay) {
             self.suggest(&["Arrival delay", "Departure delay"]);
-            return Ok(Some("Do you mean the **departure** delay or the **arrival** delay?"));
+            return Ok(Some(
+                "Do you mean the **departure** delay or the **arrival** delay?",
+            ));
         }
-        self.think("Reading the question", &format!("I take it as: {question}."));
+        self.think(
+            "Reading the question",
+            &format!("I take it as: {question}."),
+        );
         let sql = question.sql();
         let rows = self.run(&sql)?;
         let (_, measure, _) = question.measure();
-        let name = [measure].into_iter().chain(question.groups.iter().map(|group| group.word.to_owned())).join("_by_");
+        let name = [measure]
+            .into_iter()
+            .chain(question.groups.iter().map(|group| group.word.to_owned()))
+            .join("_by_");
         let unit = match question.subject {
             Some(Subject::Arrival | Subject::Departure) => ", in minutes",
             Some(Subject::Distance) => ", in miles",
@@ -141,30 +182,56 @@ impl Task {
     }
 
     fn publish(&self, name: &str, sql: &str, Rows { columns, rows }: &Rows) {
-        for table in ["flights", "airlines"].into_iter().filter(|table| text::find(sql, table).is_some()) {
-            let source = json!({ "projectId": "askgrid", "datasetId": "nycflights13", "tableId": table });
+        for table in ["flights", "airlines"]
+            .into_iter()
+            .filter(|table| text::find(sql, table).is_some())
+        {
+            let source =
+                json!({ "projectId": "askgrid", "datasetId": "nycflights13", "tableId": table });
             self.status("WORKING", &[data("query_datasource", source)]);
         }
         self.artifact("Generated SQL", &[words("generated_sql", sql)]);
         let escape = |cell: String| {
-            cell.replace('\\', "\\\\").replace('|', "\\|").replace('_', "\\_").replace(['\r', '\n'], " ")
+            cell.replace('\\', "\\\\")
+                .replace('|', "\\|")
+                .replace('_', "\\_")
+                .replace(['\r', '\n'], " ")
         };
-        let line = |cells: Vec<String>| format!("| {} |\n", cells.into_iter().map(escape).join(" | "));
+        let line =
+            |cells: Vec<String>| format!("| {} |\n", cells.into_iter().map(escape).join(" | "));
         let body = rows.iter().map(|row| line(row.iter().map(spell).collect()));
-        let table: String =
-            [line(columns.clone()), line(vec![":---".into(); columns.len()])].into_iter().chain(body).collect();
-        self.artifact("Data result", &[words("result_name", name), words("result_data", &table)]);
+        let table: String = [
+            line(columns.clone()),
+            line(vec![":---".into(); columns.len()]),
+        ]
+        .into_iter()
+        .chain(body)
+        .collect();
+        self.artifact(
+            "Data result",
+            &[words("result_name", name), words("result_data", &table)],
+        );
     }
 }
 
 /// A statement that writes counts too, so that the user is told why it cannot run.
 fn is_sql(text: &str, reads_as_question: bool) -> bool {
-    let first = text.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty()).unwrap_or_default();
-    let opens_with = |keywords: &str| keywords.split(' ').any(|keyword| keyword.eq_ignore_ascii_case(first));
-    let is_comment = ["--", "/*"].iter().any(|opening| text.trim_start().starts_with(opening));
+    let first = text
+        .split(|c: char| !c.is_alphabetic())
+        .find(|word| !word.is_empty())
+        .unwrap_or_default();
+    let opens_with = |keywords: &str| {
+        keywords
+            .split(' ')
+            .any(|keyword| keyword.eq_ignore_ascii_case(first))
+    };
+    let is_comment = ["--", "/*"]
+        .iter()
+        .any(|opening| text.trim_start().starts_with(opening));
     is_comment
         || opens_with("select")
-        || (!reads_as_question && opens_with("with insert update delete drop create alter attach pragma"))
+        || (!reads_as_question
+            && opens_with("with insert update delete drop create alter attach pragma"))
 }
 
 fn spell(value: &Value) -> String {
@@ -192,21 +259,40 @@ fn chart(question: &Question, name: &str, Rows { columns, rows }: &Rows) -> Opti
         [one] if is_time(one) => ("line", json!({ "x": axis(one), "y": measure })),
         [one] if !question.is_ranked() => ("bar", json!({ "x": axis(one), "y": measure })),
         [one] => ("bar", json!({ "y": axis(one), "x": measure })),
-        [first, second] if distinct(0).min(distinct(1)) > 4 => {
-            ("rect", json!({ "y": axis(first), "x": axis(second), "color": measure }))
-        }
+        [first, second] if distinct(0).min(distinct(1)) > 4 => (
+            "rect",
+            json!({ "y": axis(first), "x": axis(second), "color": measure }),
+        ),
         [first, second] => {
-            let (base, split) = if distinct(0) >= distinct(1) { (first, second) } else { (second, first) };
-            match (is_time(base), question.subject.is_none_or(Subject::is_count)) {
-                (true, _) => ("line", json!({ "x": axis(base), "y": measure, "color": axis(split) })),
-                (_, true) => ("bar", json!({ "y": axis(base), "x": measure, "color": axis(split) })),
-                _ => ("bar", json!({ "y": axis(base), "x": measure, "color": axis(split), "yOffset": axis(split) })),
+            let (base, split) = if distinct(0) >= distinct(1) {
+                (first, second)
+            } else {
+                (second, first)
+            };
+            match (
+                is_time(base),
+                question.subject.is_none_or(Subject::is_count),
+            ) {
+                (true, _) => (
+                    "line",
+                    json!({ "x": axis(base), "y": measure, "color": axis(split) }),
+                ),
+                (_, true) => (
+                    "bar",
+                    json!({ "y": axis(base), "x": measure, "color": axis(split) }),
+                ),
+                _ => (
+                    "bar",
+                    json!({ "y": axis(base), "x": measure, "color": axis(split), "yOffset": axis(split) }),
+                ),
             }
         }
         _ => return None,
     };
-    let values: Vec<Value> =
-        rows.iter().map(|row| columns.iter().cloned().zip(row.iter().cloned()).collect()).collect();
+    let values: Vec<Value> = rows
+        .iter()
+        .map(|row| columns.iter().cloned().zip(row.iter().cloned()).collect())
+        .collect();
     let title = question.to_string();
     let title = title[..1].to_uppercase() + &title[1..];
     Some(json!({
@@ -219,17 +305,31 @@ fn chart(question: &Question, name: &str, Rows { columns, rows }: &Rows) -> Opti
 }
 
 fn insight(question: &Question, Rows { rows, .. }: &Rows) -> String {
-    let measured =
-        rows.iter().filter_map(|row| row.split_last()).filter_map(|(value, keys)| Some((value.as_f64()?, value, keys)));
+    let measured = rows
+        .iter()
+        .filter_map(|row| row.split_last())
+        .filter_map(|(value, keys)| Some((value.as_f64()?, value, keys)));
     let amount = |value: &Value| text::group_digits(&spell(value));
     let label = |keys: &[Value]| keys.iter().map(spell).join(", ");
     match measured.minmax_by(|a, b| a.0.total_cmp(&b.0)) {
         itertools::MinMaxResult::NoElements => "No flight in the sample matches.".into(),
-        itertools::MinMaxResult::OneElement((_, value, _)) => format!("It is **{}**.", amount(value)),
+        itertools::MinMaxResult::OneElement((_, value, _)) => {
+            format!("It is **{}**.", amount(value))
+        }
         itertools::MinMaxResult::MinMax(low, high) => {
-            let among = if question.top.is_some() { "Of these, " } else { "" };
-            let (high, low) = ((label(high.2), amount(high.1)), (label(low.2), amount(low.1)));
-            format!("{among}**{}** is highest at {}, and **{}** lowest at {}.", high.0, high.1, low.0, low.1)
+            let among = if question.top.is_some() {
+                "Of these, "
+            } else {
+                ""
+            };
+            let (high, low) = (
+                (label(high.2), amount(high.1)),
+                (label(low.2), amount(low.1)),
+            );
+            format!(
+                "{among}**{}** is highest at {}, and **{}** lowest at {}.",
+                high.0, high.1, low.0, low.1
+            )
         }
     }
 }
@@ -239,8 +339,15 @@ fn follow_ups(question: &Question) -> Vec<&'static str> {
     let candidates = [
         ("By month", lacks("month")),
         ("By carrier", lacks("carrier")),
-        ("Only from LGA", question.origins.is_empty() && lacks("origin")),
+        (
+            "Only from LGA",
+            question.origins.is_empty() && lacks("origin"),
+        ),
         ("By hour", lacks("hour")),
     ];
-    candidates.into_iter().filter_map(|(text, fits)| fits.then_some(text)).take(3).collect()
+    candidates
+        .into_iter()
+        .filter_map(|(text, fits)| fits.then_some(text))
+        .take(3)
+        .collect()
 }

@@ -28,14 +28,25 @@ static DATABASE: LazyLock<anyhow::Result<Mutex<Connection>>> = LazyLock::new(|| 
          );
          BEGIN",
     )?;
-    let mut flights = flate2::read::GzDecoder::new(&include_bytes!("../../assets/flights.csv.gz")[..]);
+    let mut flights =
+        flate2::read::GzDecoder::new(&include_bytes!("../../assets/flights.csv.gz")[..]);
     for (sql, rows) in [
-        ("INSERT INTO airlines VALUES (?, ?)", &mut AIRLINES.as_bytes() as &mut dyn Read),
-        ("INSERT INTO flights VALUES (?, ?, ?, ?, ?, ?, ?, ?)", &mut flights),
+        (
+            "INSERT INTO airlines VALUES (?, ?)",
+            &mut AIRLINES.as_bytes() as &mut dyn Read,
+        ),
+        (
+            "INSERT INTO flights VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            &mut flights,
+        ),
     ] {
         let mut insert = database.prepare(sql)?;
         for record in csv::Reader::from_reader(rows).records() {
-            insert.execute(params_from_iter(record?.iter().map(|cell| Some(cell).filter(|cell| !cell.is_empty()))))?;
+            insert.execute(params_from_iter(
+                record?
+                    .iter()
+                    .map(|cell| Some(cell).filter(|cell| !cell.is_empty())),
+            ))?;
         }
     }
     database.execute_batch("COMMIT")?;
@@ -49,15 +60,28 @@ pub struct Rows {
 
 /// Runs a SELECT until it ends, takes too long, or `is_abandoned`.
 pub fn query(sql: &str, is_abandoned: impl Fn() -> bool + Send + 'static) -> anyhow::Result<Rows> {
-    let mut database =
-        DATABASE.as_ref().map_err(|error| anyhow!("{error}"))?.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut database = DATABASE
+        .as_ref()
+        .map_err(|error| anyhow!("{error}"))?
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner);
     let deadline = Instant::now() + MOST_TIME;
-    database.progress_handler(1000, Some(move || Instant::now() > deadline || is_abandoned()))?;
+    database.progress_handler(
+        1000,
+        Some(move || Instant::now() > deadline || is_abandoned()),
+    )?;
     let outcome = select(&mut database, sql);
     database.progress_handler(0, None::<fn() -> bool>)?;
-    outcome.map_err(|error| match error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code) {
-        Some(ErrorCode::OperationInterrupted) => anyhow!("it ran for more than {} s", MOST_TIME.as_secs()),
-        _ => error,
+    outcome.map_err(|error| {
+        match error
+            .downcast_ref()
+            .and_then(rusqlite::Error::sqlite_error_code)
+        {
+            Some(ErrorCode::OperationInterrupted) => {
+                anyhow!("it ran for more than {} s", MOST_TIME.as_secs())
+            }
+            _ => error,
+        }
     })
 }
 
@@ -75,7 +99,11 @@ fn select(database: &mut Connection, sql: &str) -> anyhow::Result<Rows> {
             Ok(String::from_utf8_lossy(bytes).into())
         }
     };
-    let rows = statement.query_and_then([], |row| (0..columns.len()).map(|at| value(row.get_ref(at)?)).collect())?;
+    let rows = statement.query_and_then([], |row| {
+        (0..columns.len())
+            .map(|at| value(row.get_ref(at)?))
+            .collect()
+    })?;
     let rows = rows.take(MOST_ROWS).try_collect()?;
     Ok(Rows { columns, rows })
 }

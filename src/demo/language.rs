@@ -23,15 +23,26 @@ const FILLER: &str = "a across all an and are as at be break breakdown by can ch
 /// Reads `text` as a follow-up to the question in `token`. The error is a sentence that says what stood in the way.
 pub fn read(text: &str, token: &str) -> Result<Question, String> {
     let question = parse(text)?;
-    if question == (Question { refers_back: question.refers_back, ..Question::default() }) {
+    if question
+        == (Question {
+            refers_back: question.refers_back,
+            ..Question::default()
+        })
+    {
         return Err("I see no question about flights in that.".into());
     }
     let question = question.after(parse(token).unwrap_or_default());
     match question.aggregate {
-        Some((word, function)) if function != "SUM" && question.subject.is_none_or(Subject::is_count) => {
-            Err(format!("I can take the {word} of a delay or a distance, but not of a number of flights."))
+        Some((word, function))
+            if function != "SUM" && question.subject.is_none_or(Subject::is_count) =>
+        {
+            Err(format!(
+                "I can take the {word} of a delay or a distance, but not of a number of flights."
+            ))
         }
-        _ if question.groups.is_empty() && (question.top.is_some() || question.lowest_first.is_some()) => {
+        _ if question.groups.is_empty()
+            && (question.top.is_some() || question.lowest_first.is_some()) =>
+        {
             Err("I need something to rank, such as “by carrier”.".into())
         }
         _ => Ok(question),
@@ -39,26 +50,45 @@ pub fn read(text: &str, token: &str) -> Result<Question, String> {
 }
 
 fn parse(text: &str) -> Result<Question, String> {
-    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let words = text
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty());
     let (mut question, mut measures) = (Question::default(), Vec::new());
     for (before, typed, after) in [""].into_iter().chain(words).chain([""]).tuple_windows() {
-        let (before, word, after) = (before.to_lowercase(), typed.to_lowercase(), after.to_lowercase());
+        let (before, word, after) = (
+            before.to_lowercase(),
+            typed.to_lowercase(),
+            after.to_lowercase(),
+        );
         match measure(&word, &after) {
             Some(subject) => measures.push(subject),
             // A noun, as in “delay of flights”, and the measure only if there is no other.
-            None if matches!(&*word, "flight" | "flights" | "departures" | "arrivals" | "busiest") => {
+            None if matches!(
+                &*word,
+                "flight" | "flights" | "departures" | "arrivals" | "busiest"
+            ) =>
+            {
                 question.subject = Some(Subject::Flights);
-                question.lowest_first = question.lowest_first.or((word == "busiest").then_some(false));
+                question.lowest_first = question
+                    .lowest_first
+                    .or((word == "busiest").then_some(false));
             }
             None => take(&mut question, &before, typed, &after)?,
         }
     }
-    let is_specific = measures.iter().any(|measure| matches!(measure, Subject::Arrival | Subject::Departure));
+    let is_specific = measures
+        .iter()
+        .any(|measure| matches!(measure, Subject::Arrival | Subject::Departure));
     measures.retain(|measure| !is_specific || *measure != Subject::Delay);
     if !measures.iter().all_equal() {
-        return Err("I can work out one measure at a time, and cannot count by delay or distance.".into());
+        return Err(
+            "I can work out one measure at a time, and cannot count by delay or distance.".into(),
+        );
     }
-    Ok(Question { subject: measures.pop().or(question.subject), ..question })
+    Ok(Question {
+        subject: measures.pop().or(question.subject),
+        ..question
+    })
 }
 
 fn measure(word: &str, after: &str) -> Option<Subject> {
@@ -93,9 +123,16 @@ fn aggregate(word: &str) -> Option<(&'static str, &'static str)> {
 
 fn carrier(word: &str) -> Option<&'static str> {
     let is_named = |(code, name): &(&str, &str)| {
-        [*code, name.split(' ').next().unwrap_or_default()].iter().any(|known| known.eq_ignore_ascii_case(word))
+        [*code, name.split(' ').next().unwrap_or_default()]
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(word))
     };
-    AIRLINES.lines().skip(1).filter_map(|line| line.split_once(',')).find(is_named).map(|(code, _)| code)
+    AIRLINES
+        .lines()
+        .skip(1)
+        .filter_map(|line| line.split_once(','))
+        .find(is_named)
+        .map(|(code, _)| code)
 }
 
 fn is_origin(word: &str) -> bool {
@@ -105,15 +142,33 @@ fn is_origin(word: &str) -> bool {
 /// Takes in one word that is not a measure. Its neighbours are in lower case.
 fn take(question: &mut Question, before: &str, typed: &str, after: &str) -> Result<(), String> {
     let (word, code) = (typed.to_lowercase(), typed.to_uppercase());
-    let singular = if (before, &*word) == ("over", "time") { "month" } else { word.strip_suffix('s').unwrap_or(&word) };
+    let singular = if (before, &*word) == ("over", "time") {
+        "month"
+    } else {
+        word.strip_suffix('s').unwrap_or(&word)
+    };
     let is_airport = word.len() == 3 && word.bytes().all(|byte| byte.is_ascii_alphabetic());
-    let is_dest = is_airport && (before == "to" || (typed == code && !question.dests.is_empty() && !is_origin(&word)));
+    let is_dest = is_airport
+        && (before == "to" || (typed == code && !question.dests.is_empty() && !is_origin(&word)));
     let is_filler = FILLER.split(' ').any(|filler| filler == word) && !matches!(typed, "AS" | "US");
-    let is_beside_rank = ranks_lowest_first(before).or(ranks_lowest_first(after)).is_some() || before == "the";
-    let group = GROUPS.iter().find(|group| group.also.split(' ').chain([group.word]).any(|name| name == singular));
+    let is_beside_rank = ranks_lowest_first(before)
+        .or(ranks_lowest_first(after))
+        .is_some()
+        || before == "the";
+    let group = GROUPS.iter().find(|group| {
+        group
+            .also
+            .split(' ')
+            .chain([group.word])
+            .any(|name| name == singular)
+    });
 
     if let Some(new) = aggregate(&word) {
-        if question.aggregate.replace(new).is_some_and(|old| old != new) {
+        if question
+            .aggregate
+            .replace(new)
+            .is_some_and(|old| old != new)
+        {
             return Err("I can work out one measure at a time.".into());
         }
     } else if let Some(lowest_first) = ranks_lowest_first(&word) {
@@ -122,8 +177,13 @@ fn take(question: &mut Question, before: &str, typed: &str, after: &str) -> Resu
         question.refers_back = true;
     } else if is_filler || matches!((&*word, after), ("may", "i") | ("many", "miles")) {
     } else if let Ok(month) = word.parse::<Month>() {
-        let first = question.months.pop_if(|_| matches!(before, "to" | "through")).unwrap_or(month);
-        question.months.extend(successors(Some(first), |passed| (*passed != month).then(|| passed.succ())));
+        let first = question
+            .months
+            .pop_if(|_| matches!(before, "to" | "through"))
+            .unwrap_or(month);
+        question.months.extend(successors(Some(first), |passed| {
+            (*passed != month).then(|| passed.succ())
+        }));
     } else if is_dest {
         question.dests.push(code);
     } else if is_origin(&word) {
@@ -159,21 +219,52 @@ mod tests {
         let earlier = "maximum arrival delay by carrier from JFK (top 3)";
         for (typed, meaning) in [
             ("by month", "maximum arrival delay by month from JFK"),
-            ("only from lga", "maximum arrival delay by carrier from LGA (top 3)"),
-            ("what about departure delay?", "maximum departure delay by carrier from JFK (top 3)"),
-            ("count instead", "number of flights by carrier from JFK (top 3)"),
-            ("How many flights went to LAX and SFO?", "number of flights to LAX or SFO"),
-            ("flights from JFK and LGA to DAY", "number of flights from JFK or LGA to DAY"),
-            ("flights from November to Jan", "number of flights in November or December or January"),
+            (
+                "only from lga",
+                "maximum arrival delay by carrier from LGA (top 3)",
+            ),
+            (
+                "what about departure delay?",
+                "maximum departure delay by carrier from JFK (top 3)",
+            ),
+            (
+                "count instead",
+                "number of flights by carrier from JFK (top 3)",
+            ),
+            (
+                "How many flights went to LAX and SFO?",
+                "number of flights to LAX or SFO",
+            ),
+            (
+                "flights from JFK and LGA to DAY",
+                "number of flights from JFK or LGA to DAY",
+            ),
+            (
+                "flights from November to Jan",
+                "number of flights in November or December or January",
+            ),
             ("May I see flights in may?", "number of flights in May"),
-            ("number of departures by origin", "number of flights by origin"),
+            (
+                "number of departures by origin",
+                "number of flights by origin",
+            ),
             ("5 busiest routes", "number of flights by route (top 5)"),
-            ("Which month had the fewest flights?", "number of flights by month (lowest first)"),
-            ("distance of Delta airlines and US flights", "average distance for DL or US"),
+            (
+                "Which month had the fewest flights?",
+                "number of flights by month (lowest first)",
+            ),
+            (
+                "distance of Delta airlines and US flights",
+                "average distance for DL or US",
+            ),
             ("delays by carrier", "average delay by carrier"),
             ("flights over time", "number of flights by month"),
         ] {
-            assert_eq!(read(typed, earlier).unwrap().to_string(), meaning, "{typed}");
+            assert_eq!(
+                read(typed, earlier).unwrap().to_string(),
+                meaning,
+                "{typed}"
+            );
             assert_eq!(read(meaning, "").unwrap().to_string(), meaning);
         }
     }
@@ -194,7 +285,11 @@ mod tests {
             ("top 5 flights", "something to rank"),
             ("hello", "no question"),
         ] {
-            assert!(read(typed, "").is_err_and(|error| error.contains(reason)), "{typed}: {:?}", read(typed, ""));
+            assert!(
+                read(typed, "").is_err_and(|error| error.contains(reason)),
+                "{typed}: {:?}",
+                read(typed, "")
+            );
         }
     }
 }

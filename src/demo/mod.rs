@@ -39,7 +39,9 @@ pub async fn serve() -> anyhow::Result<Url> {
         .route("/v1/card", get(Json(card())))
         .route("/v1/message:stream", post(streamed))
         .route("/v1/message:send", post(whole))
-        .layer(axum::extract::DefaultBodyLimit::max(crate::limits::EVENT.most()));
+        .layer(axum::extract::DefaultBodyLimit::max(
+            crate::limits::EVENT.most(),
+        ));
     tokio::spawn(axum::serve(listener, Router::new().nest(BASE, routes)).into_future());
     Ok(url)
 }
@@ -69,14 +71,23 @@ fn events(request: Request) -> impl Stream<Item = Value> {
     stream::poll_fn(move |context| receiver.poll_recv(context))
 }
 
-async fn streamed(Json(request): Json<Request>) -> Sse<impl Stream<Item = Result<Event, Infallible>>> {
+async fn streamed(
+    Json(request): Json<Request>,
+) -> Sse<impl Stream<Item = Result<Event, Infallible>>> {
     Sse::new(events(request).map(|event| Ok(Event::default().data(event.to_string()))))
 }
 
 async fn whole(Json(request): Json<Request>) -> Json<Value> {
     let events: Vec<Value> = events(request).collect().await;
-    let all = |pointer| events.iter().filter_map(|event| event.pointer(pointer)).collect::<Vec<_>>();
-    let last = events.last().map_or(&Value::Null, |event| &event["statusUpdate"]);
+    let all = |pointer| {
+        events
+            .iter()
+            .filter_map(|event| event.pointer(pointer))
+            .collect::<Vec<_>>()
+    };
+    let last = events
+        .last()
+        .map_or(&Value::Null, |event| &event["statusUpdate"]);
     Json(json!({ "task": {
         "id": last["taskId"],
         "contextId": last["contextId"],

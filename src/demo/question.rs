@@ -22,16 +22,34 @@ const fn group(
     expression: &'static str,
     order: Option<&'static str>,
 ) -> Group {
-    Group { word, also, column, expression, order }
+    Group {
+        word,
+        also,
+        column,
+        expression,
+        order,
+    }
 }
 
 pub const GROUPS: [Group; 9] = [
     group("carrier", "", "carrier", "carrier", None),
-    group("airline", "", "airline", "(SELECT name FROM airlines WHERE carrier = flights.carrier)", None),
+    group(
+        "airline",
+        "",
+        "airline",
+        "(SELECT name FROM airlines WHERE carrier = flights.carrier)",
+        None,
+    ),
     group("origin", "airport", "origin", "origin", None),
     group("destination", "dest", "dest", "dest", None),
     group("route", "", "route", "origin || '-' || dest", None),
-    group("month", "monthly", "month", "substr(date, 1, 7)", Some("month")),
+    group(
+        "month",
+        "monthly",
+        "month",
+        "substr(date, 1, 7)",
+        Some("month"),
+    ),
     group("day", "date daily", "date", "date", Some("date")),
     group(
         "weekday",
@@ -91,14 +109,18 @@ impl Question {
         let (regroups, subject) = (!self.groups.is_empty(), self.subject.or(earlier.subject));
         Self {
             subject,
-            aggregate: self.aggregate.or(earlier.aggregate.filter(|_| !subject.is_some_and(Subject::is_count))),
+            aggregate: self.aggregate.or(earlier
+                .aggregate
+                .filter(|_| !subject.is_some_and(Subject::is_count))),
             groups: or(self.groups, earlier.groups),
             origins: or(self.origins, earlier.origins),
             dests: or(self.dests, earlier.dests),
             carriers: or(self.carriers, earlier.carriers),
             months: or(self.months, earlier.months),
             top: self.top.or(earlier.top.filter(|_| !regroups)),
-            lowest_first: self.lowest_first.or(earlier.lowest_first.filter(|_| !regroups)),
+            lowest_first: self
+                .lowest_first
+                .or(earlier.lowest_first.filter(|_| !regroups)),
             refers_back: false,
         }
     }
@@ -107,24 +129,47 @@ impl Question {
     pub fn measure(&self) -> (String, String, String) {
         let (word, function) = self.aggregate.unwrap_or(("average", "AVG"));
         let (noun, column) = match self.subject {
-            None | Some(Subject::Flights) => return ("number of flights".into(), "flights".into(), "COUNT(*)".into()),
+            None | Some(Subject::Flights) => {
+                return (
+                    "number of flights".into(),
+                    "flights".into(),
+                    "COUNT(*)".into(),
+                );
+            }
             Some(Subject::Share) => {
-                let all =
-                    if self.groups.is_empty() { "(SELECT COUNT(*) FROM flights)" } else { "SUM(COUNT(*)) OVER ()" };
-                return ("share of flights".into(), "percent".into(), format!("ROUND(100.0 * COUNT(*) / {all}, 1)"));
+                let all = if self.groups.is_empty() {
+                    "(SELECT COUNT(*) FROM flights)"
+                } else {
+                    "SUM(COUNT(*)) OVER ()"
+                };
+                return (
+                    "share of flights".into(),
+                    "percent".into(),
+                    format!("ROUND(100.0 * COUNT(*) / {all}, 1)"),
+                );
             }
             Some(Subject::Distance) => ("distance", "distance"),
             Some(Subject::Arrival) => ("arrival delay", "arr_delay"),
             Some(Subject::Departure) => ("departure delay", "dep_delay"),
             Some(Subject::Delay) => ("delay", ""),
         };
-        let sql = if function == "AVG" { format!("ROUND(AVG({column}), 1)") } else { format!("{function}({column})") };
-        (format!("{word} {noun}"), format!("{}_{column}", function.to_lowercase()), sql)
+        let sql = if function == "AVG" {
+            format!("ROUND(AVG({column}), 1)")
+        } else {
+            format!("{function}({column})")
+        };
+        (
+            format!("{word} {noun}"),
+            format!("{}_{column}", function.to_lowercase()),
+            sql,
+        )
     }
 
     /// Whether the rows come in the order of their measure, and not of time.
     pub fn is_ranked(&self) -> bool {
-        self.top.is_some() || self.lowest_first.is_some() || self.groups.iter().all(|group| group.order.is_none())
+        self.top.is_some()
+            || self.lowest_first.is_some()
+            || self.groups.iter().all(|group| group.order.is_none())
     }
 
     /// Every value in it was checked against the language, so none needs escaping.
@@ -139,7 +184,11 @@ impl Question {
             [value] => Some(format!("{column} = '{value}'")),
             _ => Some(format!("{column} IN ('{}')", values.join("', '"))),
         };
-        let months = self.months.iter().map(|month| format!("2013-{:02}", month.number_from_month())).collect_vec();
+        let months = self
+            .months
+            .iter()
+            .map(|month| format!("2013-{:02}", month.number_from_month()))
+            .collect_vec();
         let filters = [
             among("origin", &self.origins),
             among("dest", &self.dests),
@@ -151,18 +200,34 @@ impl Question {
             _ if self.groups.is_empty() => String::new(),
             true if self.lowest_first == Some(true) => format!("{name} NULLS LAST, {columns}"),
             true => format!("{name} DESC, {columns}"),
-            false => self.groups.iter().map(|group| group.order.unwrap_or(group.column)).join(", "),
+            false => self
+                .groups
+                .iter()
+                .map(|group| group.order.unwrap_or(group.column))
+                .join(", "),
         };
         let clauses = [
-            ("SELECT", self.groups.iter().map(named).chain([format!("{measure} AS {name}")]).join(",\n       ")),
+            (
+                "SELECT",
+                self.groups
+                    .iter()
+                    .map(named)
+                    .chain([format!("{measure} AS {name}")])
+                    .join(",\n       "),
+            ),
             ("FROM", "flights".into()),
             ("WHERE", filters.into_iter().flatten().join(" AND ")),
             ("GROUP BY", columns),
             ("ORDER BY", order),
-            ("LIMIT", self.top.map(|top| top.to_string()).unwrap_or_default()),
+            (
+                "LIMIT",
+                self.top.map(|top| top.to_string()).unwrap_or_default(),
+            ),
         ];
         let filled = clauses.iter().filter(|(_, body)| !body.is_empty());
-        filled.map(|(keyword, body)| format!("{keyword} {body}")).join("\n")
+        filled
+            .map(|(keyword, body)| format!("{keyword} {body}"))
+            .join("\n")
     }
 }
 
@@ -177,7 +242,10 @@ impl fmt::Display for Question {
             (None, None) => String::new(),
         };
         let phrases = [
-            ("by", self.groups.iter().map(|group| group.word).join(" and ")),
+            (
+                "by",
+                self.groups.iter().map(|group| group.word).join(" and "),
+            ),
             ("from", self.origins.join(" or ")),
             ("to", self.dests.join(" or ")),
             ("for", self.carriers.join(" or ")),
@@ -185,6 +253,11 @@ impl fmt::Display for Question {
         ];
         let phrases = phrases.iter().filter(|(_, values)| !values.is_empty());
         let phrases = phrases.map(|(word, values)| format!(" {word} {values}"));
-        write!(formatter, "{}{}{ranking}", self.measure().0, phrases.format(""))
+        write!(
+            formatter,
+            "{}{}{ranking}",
+            self.measure().0,
+            phrases.format("")
+        )
     }
 }

@@ -30,28 +30,45 @@ impl Home {
         if let Some(folder) = std::env::var_os("ASKGRID_HOME").filter(|folder| !folder.is_empty()) {
             return Ok(Self::at(folder.into()));
         }
-        let folders =
-            directories::ProjectDirs::from("", "", "askgrid").context("there is no home folder; set ASKGRID_HOME")?;
-        Ok(Self { config: folders.config_dir().join("config.toml"), data: folders.data_local_dir().to_owned() })
+        let folders = directories::ProjectDirs::from("", "", "askgrid")
+            .context("there is no home folder; set ASKGRID_HOME")?;
+        Ok(Self {
+            config: folders.config_dir().join("config.toml"),
+            data: folders.data_local_dir().to_owned(),
+        })
     }
 
     pub fn at(folder: PathBuf) -> Self {
-        Self { config: folder.join("config.toml"), data: folder }
+        Self {
+            config: folder.join("config.toml"),
+            data: folder,
+        }
     }
 
     fn text(&self) -> anyhow::Result<String> {
-        if self.config.exists() { files::read_text(&self.config, limits::SETTINGS) } else { Ok(String::new()) }
+        if self.config.exists() {
+            files::read_text(&self.config, limits::SETTINGS)
+        } else {
+            Ok(String::new())
+        }
     }
 
     pub fn settings(&self) -> anyhow::Result<Settings> {
-        let mut settings = Settings::parse(self.text()?).with_context(|| self.config.display().to_string())?;
+        let mut settings =
+            Settings::parse(self.text()?).with_context(|| self.config.display().to_string())?;
         let folder = self.config.parent().unwrap_or(&self.config);
-        settings.agents.values_mut().for_each(|profile| profile.anchor(folder));
+        settings
+            .agents
+            .values_mut()
+            .for_each(|profile| profile.anchor(folder));
         Ok(settings)
     }
 
     pub fn add_agent(&self, name: &str, choice: &AgentChoice) -> anyhow::Result<()> {
-        let is_word = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+        let is_word = !name.is_empty()
+            && name
+                .chars()
+                .all(|c| c.is_alphanumeric() || "-_".contains(c));
         ensure!(
             is_word && name != DEMO,
             "{name:?} cannot be an agent's name: use letters, digits, - and _, and not `demo`"
@@ -64,17 +81,27 @@ impl Home {
                 .or_insert(parent.into())
                 .as_table_like_mut()
                 .context("`agents` is no table")?;
-            ensure!(!agents.contains_key(name), "there is an agent named {name} already; remove it first");
+            ensure!(
+                !agents.contains_key(name),
+                "there is an agent named {name} already; remove it first"
+            );
             let mut agent = Table::new();
             let texts = [
                 ("address", Some(&*choice.address)),
                 ("endpoint", choice.endpoint.as_deref()),
                 ("auth", choice.auth.map(|_| "google")),
             ];
-            agent.extend(texts.into_iter().filter_map(|(key, text)| Some((key, text?))));
+            agent.extend(
+                texts
+                    .into_iter()
+                    .filter_map(|(key, text)| Some((key, text?))),
+            );
             let lists = [("tables", &choice.tables), ("trust", &choice.trust)];
             agent.extend(
-                lists.into_iter().filter(|(_, list)| !list.is_empty()).map(|(key, list)| (key, Array::from_iter(list))),
+                lists
+                    .into_iter()
+                    .filter(|(_, list)| !list.is_empty())
+                    .map(|(key, list)| (key, Array::from_iter(list))),
             );
             agents.insert(name, Item::Table(agent));
             Ok(())
@@ -83,15 +110,22 @@ impl Home {
 
     pub fn remove_agent(&self, name: &str) -> anyhow::Result<()> {
         self.edit(|document| {
+            let removed = document
+                .get_mut("agents")
+                .and_then(Item::as_table_like_mut)
+                .and_then(|agents| agents.remove(name));
             let removed =
-                document.get_mut("agents").and_then(Item::as_table_like_mut).and_then(|agents| agents.remove(name));
-            let removed = removed.with_context(|| format!("there is no saved agent named {name}"))?;
+                removed.with_context(|| format!("there is no saved agent named {name}"))?;
             // The comments above a table belong to it in the document, but may speak of the whole file.
-            let above =
-                removed.as_table().and_then(|table| table.decor().prefix()?.as_str()).filter(|text| text.contains('#'));
+            let above = removed
+                .as_table()
+                .and_then(|table| table.decor().prefix()?.as_str())
+                .filter(|text| text.contains('#'));
             let below = document.trailing().as_str().unwrap_or_default();
             document.set_trailing(format!("{}{below}", above.unwrap_or_default()));
-            let default = document.get_mut("default_agent").and_then(Item::as_value_mut);
+            let default = document
+                .get_mut("default_agent")
+                .and_then(Item::as_value_mut);
             if let Some(default) = default.filter(|default| default.as_str() == Some(name)) {
                 let comments = default.decor().clone();
                 *default = DEMO.into();
@@ -101,15 +135,30 @@ impl Home {
         })
     }
 
-    fn edit(&self, change: impl FnOnce(&mut DocumentMut) -> anyhow::Result<()>) -> anyhow::Result<()> {
+    fn edit(
+        &self,
+        change: impl FnOnce(&mut DocumentMut) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
         let source = self.text()?;
-        let parsed = source.parse().map_err(|error: TomlError| located(&source, error.span(), error.message()));
+        let parsed = source
+            .parse()
+            .map_err(|error: TomlError| located(&source, error.span(), error.message()));
         let mut document = parsed.with_context(|| self.config.display().to_string())?;
         change(&mut document)?;
-        let ending = if source.contains("\r\n") { "\r\n" } else { "\n" };
-        self.config.parent().map(files::create_private_folder).transpose()?;
+        let ending = if source.contains("\r\n") {
+            "\r\n"
+        } else {
+            "\n"
+        };
+        self.config
+            .parent()
+            .map(files::create_private_folder)
+            .transpose()?;
         files::write(&self.config, |out| {
-            Ok(document.to_string().lines().try_for_each(|line| write!(out, "{line}{ending}"))?)
+            Ok(document
+                .to_string()
+                .lines()
+                .try_for_each(|line| write!(out, "{line}{ending}"))?)
         })
     }
 }
@@ -158,7 +207,10 @@ pub struct Google {
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(untagged, expecting = "expected a key such as \"ctrl+x\", or a list of keys")]
+#[serde(
+    untagged,
+    expecting = "expected a key such as \"ctrl+x\", or a list of keys"
+)]
 pub enum Keys {
     One(String),
     Many(Vec<String>),
@@ -175,8 +227,8 @@ impl Keys {
 
 impl Settings {
     pub fn parse(source: String) -> anyhow::Result<Self> {
-        let settings: Self =
-            toml::from_str(&source).map_err(|error| located(&source, error.span(), error.message()))?;
+        let settings: Self = toml::from_str(&source)
+            .map_err(|error| located(&source, error.span(), error.message()))?;
         for (name, profile) in &settings.agents {
             if let Some((key, fault)) = profile.fault() {
                 bail!("line {}: {fault}", line_at(&source, &["agents", name, key]));
@@ -195,7 +247,10 @@ impl Settings {
 
     /// The name and address of each saved agent.
     pub fn saved_agents(&self) -> Vec<(String, String)> {
-        self.agents.iter().map(|(name, profile)| (name.clone(), profile.address.clone())).collect()
+        self.agents
+            .iter()
+            .map(|(name, profile)| (name.clone(), profile.address.clone()))
+            .collect()
     }
 
     pub fn idle_timeout(&self) -> Duration {
@@ -204,19 +259,34 @@ impl Settings {
 
     /// The agent that `typed` names: a saved one, or an address. Nothing typed means the default.
     pub fn choose(&self, typed: Option<&str>) -> AgentChoice {
-        let typed = typed.or(self.default_agent.as_deref()).unwrap_or(DEMO).trim();
+        let typed = typed
+            .or(self.default_agent.as_deref())
+            .unwrap_or(DEMO)
+            .trim();
         match self.agents.get(typed) {
-            Some(saved) => {
-                AgentChoice { name: Some(typed.to_owned()), address: saved.address.clone(), ..AgentChoice::default() }
-            }
-            None => AgentChoice { address: typed.to_owned(), ..AgentChoice::default() },
+            Some(saved) => AgentChoice {
+                name: Some(typed.to_owned()),
+                address: saved.address.clone(),
+                ..AgentChoice::default()
+            },
+            None => AgentChoice {
+                address: typed.to_owned(),
+                ..AgentChoice::default()
+            },
         }
     }
 
     /// Everything that is set for an agent: its saved settings, under the flags that it was chosen with.
     pub fn profile(&self, choice: &AgentChoice) -> Profile {
-        let saved = choice.name.as_ref().and_then(|name| self.agents.get(name)).cloned();
-        let mut profile = saved.unwrap_or_else(|| Profile { address: choice.address.clone(), ..Profile::default() });
+        let saved = choice
+            .name
+            .as_ref()
+            .and_then(|name| self.agents.get(name))
+            .cloned();
+        let mut profile = saved.unwrap_or_else(|| Profile {
+            address: choice.address.clone(),
+            ..Profile::default()
+        });
         if !choice.tables.is_empty() {
             profile.tables.clone_from(&choice.tables);
         }
@@ -232,20 +302,31 @@ impl Settings {
 
 /// The parser's own report is not used, because it quotes the line, which may hold a secret.
 fn located(source: &str, span: Option<Range<usize>>, message: &str) -> anyhow::Error {
-    anyhow!("line {}: {}", line_of(source, span.map_or(0, |span| span.start)), message.trim())
+    anyhow!(
+        "line {}: {}",
+        line_of(source, span.map_or(0, |span| span.start)),
+        message.trim()
+    )
 }
 
 /// The line of the last of these nested keys that is there.
 fn line_at(source: &str, keys: &[&str]) -> usize {
     let document = Document::parse(source).ok();
-    let found = keys.iter().scan(document.as_ref().map(Document::as_item), |within, key| {
-        let (key, item) = (*within)?.as_table_like()?.get_key_value(key)?;
-        *within = Some(item);
-        key.span()
-    });
+    let found = keys
+        .iter()
+        .scan(document.as_ref().map(Document::as_item), |within, key| {
+            let (key, item) = (*within)?.as_table_like()?.get_key_value(key)?;
+            *within = Some(item);
+            key.span()
+        });
     line_of(source, found.last().map_or(0, |span| span.start))
 }
 
 fn line_of(source: &str, offset: usize) -> usize {
-    source.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
+    source
+        .bytes()
+        .take(offset)
+        .filter(|&byte| byte == b'\n')
+        .count()
+        + 1
 }

@@ -28,8 +28,10 @@ impl AgentChoice {
     /// A short name for it, for when there is no card.
     pub fn label(&self) -> &str {
         let address = self.address.trim_end_matches('/');
-        let short =
-            address.rsplit_once("gents/").or_else(|| address.split_once("://")).map_or(address, |(_, rest)| rest);
+        let short = address
+            .rsplit_once("gents/")
+            .or_else(|| address.split_once("://"))
+            .map_or(address, |(_, rest)| rest);
         self.name.as_deref().unwrap_or(short)
     }
 }
@@ -83,36 +85,56 @@ impl Profile {
     /// The secrets that travel in a request's body.
     pub fn body_secrets(&self) -> impl Iterator<Item = &Secret> {
         let (looker, push) = (self.looker.as_ref(), self.push.as_ref());
-        let secrets =
-            [looker.map(|looker| &looker.token), push.map(|push| &push.token), push.map(|push| &push.credentials)];
+        let secrets = [
+            looker.map(|looker| &looker.token),
+            push.map(|push| &push.token),
+            push.map(|push| &push.credentials),
+        ];
         secrets.into_iter().flatten().flatten()
     }
 
     /// What is wrong that the types cannot say: the key at fault, and why.
     pub(super) fn fault(&self) -> Option<(&'static str, String)> {
-        let is_exposed =
-            |(name, value): &(&String, &Header)| net::names_secret(name) && matches!(value, Header::Plain(_));
+        let is_exposed = |(name, value): &(&String, &Header)| {
+            net::names_secret(name) && matches!(value, Header::Plain(_))
+        };
         if self.address.is_empty() {
             return Some(("address", "a saved agent needs an `address`".into()));
         }
         if let Some((name, _)) = self.headers.iter().find(is_exposed) {
-            return Some(("headers", format!("the header {name} is a secret: write it as {{ env = \"NAME\" }}")));
+            return Some((
+                "headers",
+                format!("the header {name} is a secret: write it as {{ env = \"NAME\" }}"),
+            ));
         }
         if self.proxy.as_ref().is_some_and(|proxy| proxy.contains('@')) {
-            return Some(("proxy", "settings hold no secret: name a proxy with a password in HTTPS_PROXY".into()));
+            return Some((
+                "proxy",
+                "settings hold no secret: name a proxy with a password in HTTPS_PROXY".into(),
+            ));
         }
         let urls = [
-            ("address", Some(&self.address).filter(|address| address.contains("://"))),
+            (
+                "address",
+                Some(&self.address).filter(|address| address.contains("://")),
+            ),
             ("endpoint", self.endpoint.as_ref()),
             ("push", self.push.as_ref().map(|push| &push.url)),
         ];
-        let mut urls = urls.into_iter().chain(self.trust.iter().map(|origin| ("trust", Some(origin))));
+        let mut urls = urls
+            .into_iter()
+            .chain(self.trust.iter().map(|origin| ("trust", Some(origin))));
         urls.find_map(|(key, url)| Some((key, net::address(url?).err()?.to_string())))
     }
 
     /// Makes its paths start from `folder`, so that they mean the same wherever askgrid is run.
     pub(super) fn anchor(&mut self, folder: &Path) {
-        let paths = [&mut self.ca, &mut self.client_cert, &mut self.client_key, &mut self.signing_keys];
+        let paths = [
+            &mut self.ca,
+            &mut self.client_cert,
+            &mut self.client_key,
+            &mut self.signing_keys,
+        ];
         for path in paths.into_iter().flatten() {
             *path = folder.join(files::expand(&path.to_string_lossy()));
         }
@@ -136,7 +158,10 @@ pub enum Secret {
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(untagged, expecting = "expected a text, { env = \"NAME\" } or { command = \"…\" }")]
+#[serde(
+    untagged,
+    expecting = "expected a text, { env = \"NAME\" } or { command = \"…\" }"
+)]
 pub enum Header {
     Plain(String),
     Secret(Secret),

@@ -31,15 +31,29 @@ struct Header {
 impl Archive {
     pub fn new(mut context: ContextInfo, turns: Vec<Log>) -> Self {
         context.agent.imported = false;
-        Self { header: Header { format: FORMAT.into(), version: VERSION }, context, turns }
+        Self {
+            header: Header {
+                format: FORMAT.into(),
+                version: VERSION,
+            },
+            context,
+            turns,
+        }
     }
 
     pub fn parse(text: &str) -> anyhow::Result<Self> {
         let header: Header = serde_json::from_str(text).map_err(|error| {
-            let cause = if error.is_eof() { "it was cut short" } else { "it is not a context exported as JSON" };
+            let cause = if error.is_eof() {
+                "it was cut short"
+            } else {
+                "it is not a context exported as JSON"
+            };
             anyhow::Error::new(error).context(cause)
         })?;
-        ensure!(header.format == FORMAT, "it is not a context from `askgrid contexts export --output NAME.json`");
+        ensure!(
+            header.format == FORMAT,
+            "it is not a context from `askgrid contexts export --output NAME.json`"
+        );
         ensure!(
             header.version <= VERSION,
             "it is from a newer askgrid (format {}); upgrade to import it",
@@ -58,9 +72,14 @@ impl Archive {
 
 impl Store {
     /// Adds an archived context, all of it or nothing, and returns its id: a new one if its own is taken.
-    pub fn import(&mut self, Archive { mut context, turns, .. }: Archive) -> Result<String> {
-        let is_usable =
-            (1..=32).contains(&context.id.len()) && context.id.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    pub fn import(
+        &mut self,
+        Archive {
+            mut context, turns, ..
+        }: Archive,
+    ) -> Result<String> {
+        let is_usable = (1..=32).contains(&context.id.len())
+            && context.id.bytes().all(|byte| byte.is_ascii_alphanumeric());
         if !is_usable || !matches!(self.context(&context.id), Err(Error::NoContext(_))) {
             context.id = contexts::new_id();
         }
@@ -70,7 +89,15 @@ impl Store {
             for log in turns {
                 let placed = insert(store, &context.id, &log.question, None)?;
                 let turn = Turn::from(log.clone());
-                append(store, placed, &Entry { records: log.records, state: turn.state, elapsed_ms: log.elapsed_ms })?;
+                append(
+                    store,
+                    placed,
+                    &Entry {
+                        records: log.records,
+                        state: turn.state,
+                        elapsed_ms: log.elapsed_ms,
+                    },
+                )?;
                 search::put(store, placed, &turn.searchable(search::INDEXED_ROWS))?;
             }
             Ok(())

@@ -50,13 +50,22 @@ pub(super) const COLUMNS: &str =
 impl ContextInfo {
     /// What tells it from another of the same title: a state of note, its agent, its length, and its day if not today.
     pub fn particulars(&self) -> Vec<String> {
-        let state = self.state.filter(|state| *state != State::Completed).map(|state| state.to_string());
-        let day = DateTime::from_timestamp_millis(self.updated_at).map(|at| at.with_timezone(&Local).date_naive());
-        let day = day.filter(|day| *day != Local::now().date_naive()).map(|day| day.format("%-d %b").to_string());
+        let state = self
+            .state
+            .filter(|state| *state != State::Completed)
+            .map(|state| state.to_string());
+        let day = DateTime::from_timestamp_millis(self.updated_at)
+            .map(|at| at.with_timezone(&Local).date_naive());
+        let day = day
+            .filter(|day| *day != Local::now().date_naive())
+            .map(|day| day.format("%-d %b").to_string());
         let state = state.or(self.unread.then(|| "unread".into()));
         state
             .into_iter()
-            .chain([text::clip(self.agent.label(), 16), text::count(self.turns, "turn")])
+            .chain([
+                text::clip(self.agent.label(), 16),
+                text::count(self.turns, "turn"),
+            ])
             .chain(day)
             .collect()
     }
@@ -86,7 +95,11 @@ impl ContextInfo {
             created_at: row.get(4)?,
             updated_at: row.get(5)?,
             turns: row.get::<_, u32>(6)? as usize,
-            state: row.get_ref(7)?.as_str().ok().and_then(|state| serde_json::from_str(state).ok()),
+            state: row
+                .get_ref(7)?
+                .as_str()
+                .ok()
+                .and_then(|state| serde_json::from_str(state).ok()),
             unread: row.get(8)?,
         })
     }
@@ -113,7 +126,11 @@ impl ContextInfo {
 pub(super) fn new_id() -> String {
     const ALPHABET: &[u8; 32] = b"abcdefghijkmnpqrstuvwxyz23456789";
     let random = uuid::Uuid::new_v4().into_bytes();
-    random[..4].iter().chain(&random[12..]).map(|byte| char::from(ALPHABET[usize::from(byte % 32)])).collect()
+    random[..4]
+        .iter()
+        .chain(&random[12..])
+        .map(|byte| char::from(ALPHABET[usize::from(byte % 32)]))
+        .collect()
 }
 
 impl Store {
@@ -122,7 +139,9 @@ impl Store {
             Order::Newest => "",
             Order::PinnedFirst => "pinned DESC,",
         };
-        let sql = format!("SELECT {COLUMNS} FROM contexts ORDER BY {pinned} updated_at DESC, rowid DESC LIMIT ?");
+        let sql = format!(
+            "SELECT {COLUMNS} FROM contexts ORDER BY {pinned} updated_at DESC, rowid DESC LIMIT ?"
+        );
         let mut statement = self.connection.prepare_cached(&sql)?;
         Ok(statement
             .query_map([most.map_or(-1, i64::from)], ContextInfo::from_row)?
@@ -138,10 +157,16 @@ impl Store {
     }
 
     pub fn bookmark(&self, id: &str) -> Result<Bookmark> {
-        let text = self
-            .connection
-            .query_row("SELECT bookmark FROM contexts WHERE id = ?", [id], |row| row.get::<_, Option<String>>(0));
-        Ok(text.optional()?.flatten().and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default())
+        let text =
+            self.connection
+                .query_row("SELECT bookmark FROM contexts WHERE id = ?", [id], |row| {
+                    row.get::<_, Option<String>>(0)
+                });
+        Ok(text
+            .optional()?
+            .flatten()
+            .and_then(|text| serde_json::from_str(&text).ok())
+            .unwrap_or_default())
     }
 
     pub fn set_bookmark(&mut self, id: &str, bookmark: &Bookmark) -> Result<()> {
@@ -166,18 +191,30 @@ impl Store {
 
     fn set(&mut self, id: &str, column: &'static str, value: &dyn ToSql) -> Result<()> {
         let changed = self.write(|store| {
-            Ok(store.execute(&format!("UPDATE contexts SET {column} = ? WHERE id = ?"), params![value, id])?)
+            Ok(store.execute(
+                &format!("UPDATE contexts SET {column} = ? WHERE id = ?"),
+                params![value, id],
+            )?)
         })?;
-        if changed == 0 { Err(Error::NoContext(id.into())) } else { Ok(()) }
+        if changed == 0 {
+            Err(Error::NoContext(id.into()))
+        } else {
+            Ok(())
+        }
     }
 
     /// Deletes a context so that its text is in neither the file, its index nor its journal.
     pub fn delete(&mut self, id: &str) -> Result<()> {
         self.context(id)?;
         self.write(|store| {
-            store.execute("DELETE FROM search WHERE rowid IN (SELECT id FROM turns WHERE context = ?)", [id])?;
+            store.execute(
+                "DELETE FROM search WHERE rowid IN (SELECT id FROM turns WHERE context = ?)",
+                [id],
+            )?;
             Ok(store.execute("DELETE FROM contexts WHERE id = ?", [id])?)
         })?;
-        Ok(self.connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?)
+        Ok(self
+            .connection
+            .execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?)
     }
 }

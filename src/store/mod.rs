@@ -11,7 +11,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub use contexts::{Bookmark, ContextInfo, Order};
-use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags, OptionalExtension, Transaction, TransactionBehavior};
+use rusqlite::{
+    Connection, ErrorCode, MAIN_DB, OpenFlags, OptionalExtension, Transaction, TransactionBehavior,
+};
 use rusqlite_migration::{M, Migrations};
 pub use search::Hit;
 use tempfile::NamedTempFile;
@@ -51,10 +53,14 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
-        use ErrorCode::{CannotOpen, DatabaseCorrupt, DiskFull, NotADatabase, ReadOnly, SystemIoFailure};
+        use ErrorCode::{
+            CannotOpen, DatabaseCorrupt, DiskFull, NotADatabase, ReadOnly, SystemIoFailure,
+        };
         match error.sqlite_error_code() {
             Some(NotADatabase | DatabaseCorrupt) => Self::Damaged(FILE.into(), error.to_string()),
-            Some(DiskFull | ReadOnly | CannotOpen | SystemIoFailure) => Self::Unwritable(error.to_string()),
+            Some(DiskFull | ReadOnly | CannotOpen | SystemIoFailure) => {
+                Self::Unwritable(error.to_string())
+            }
             _ => Self::Other(error.to_string()),
         }
     }
@@ -62,13 +68,19 @@ impl From<rusqlite::Error> for Error {
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        error.downcast::<rusqlite::Error>().map_or_else(|error| Self::Unwritable(error.to_string()), Self::from)
+        error
+            .downcast::<rusqlite::Error>()
+            .map_or_else(|error| Self::Unwritable(error.to_string()), Self::from)
     }
 }
 
 impl From<serde_json::Error> for Error {
     fn from(error: serde_json::Error) -> Self {
-        if error.is_io() { std::io::Error::from(error).into() } else { Self::Damaged(FILE.into(), error.to_string()) }
+        if error.is_io() {
+            std::io::Error::from(error).into()
+        } else {
+            Self::Damaged(FILE.into(), error.to_string())
+        }
     }
 }
 
@@ -87,7 +99,9 @@ impl Store {
     pub fn open(folder: &Path) -> Result<Self> {
         let path = folder.join(FILE);
         let opened = match writable(folder, &path) {
-            Err(Error::Unwritable(cause)) => readable(&path).map(|connection| (connection, Some(cause))),
+            Err(Error::Unwritable(cause)) => {
+                readable(&path).map(|connection| (connection, Some(cause)))
+            }
             opened => opened.map(|connection| (connection, None)),
         };
         let (connection, unwritable) = opened.map_err(|error| match error {
@@ -95,31 +109,55 @@ impl Store {
             other => other,
         })?;
         search::register(&connection)?;
-        Ok(Self { connection, folder: folder.to_owned(), owner: None, unwritable })
+        Ok(Self {
+            connection,
+            folder: folder.to_owned(),
+            owner: None,
+            unwritable,
+        })
     }
 
     fn check_writable(&self) -> Result<()> {
-        self.unwritable.clone().map_or(Ok(()), |cause| Err(Error::Unwritable(cause)))
+        self.unwritable
+            .clone()
+            .map_or(Ok(()), |cause| Err(Error::Unwritable(cause)))
     }
 
     /// Reads every page, which takes as long as the store is big.
     pub fn check_integrity(&self) -> Result<()> {
-        let report: String = self.connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
-        if report == "ok" { Ok(()) } else { Err(Error::Damaged(self.folder.join(FILE), report)) }
+        let report: String = self
+            .connection
+            .query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
+        if report == "ok" {
+            Ok(())
+        } else {
+            Err(Error::Damaged(self.folder.join(FILE), report))
+        }
     }
 
     pub fn note(&self, key: &str) -> Result<Option<String>> {
-        Ok(self.connection.query_row("SELECT value FROM notes WHERE key = ?", [key], |row| row.get(0)).optional()?)
+        Ok(self
+            .connection
+            .query_row("SELECT value FROM notes WHERE key = ?", [key], |row| {
+                row.get(0)
+            })
+            .optional()?)
     }
 
     pub fn set_note(&mut self, key: &str, value: &str) -> Result<()> {
-        self.write(|store| Ok(store.execute("REPLACE INTO notes VALUES (?, ?)", [key, value]).map(drop)?))
+        self.write(|store| {
+            Ok(store
+                .execute("REPLACE INTO notes VALUES (?, ?)", [key, value])
+                .map(drop)?)
+        })
     }
 
     /// Takes the write lock first: a transaction that upgrades to it later can fail without waiting.
     fn write<T>(&mut self, change: impl FnOnce(&Transaction<'_>) -> Result<T>) -> Result<T> {
         self.check_writable()?;
-        let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let transaction = self
+            .connection
+            .transaction_with_behavior(TransactionBehavior::Immediate)?;
         let outcome = change(&transaction)?;
         transaction.commit()?;
         Ok(outcome)
@@ -138,7 +176,10 @@ fn writable(folder: &Path, path: &Path) -> Result<Connection> {
     let mut connection = Connection::open(path)?;
     connection.busy_timeout(Duration::from_secs(30))?;
     if connection.is_readonly(MAIN_DB)? {
-        return Err(Error::Unwritable(format!("{} is read-only", path.display())));
+        return Err(Error::Unwritable(format!(
+            "{} is read-only",
+            path.display()
+        )));
     }
     check_format(&connection, path)?;
     connection.execute_batch(
@@ -152,14 +193,21 @@ fn writable(folder: &Path, path: &Path) -> Result<Connection> {
 /// The store for reading only. If there is none yet, an empty one in memory stands in for it.
 fn readable(path: &Path) -> Result<Connection> {
     let open = |query: &str| {
-        let url = url::Url::from_file_path(std::path::absolute(path)?).map_or_else(|()| String::new(), String::from);
+        let url = url::Url::from_file_path(std::path::absolute(path)?)
+            .map_or_else(|()| String::new(), String::from);
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
         let connection = Connection::open_with_flags(url + query, flags)?;
         check_format(&connection, path).map(|version| (version, connection))
     };
     // A journal that a reader creates would be read-only too, and outlast the mending of the store's permissions.
-    let journalled = path.with_extension("db-wal").exists().then(|| open("").ok()).flatten();
-    let is_there = path.try_exists().unwrap_or_else(|error| error.kind() == ErrorKind::PermissionDenied);
+    let journalled = path
+        .with_extension("db-wal")
+        .exists()
+        .then(|| open("").ok())
+        .flatten();
+    let is_there = path
+        .try_exists()
+        .unwrap_or_else(|error| error.kind() == ErrorKind::PermissionDenied);
     match journalled.map_or_else(|| open("?immutable=1"), Ok) {
         Ok((1.., connection)) => return Ok(connection),
         Err(Error::Unwritable(_)) if is_there => return Err(Error::Unreadable(path.to_owned())),
@@ -176,15 +224,22 @@ fn check_format(connection: &Connection, path: &Path) -> Result<i64> {
     let sql = "SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema)
                FROM pragma_user_version, pragma_application_id";
     match connection.query_row(sql, [], |row| <(i64, i64, i64)>::try_from(row))? {
-        (version, ..) if version > MIGRATIONS.len() as i64 => Err(Error::Newer(path.to_owned(), version)),
+        (version, ..) if version > MIGRATIONS.len() as i64 => {
+            Err(Error::Newer(path.to_owned(), version))
+        }
         (version, APPLICATION_ID, _) | (version, _, 0) => Ok(version),
-        _ => Err(Error::Damaged(path.to_owned(), "it is some other database".into())),
+        _ => Err(Error::Damaged(
+            path.to_owned(),
+            "it is some other database".into(),
+        )),
     }
 }
 
 fn migrate(connection: &mut Connection) -> Result<()> {
-    Migrations::from_slice(MIGRATIONS).to_latest(connection).map_err(|error| match error {
-        rusqlite_migration::Error::RusqliteError { err, .. } => err.into(),
-        other => Error::Other(other.to_string()),
-    })
+    Migrations::from_slice(MIGRATIONS)
+        .to_latest(connection)
+        .map_err(|error| match error {
+            rusqlite_migration::Error::RusqliteError { err, .. } => err.into(),
+            other => Error::Other(other.to_string()),
+        })
 }

@@ -35,9 +35,20 @@ impl Store {
         let owner = self.owner_name()?;
         self.write(|store| {
             context.upsert(store)?;
-            store.execute("UPDATE contexts SET updated_at = ? WHERE id = ?", params![question.asked_at, context.id])?;
+            store.execute(
+                "UPDATE contexts SET updated_at = ? WHERE id = ?",
+                params![question.asked_at, context.id],
+            )?;
             let placed = insert(store, &context.id, question, Some(&owner))?;
-            append(store, placed, &Entry { records: Vec::new(), state: State::Submitted, elapsed_ms: 0 })?;
+            append(
+                store,
+                placed,
+                &Entry {
+                    records: Vec::new(),
+                    state: State::Submitted,
+                    elapsed_ms: 0,
+                },
+            )?;
             Ok(placed)
         })
     }
@@ -50,10 +61,11 @@ impl Store {
     pub fn reclaim(&mut self, context: &str, place: usize) -> Result<Option<(Placed, Log)>> {
         self.release_orphans()?;
         let owner = self.owner_name()?;
-        let sql =
-            "UPDATE turns SET owner = ?, indexed = 0 WHERE context = ? AND place = ? AND owner IS NULL RETURNING id";
+        let sql = "UPDATE turns SET owner = ?, indexed = 0 WHERE context = ? AND place = ? AND owner IS NULL RETURNING id";
         let id = self.write(|store| {
-            Ok(store.query_row(sql, params![owner, context, place as i64], |row| row.get(0)).optional()?)
+            Ok(store
+                .query_row(sql, params![owner, context, place as i64], |row| row.get(0))
+                .optional()?)
         })?;
         let log = self.logs(context, place..place + 1)?.pop();
         Ok(id.map(|id| Placed { id, place }).zip(log))
@@ -67,18 +79,22 @@ impl Store {
             "SELECT id, question, elapsed_ms, owner FROM turns
              WHERE context = ? AND place >= ? AND place < ? ORDER BY place",
         )?;
-        let mut pieces = snapshot.prepare_cached("SELECT piece FROM log WHERE turn = ? ORDER BY id")?;
+        let mut pieces =
+            snapshot.prepare_cached("SELECT piece FROM log WHERE turn = ? ORDER BY id")?;
         let bound = |place: usize| i64::try_from(place).unwrap_or(i64::MAX);
         let mut rows = turns.query(params![context, bound(places.start), bound(places.end)])?;
         let mut logs = Vec::new();
         while let Some(row) = rows.next()? {
-            let (id, question, elapsed_ms, owner): (i64, String, i64, Option<String>) = row.try_into()?;
+            let (id, question, elapsed_ms, owner): (i64, String, i64, Option<String>) =
+                row.try_into()?;
             let (mut records, mut lines) = (Vec::new(), Vec::new());
             for piece in pieces.query_map([id], |row| row.get::<_, Vec<u8>>(0))? {
                 let piece = piece?;
                 let whole = memchr::memrchr(b'\n', &piece).map(|end| lines.len() + end + 1);
                 lines.extend(piece);
-                for record in serde_json::Deserializer::from_slice(&lines[..whole.unwrap_or(0)]).into_iter() {
+                for record in
+                    serde_json::Deserializer::from_slice(&lines[..whole.unwrap_or(0)]).into_iter()
+                {
                     records.push(record?);
                 }
                 lines.drain(..whole.unwrap_or(0));
@@ -97,10 +113,15 @@ impl Store {
     /// Marks as interrupted the turns whose process has died.
     pub fn release_orphans(&mut self) -> Result<()> {
         let sql = "SELECT DISTINCT owner FROM turns WHERE NOT indexed AND owner NOT NULL";
-        let owners: Vec<String> =
-            self.connection.prepare_cached(sql)?.query_map([], |row| row.get(0))?.try_collect()?;
-        let dead: Vec<_> =
-            owners.into_iter().filter(|owner| self.unwritable.is_none() && !self.is_alive(owner)).collect();
+        let owners: Vec<String> = self
+            .connection
+            .prepare_cached(sql)?
+            .query_map([], |row| row.get(0))?
+            .try_collect()?;
+        let dead: Vec<_> = owners
+            .into_iter()
+            .filter(|owner| self.unwritable.is_none() && !self.is_alive(owner))
+            .collect();
         for owner in dead {
             self.write(|store| {
                 store.execute(
@@ -116,7 +137,9 @@ impl Store {
     }
 
     fn lock_path(&self, owner: &str) -> std::path::PathBuf {
-        self.folder.join("locks").join(crate::files::safe_name(owner))
+        self.folder
+            .join("locks")
+            .join(crate::files::safe_name(owner))
     }
 
     fn is_alive(&self, owner: &str) -> bool {
@@ -134,16 +157,37 @@ impl Store {
                 file
             }
         };
-        Ok(self.owner.insert(file).path().file_name().unwrap_or_default().to_string_lossy().into_owned())
+        Ok(self
+            .owner
+            .insert(file)
+            .path()
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned())
     }
 }
 
-pub(super) fn insert(store: &Connection, context: &str, question: &Question, owner: Option<&str>) -> Result<Placed> {
+pub(super) fn insert(
+    store: &Connection,
+    context: &str,
+    question: &Question,
+    owner: Option<&str>,
+) -> Result<Placed> {
     let sql = "UPDATE contexts SET turns = turns + 1 WHERE id = ? RETURNING turns - 1";
-    let place: u32 = store.prepare_cached(sql)?.query_row([context], |row| row.get(0))?;
-    let mut insert = store.prepare_cached("INSERT INTO turns (context, place, question, owner) VALUES (?, ?, ?, ?)")?;
+    let place: u32 = store
+        .prepare_cached(sql)?
+        .query_row([context], |row| row.get(0))?;
+    let mut insert = store.prepare_cached(
+        "INSERT INTO turns (context, place, question, owner) VALUES (?, ?, ?, ?)",
+    )?;
     Ok(Placed {
-        id: insert.insert(params![context, place, serde_json::to_string(question)?, owner])?,
+        id: insert.insert(params![
+            context,
+            place,
+            serde_json::to_string(question)?,
+            owner
+        ])?,
         place: place as usize,
     })
 }
@@ -152,14 +196,34 @@ pub(super) fn append(store: &Connection, turn: Placed, entry: &Entry) -> Result<
     let mut update = store.prepare_cached(
         "UPDATE turns SET elapsed_ms = ?, owner = iif(?, owner, NULL) WHERE id = ? RETURNING context",
     )?;
-    let values = params![entry.elapsed_ms.cast_signed(), entry.state.is_running(), turn.id];
+    let values = params![
+        entry.elapsed_ms.cast_signed(),
+        entry.state.is_running(),
+        turn.id
+    ];
     // A context that was deleted while its turn ran stays deleted.
-    let Some(context) = update.query_row(values, |row| row.get::<_, String>(0)).optional()? else { return Ok(()) };
-    let mut update =
-        store.prepare_cached("UPDATE contexts SET state = ?1 WHERE id = ?2 AND turns = ?3 AND state IS NOT ?1")?;
-    update.execute(params![serde_json::to_string(&entry.state)?, context, turn.place as i64 + 1])?;
+    let Some(context) = update
+        .query_row(values, |row| row.get::<_, String>(0))
+        .optional()?
+    else {
+        return Ok(());
+    };
+    let mut update = store.prepare_cached(
+        "UPDATE contexts SET state = ?1 WHERE id = ?2 AND turns = ?3 AND state IS NOT ?1",
+    )?;
+    update.execute(params![
+        serde_json::to_string(&entry.state)?,
+        context,
+        turn.place as i64 + 1
+    ])?;
 
-    let mut out = BufWriter::with_capacity(PIECE / 4, Pieces { store, turn: turn.id });
+    let mut out = BufWriter::with_capacity(
+        PIECE / 4,
+        Pieces {
+            store,
+            turn: turn.id,
+        },
+    );
     for record in &entry.records {
         serde_json::to_writer(&mut out, record)?;
         out.write_all(b"\n")?;
@@ -176,8 +240,12 @@ struct Pieces<'a> {
 impl Write for Pieces<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let piece = &bytes[..bytes.len().min(PIECE)];
-        let insert = self.store.prepare_cached("INSERT INTO log (turn, piece) VALUES (?, ?)");
-        insert.and_then(|mut insert| insert.execute(params![self.turn, piece])).map_err(io::Error::other)?;
+        let insert = self
+            .store
+            .prepare_cached("INSERT INTO log (turn, piece) VALUES (?, ?)");
+        insert
+            .and_then(|mut insert| insert.execute(params![self.turn, piece]))
+            .map_err(io::Error::other)?;
         Ok(piece.len())
     }
 

@@ -24,16 +24,24 @@ impl Worker {
         let thread = std::thread::Builder::new()
             .name("store".into())
             .spawn(move || queue.iter().for_each(|job| job(&mut store)))?;
-        Ok(Self { running: Some((jobs, thread)) })
+        Ok(Self {
+            running: Some((jobs, thread)),
+        })
     }
 
     /// Queues `job` at once. It runs whether or not anyone awaits its outcome.
-    pub fn run<T: Send + 'static>(&self, job: impl FnOnce(&mut Store) -> Result<T> + Send + 'static) -> Outcome<T> {
+    pub fn run<T: Send + 'static>(
+        &self,
+        job: impl FnOnce(&mut Store) -> Result<T> + Send + 'static,
+    ) -> Outcome<T> {
         self.queue(|store, reply| _ = reply.send(job(store)))
     }
 
     /// Like [`Self::run`], but skipped if the future is dropped first, as when a newer search replaces it.
-    pub fn read<T: Send + 'static>(&self, job: impl FnOnce(&Store) -> Result<T> + Send + 'static) -> Outcome<T> {
+    pub fn read<T: Send + 'static>(
+        &self,
+        job: impl FnOnce(&Store) -> Result<T> + Send + 'static,
+    ) -> Outcome<T> {
         self.queue(|store, reply| {
             if !reply.is_closed() {
                 let _ = reply.send(job(store));
@@ -49,7 +57,11 @@ impl Worker {
         if let Some((jobs, _)) = &self.running {
             let _ = jobs.send(Box::new(|store| job(store, reply)));
         }
-        Box::pin(async { outcome.await.unwrap_or_else(|_| Err(Error::Other("its thread has stopped".into()))) })
+        Box::pin(async {
+            outcome
+                .await
+                .unwrap_or_else(|_| Err(Error::Other("its thread has stopped".into())))
+        })
     }
 }
 

@@ -33,7 +33,11 @@ pub fn forward_keys(sender: Sender) -> JoinHandle<()> {
 #[cfg(unix)]
 pub fn forward_signals(sender: &Sender) -> std::io::Result<()> {
     use tokio::signal::unix::{SignalKind, signal};
-    for kind in [SignalKind::terminate(), SignalKind::hangup(), SignalKind::quit()] {
+    for kind in [
+        SignalKind::terminate(),
+        SignalKind::hangup(),
+        SignalKind::quit(),
+    ] {
         let (mut signal, sender) = (signal(kind)?, sender.clone());
         tokio::spawn(async move {
             signal.recv().await;

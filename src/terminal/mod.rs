@@ -38,7 +38,10 @@ pub struct Terminal<SignIn> {
 }
 
 fn frames() -> io::Result<Frames> {
-    Frames::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout())))
+    Frames::new(CrosstermBackend::new(BufWriter::with_capacity(
+        1 << 16,
+        io::stdout(),
+    )))
 }
 
 fn is_set(variable: &str) -> bool {
@@ -47,11 +50,18 @@ fn is_set(variable: &str) -> bool {
 
 /// How pictures are drawn here. The environment says so, since a query would hold up the start.
 pub fn graphics() -> Graphics {
-    let cell = crossterm::terminal::window_size()
-        .ok()
-        .and_then(|size| Some((size.width.checked_div(size.columns)?, size.height.checked_div(size.rows)?)));
-    let Some((width @ 1.., height @ 1..)) = cell.filter(|_| !is_set("TMUX")) else { return Graphics::HalfBlocks };
-    let names = ["TERM", "TERM_PROGRAM", "LC_TERMINAL"].map(|name| env::var(name).unwrap_or_default()).concat();
+    let cell = crossterm::terminal::window_size().ok().and_then(|size| {
+        Some((
+            size.width.checked_div(size.columns)?,
+            size.height.checked_div(size.rows)?,
+        ))
+    });
+    let Some((width @ 1.., height @ 1..)) = cell.filter(|_| !is_set("TMUX")) else {
+        return Graphics::HalfBlocks;
+    };
+    let names = ["TERM", "TERM_PROGRAM", "LC_TERMINAL"]
+        .map(|name| env::var(name).unwrap_or_default())
+        .concat();
     match |known: &[&str]| known.iter().any(|name| names.contains(name)) {
         is if is(&["kitty", "ghostty"]) => Graphics::Kitty(width, height),
         is if is(&["iTerm", "WezTerm"]) => Graphics::ITerm(width, height),
@@ -68,22 +78,40 @@ impl<SignIn: AsyncFn(&AgentChoice) -> anyhow::Result<()>> Terminal<SignIn> {
         input::forward_signals(&sender)?;
         // The theme does the leaving out: crossterm's own way also drops bold and reversed text.
         crossterm::style::force_color_output(true);
-        let ui =
-            Ui::new(if settings.theme == Theme::Auto && is_set("NO_COLOR") { Theme::Mono } else { settings.theme });
+        let ui = Ui::new(if settings.theme == Theme::Auto && is_set("NO_COLOR") {
+            Theme::Mono
+        } else {
+            settings.theme
+        });
         let notify = settings.notify;
-        let mut terminal = Self { frames: frames()?, ui, hold: None, sender, mouse, notify, clipboard: None, sign_in };
+        let mut terminal = Self {
+            frames: frames()?,
+            ui,
+            hold: None,
+            sender,
+            mouse,
+            notify,
+            clipboard: None,
+            sign_in,
+        };
         terminal.take()?;
         Ok((terminal, inputs))
     }
 
     fn take(&mut self) -> io::Result<()> {
         self.frames = frames()?;
-        self.hold = Some((Modes::set(self.mouse)?, input::forward_keys(self.sender.clone())));
+        self.hold = Some((
+            Modes::set(self.mouse)?,
+            input::forward_keys(self.sender.clone()),
+        ));
         Ok(())
     }
 
     /// Gives the terminal back as it was found for as long as `work` runs.
-    async fn lend<T>(&mut self, work: impl AsyncFnOnce(&Self) -> anyhow::Result<T>) -> anyhow::Result<T> {
+    async fn lend<T>(
+        &mut self,
+        work: impl AsyncFnOnce(&Self) -> anyhow::Result<T>,
+    ) -> anyhow::Result<T> {
         if let Some((_modes, keys)) = self.hold.take() {
             keys.abort();
             let _ = keys.await;
@@ -97,8 +125,13 @@ impl<SignIn: AsyncFn(&AgentChoice) -> anyhow::Result<()>> Terminal<SignIn> {
     fn copy(&mut self, content: String) -> io::Result<()> {
         execute!(io::stdout(), CopyToClipboard::to_clipboard_from(&content))?;
         if !is_set("SSH_CONNECTION") {
-            self.clipboard = self.clipboard.take().or_else(|| arboard::Clipboard::new().ok());
-            self.clipboard.as_mut().map(|clipboard| clipboard.set_text(content));
+            self.clipboard = self
+                .clipboard
+                .take()
+                .or_else(|| arboard::Clipboard::new().ok());
+            self.clipboard
+                .as_mut()
+                .map(|clipboard| clipboard.set_text(content));
         }
         Ok(())
     }
@@ -107,7 +140,11 @@ impl<SignIn: AsyncFn(&AgentChoice) -> anyhow::Result<()>> Terminal<SignIn> {
         match self.notify {
             Notify::Off => Ok(()),
             Notify::Bell => write!(io::stdout(), "\x07"),
-            Notify::Desktop => write!(io::stdout(), "\x1b]9;askgrid: {}\x07", text::clip(words, 120)),
+            Notify::Desktop => write!(
+                io::stdout(),
+                "\x1b]9;askgrid: {}\x07",
+                text::clip(words, 120)
+            ),
         }?;
         io::stdout().flush()
     }
@@ -132,7 +169,11 @@ impl<SignIn: AsyncFn(&AgentChoice) -> anyhow::Result<()>> Screen for Terminal<Si
                 self.lend(async |_| suspend()).await?;
                 return Ok(Some(Message::Tick));
             }
-            Request::Edit(draft) => return Ok(Some(Message::Edited(self.lend(async |_| edit(&draft).await).await?))),
+            Request::Edit(draft) => {
+                return Ok(Some(Message::Edited(
+                    self.lend(async |_| edit(&draft).await).await?,
+                )));
+            }
             Request::SignIn(agent) => {
                 let sign_in = async |terminal: &Self| {
                     tokio::select! {
@@ -164,14 +205,29 @@ fn suspend() -> anyhow::Result<()> {
 }
 
 async fn edit(draft: &str) -> anyhow::Result<String> {
-    let named = ["VISUAL", "EDITOR"].into_iter().filter_map(|name| env::var(name).ok()).find(|value| !value.is_empty());
+    let named = ["VISUAL", "EDITOR"]
+        .into_iter()
+        .filter_map(|name| env::var(name).ok())
+        .find(|value| !value.is_empty());
     let editor = named.unwrap_or_else(|| if cfg!(windows) { "notepad" } else { "vi" }.into());
     let words = shlex::split(&editor).unwrap_or_default();
-    let (program, arguments) = words.split_first().with_context(|| format!("$EDITOR is no command: {editor}"))?;
-    let file = tempfile::Builder::new().prefix("askgrid-").suffix(".md").tempfile()?;
+    let (program, arguments) = words
+        .split_first()
+        .with_context(|| format!("$EDITOR is no command: {editor}"))?;
+    let file = tempfile::Builder::new()
+        .prefix("askgrid-")
+        .suffix(".md")
+        .tempfile()?;
     write!(file.as_file(), "{draft}")?;
-    let status = tokio::process::Command::new(program).args(arguments).arg(file.path()).status().await;
+    let status = tokio::process::Command::new(program)
+        .args(arguments)
+        .arg(file.path())
+        .status()
+        .await;
     let status = status.with_context(|| format!("Cannot run {program}; set $EDITOR"))?;
-    ensure!(status.success(), "{program} ended with {status}, so the draft is as it was.");
+    ensure!(
+        status.success(),
+        "{program} ended with {status}, so the draft is as it was."
+    );
     files::read_text(file.path(), limits::QUESTION)
 }

@@ -5,10 +5,12 @@ use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crossterm::event::{
-    DisableBracketedPaste, DisableFocusChange, DisableMouseCapture, EnableBracketedPaste, EnableFocusChange,
-    EnableMouseCapture,
+    DisableBracketedPaste, DisableFocusChange, DisableMouseCapture, EnableBracketedPaste,
+    EnableFocusChange, EnableMouseCapture,
 };
-use crossterm::terminal::{self, Clear, ClearType, EndSynchronizedUpdate, EnterAlternateScreen, LeaveAlternateScreen};
+use crossterm::terminal::{
+    self, Clear, ClearType, EndSynchronizedUpdate, EnterAlternateScreen, LeaveAlternateScreen,
+};
 use crossterm::{cursor, execute};
 
 /// Asks for Shift+Enter to differ from Enter, and for the wheel not to arrive as arrow keys. A terminal that knows
@@ -36,7 +38,13 @@ impl Modes {
         terminal::enable_raw_mode()?;
         IS_SET.store(true, Ordering::SeqCst);
         let modes = Self(());
-        execute!(io::stdout(), EnterAlternateScreen, Clear(ClearType::All), EnableBracketedPaste, EnableFocusChange)?;
+        execute!(
+            io::stdout(),
+            EnterAlternateScreen,
+            Clear(ClearType::All),
+            EnableBracketedPaste,
+            EnableFocusChange
+        )?;
         write!(io::stdout(), "{KEYS_ON}")?;
         capture_mouse(mouse)?;
         Ok(modes)
@@ -50,7 +58,11 @@ impl Drop for Modes {
 }
 
 pub fn capture_mouse(is_wanted: bool) -> io::Result<()> {
-    if is_wanted { execute!(io::stdout(), EnableMouseCapture) } else { execute!(io::stdout(), DisableMouseCapture) }
+    if is_wanted {
+        execute!(io::stdout(), EnableMouseCapture)
+    } else {
+        execute!(io::stdout(), DisableMouseCapture)
+    }
 }
 
 /// Each step is tried whatever became of the one before: the terminal may be gone.
@@ -60,7 +72,12 @@ fn undo() {
         // Keyboard flags belong to the screen that they were set on, so they go before it does.
         let _ = write!(out, "{KEYS_OFF}");
         let _ = capture_mouse(false);
-        let _ = execute!(out, EndSynchronizedUpdate, DisableFocusChange, DisableBracketedPaste);
+        let _ = execute!(
+            out,
+            EndSynchronizedUpdate,
+            DisableFocusChange,
+            DisableBracketedPaste
+        );
         let _ = execute!(out, LeaveAlternateScreen, cursor::Show);
         let _ = terminal::disable_raw_mode();
     }

@@ -27,12 +27,21 @@ pub fn line(text: &str) -> Cow<'_, str> {
     if !text.contains(is_active) {
         return text.into();
     }
-    text.replace('\t', "    ").chars().map(|c| if is_active(c) { picture(c) } else { c }).collect()
+    text.replace('\t', "    ")
+        .chars()
+        .map(|c| if is_active(c) { picture(c) } else { c })
+        .collect()
 }
 
 /// `text` for a terminal's scrollback: like [`line`], but line breaks and tabs stay.
 pub fn block(text: &str) -> String {
-    let shown = |c| if is_active(c) && c != '\n' && c != '\t' { picture(c) } else { c };
+    let shown = |c| {
+        if is_active(c) && c != '\n' && c != '\t' {
+            picture(c)
+        } else {
+            c
+        }
+    };
     text.replace("\r\n", "\n").chars().map(shown).collect()
 }
 
@@ -44,13 +53,18 @@ pub fn is_word(c: char) -> bool {
 /// Whether `text` has `phrase` as whole words, in any letter case.
 pub fn mentions(text: &str, phrase: &str) -> bool {
     let (text, phrase) = (text.to_lowercase(), phrase.to_lowercase());
-    text.match_indices(&phrase)
-        .any(|(at, _)| !text[..at].ends_with(is_word) && !text[at + phrase.len()..].starts_with(is_word))
+    text.match_indices(&phrase).any(|(at, _)| {
+        !text[..at].ends_with(is_word) && !text[at + phrase.len()..].starts_with(is_word)
+    })
 }
 
 /// The cells that `text` takes, counted by grapheme as the screen draws it.
 pub fn width(text: &str) -> usize {
-    if text.is_ascii() { text.len() } else { text.graphemes(true).map(UnicodeWidthStr::width).sum() }
+    if text.is_ascii() {
+        text.len()
+    } else {
+        text.graphemes(true).map(UnicodeWidthStr::width).sum()
+    }
 }
 
 /// `text` as a safe line of at most `cells`, with an ellipsis where it was cut. Reads only what fits.
@@ -86,13 +100,23 @@ pub fn fit(text: &str, cells: usize, align: Align) -> String {
 
 /// Where `needle` first occurs in `text`, whatever the letter case of either.
 pub fn find(text: &str, needle: &str) -> Option<Range<usize>> {
-    let fold = |c: char| if c.is_ascii() { c.to_ascii_lowercase() } else { c.to_lowercase().next().unwrap_or(c) };
+    let fold = |c: char| {
+        if c.is_ascii() {
+            c.to_ascii_lowercase()
+        } else {
+            c.to_lowercase().next().unwrap_or(c)
+        }
+    };
     let first = fold(needle.chars().next()?);
-    text.char_indices().filter(|&(_, c)| fold(c) == first).find_map(|(start, _)| {
-        let mut rest = text[start..].chars();
-        let matches = needle.chars().all(|wanted| rest.next().is_some_and(|c| fold(c) == fold(wanted)));
-        matches.then(|| start..text.len() - rest.as_str().len())
-    })
+    text.char_indices()
+        .filter(|&(_, c)| fold(c) == first)
+        .find_map(|(start, _)| {
+            let mut rest = text[start..].chars();
+            let matches = needle
+                .chars()
+                .all(|wanted| rest.next().is_some_and(|c| fold(c) == fold(wanted)));
+            matches.then(|| start..text.len() - rest.as_str().len())
+        })
 }
 
 /// Separates the thousands of a plain decimal. Anything else is returned as it is.
@@ -116,14 +140,29 @@ pub fn group_digits(number: &str) -> String {
 pub fn sentence(error: &impl std::fmt::Display) -> String {
     let text = format!("{error:#}");
     // A message that opens with a name, such as a file's, keeps its spelling.
-    let is_word = text.split(' ').next().is_some_and(|word| word.bytes().all(|byte| byte.is_ascii_lowercase()));
+    let is_word = text
+        .split(' ')
+        .next()
+        .is_some_and(|word| word.bytes().all(|byte| byte.is_ascii_lowercase()));
     let (first, rest) = text.split_at(usize::from(is_word && !text.is_empty()));
-    format!("{}{rest}{}", first.to_uppercase(), if text.ends_with(['.', '?', '!']) { "" } else { "." })
+    format!(
+        "{}{rest}{}",
+        first.to_uppercase(),
+        if text.ends_with(['.', '?', '!']) {
+            ""
+        } else {
+            "."
+        }
+    )
 }
 
 /// `1 row`, `1,200 rows`.
 pub fn count(amount: usize, noun: &str) -> String {
-    format!("{} {noun}{}", group_digits(&amount.to_string()), if amount == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        group_digits(&amount.to_string()),
+        if amount == 1 { "" } else { "s" }
+    )
 }
 
 /// `512 B`, `1.5 KB`, `20.0 MB`.
@@ -137,25 +176,39 @@ pub fn size(bytes: usize) -> String {
 
 /// `text` as a name that needs no quoting in SQL, Python or a shell.
 pub fn identifier(text: &str) -> String {
-    let words: Vec<_> = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let words: Vec<_> = text
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect();
     let name: String = words.join("_").to_lowercase().chars().take(60).collect();
-    if name.starts_with(char::is_numeric) { format!("t_{name}") } else { name }
+    if name.starts_with(char::is_numeric) {
+        format!("t_{name}")
+    } else {
+        name
+    }
 }
 
 /// Whether `line` is the rule under the header of a Markdown table.
 pub fn is_table_rule(line: &str) -> bool {
-    line.bytes().all(|byte| b"|:- \t\r\n".contains(&byte)) && line.contains('|') && line.contains('-')
+    line.bytes().all(|byte| b"|:- \t\r\n".contains(&byte))
+        && line.contains('|')
+        && line.contains('-')
 }
 
 /// Whether `line` opens or closes a fenced Markdown block.
 pub fn is_fence(line: &str) -> bool {
     let line = line.trim_ascii_start();
-    line.starts_with("~~~") || line.starts_with("```") && !line.trim_start_matches('`').contains("```")
+    line.starts_with("~~~")
+        || line.starts_with("```") && !line.trim_start_matches('`').contains("```")
 }
 
 /// The language and body of `text`, if all of it is one fenced Markdown block.
 pub fn fenced(text: &str) -> Option<(&str, &str)> {
-    let (language, body) = text.trim().strip_prefix("```")?.strip_suffix("```")?.split_once('\n')?;
+    let (language, body) = text
+        .trim()
+        .strip_prefix("```")?
+        .strip_suffix("```")?
+        .split_once('\n')?;
     (!body.contains("\n```")).then(|| (language.trim(), body.trim_end_matches(['\r', '\n'])))
 }
 
@@ -165,7 +218,10 @@ mod tests {
 
     #[test]
     fn controls_become_visible() {
-        assert_eq!(line("a\r\x1b[31mb\u{9b}\tc\u{202e}"), "a␍␛[31mb\u{fffd}    c\u{fffd}");
+        assert_eq!(
+            line("a\r\x1b[31mb\u{9b}\tc\u{202e}"),
+            "a␍␛[31mb\u{fffd}    c\u{fffd}"
+        );
         assert_eq!(block("select\r\n\tid\x07"), "select\n\tid␇");
     }
 

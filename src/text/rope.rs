@@ -21,12 +21,16 @@ pub struct Rope {
 impl Rope {
     pub fn push(&mut self, mut text: &str) {
         while self.tail.len() + text.len() > PIECE {
-            let (head, rest) = text.split_at(text.ceil_char_boundary((PIECE + 1).saturating_sub(self.tail.len())));
+            let (head, rest) =
+                text.split_at(text.ceil_char_boundary((PIECE + 1).saturating_sub(self.tail.len())));
             self.tail.push_str(head);
             text = rest;
             let full = &self.tail[..self.tail.floor_char_boundary(PIECE)];
             let after = |mark: &str| full.rfind(mark).map(|at| at + mark.len());
-            let end = after("\n\n").or_else(|| after("\n")).or_else(|| after(" ")).unwrap_or(full.len());
+            let end = after("\n\n")
+                .or_else(|| after("\n"))
+                .or_else(|| after(" "))
+                .unwrap_or(full.len());
             self.sealed.push(full[..end].into());
             self.tail.drain(..end);
         }
@@ -38,16 +42,26 @@ impl Rope {
     }
 
     pub fn pieces(&self) -> impl DoubleEndedIterator<Item = &str> {
-        self.sealed.iter().map(|piece| &**piece).chain([self.tail.as_str()]).filter(|piece| !piece.is_empty())
+        self.sealed
+            .iter()
+            .map(|piece| &**piece)
+            .chain([self.tail.as_str()])
+            .filter(|piece| !piece.is_empty())
     }
 
     /// The pieces within a byte range, shared where the range covers them whole.
     pub fn slice(&self, range: Range<usize>) -> Vec<Arc<str>> {
         let mut offset = 0;
         let within = self.pieces().enumerate().filter_map(|(index, piece)| {
-            let (start, end) = (range.start.saturating_sub(offset), range.end.saturating_sub(offset).min(piece.len()));
+            let (start, end) = (
+                range.start.saturating_sub(offset),
+                range.end.saturating_sub(offset).min(piece.len()),
+            );
             offset += piece.len();
-            let whole = self.sealed.get(index).filter(|_| end == start + piece.len());
+            let whole = self
+                .sealed
+                .get(index)
+                .filter(|_| end == start + piece.len());
             (start < end).then(|| whole.cloned().unwrap_or_else(|| piece[start..end].into()))
         });
         within.collect()
@@ -73,7 +87,8 @@ impl From<&str> for Rope {
 
 impl fmt::Display for Rope {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.pieces().try_for_each(|piece| formatter.write_str(piece))
+        self.pieces()
+            .try_for_each(|piece| formatter.write_str(piece))
     }
 }
 
@@ -101,9 +116,15 @@ mod tests {
 
     #[test]
     fn pieces_do_not_depend_on_chunking() {
-        let text = format!("{}\n\n{}{}", "wörd ".repeat(700), "売".repeat(3000), "a line\n".repeat(900));
+        let text = format!(
+            "{}\n\n{}{}",
+            "wörd ".repeat(700),
+            "売".repeat(3000),
+            "a line\n".repeat(900)
+        );
         let mut streamed = Rope::default();
-        text.chars().for_each(|c| streamed.push(c.encode_utf8(&mut [0; 4])));
+        text.chars()
+            .for_each(|c| streamed.push(c.encode_utf8(&mut [0; 4])));
         assert_eq!(streamed, Rope::from(text.as_str()));
         assert_eq!(streamed.to_string(), text);
         assert!(streamed.pieces().all(|piece| piece.len() <= PIECE));

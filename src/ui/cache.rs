@@ -29,16 +29,29 @@ impl Cache {
     }
 
     /// Like [`Self::get`], for lines of a `source` that is too big to hash and never changes.
-    pub fn of<T: Any>(&mut self, source: &Arc<T>, key: impl Hash, lay_out: impl FnOnce() -> Lines) -> Rc<Lines> {
+    pub fn of<T: Any>(
+        &mut self,
+        source: &Arc<T>,
+        key: impl Hash,
+        lay_out: impl FnOnce() -> Lines,
+    ) -> Rc<Lines> {
         self.keep((Arc::as_ptr(source), key), Some(source.clone()), lay_out)
     }
 
-    fn keep(&mut self, key: impl Hash, source: Option<Arc<dyn Any>>, lay_out: impl FnOnce() -> Lines) -> Rc<Lines> {
+    fn keep(
+        &mut self,
+        key: impl Hash,
+        source: Option<Arc<dyn Any>>,
+        lay_out: impl FnOnce() -> Lines,
+    ) -> Rc<Lines> {
         let key = self.this_frame.hasher().hash_one(key);
         let kept = self.this_frame.entry(key).or_insert_with(|| {
             self.last_frame.remove(&key).unwrap_or_else(|| {
                 self.layouts += 1;
-                Kept { lines: lay_out().into(), _source: source }
+                Kept {
+                    lines: lay_out().into(),
+                    _source: source,
+                }
             })
         });
         kept.lines.clone()

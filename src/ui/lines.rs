@@ -17,7 +17,10 @@ const LONGEST: usize = 32 * 1024;
 
 /// Breaks styled text into lines of at most `width` cells, at its own line breaks and between words.
 pub fn wrap<'a>(pieces: impl IntoIterator<Item = (&'a str, Style)>, width: usize) -> Lines {
-    let mut wrapper = Wrapper { width: width.max(1), ..Wrapper::default() };
+    let mut wrapper = Wrapper {
+        width: width.max(1),
+        ..Wrapper::default()
+    };
     for (piece, style) in pieces {
         for (index, part) in piece.split('\n').enumerate() {
             if index > 0 {
@@ -52,7 +55,10 @@ impl Wrapper {
 
     fn place_word(&mut self) {
         let word = std::mem::take(&mut self.word);
-        let cells: usize = word.iter().map(|span| text::width(span.content.trim_end_matches(' '))).sum();
+        let cells: usize = word
+            .iter()
+            .map(|span| text::width(span.content.trim_end_matches(' ')))
+            .sum();
         if self.used + cells > self.width && (1..=self.width).contains(&cells) {
             self.break_line();
         }
@@ -74,7 +80,12 @@ impl Wrapper {
 
     fn push(&mut self, piece: &str, style: Style) {
         self.used += text::width(piece);
-        match self.line.spans.last_mut().filter(|last| last.style == style) {
+        match self
+            .line
+            .spans
+            .last_mut()
+            .filter(|last| last.style == style)
+        {
             Some(last) => last.content.to_mut().push_str(piece),
             None => self.line.push_span(Span::styled(piece.to_owned(), style)),
         }
@@ -94,8 +105,15 @@ impl Wrapper {
 /// Text of one style and any length.
 pub fn plain(content: &str, style: Style, width: usize) -> Lines {
     let shown = &content[..content.floor_char_boundary(LONGEST)];
-    let rest = (shown.len() < content.len()).then(|| format!("… ({} in all)", text::size(content.len())));
-    wrap([(shown, style), (rest.as_deref().unwrap_or_default(), theme::FAINT)], width)
+    let rest =
+        (shown.len() < content.len()).then(|| format!("… ({} in all)", text::size(content.len())));
+    wrap(
+        [
+            (shown, style),
+            (rest.as_deref().unwrap_or_default(), theme::FAINT),
+        ],
+        width,
+    )
 }
 
 pub fn sql(source: &str, width: usize) -> Lines {
@@ -106,7 +124,12 @@ pub fn sql(source: &str, width: usize) -> Lines {
         Role::Comment => theme::FAINT,
         Role::Plain => theme::PLAIN,
     };
-    wrap(sql::tokens(source).into_iter().map(|(token, role)| (token, style(role))), width)
+    wrap(
+        sql::tokens(source)
+            .into_iter()
+            .map(|(token, role)| (token, style(role))),
+        width,
+    )
 }
 
 /// Lays lines out beside `lead`, which stands before the first of them.
@@ -114,13 +137,19 @@ pub fn beside(lead: Span<'static>, width: usize, lay_out: impl FnOnce(usize) -> 
     let indent = text::width(&lead.content);
     let leads = std::iter::once(lead).chain(std::iter::repeat(gap(indent)));
     let mut lines = lay_out(width.saturating_sub(indent));
-    lines.iter_mut().zip(leads).for_each(|(line, lead)| line.spans.insert(0, lead));
+    lines
+        .iter_mut()
+        .zip(leads)
+        .for_each(|(line, lead)| line.spans.insert(0, lead));
     lines
 }
 
 /// A value beside its label, which takes `room` cells.
 pub fn labelled(label: &str, room: usize, value: &str, width: usize) -> Lines {
-    let lead = Span::styled(text::fit(label, room, text::Align::Left) + "  ", theme::FAINT);
+    let lead = Span::styled(
+        text::fit(label, room, text::Align::Left) + "  ",
+        theme::FAINT,
+    );
     beside(lead, width, |width| plain(value, theme::PLAIN, width))
 }
 
@@ -138,9 +167,15 @@ pub fn width(line: &Line<'_>) -> usize {
 
 /// One text at each end of a line. The right one gives way first.
 pub fn ends(left: (&str, Style), right: (&str, Style), width: usize) -> Line<'static> {
-    let room = width.saturating_sub(text::width(&text::clip(left.0, width)) + 2).max(width / 3);
+    let room = width
+        .saturating_sub(text::width(&text::clip(left.0, width)) + 2)
+        .max(width / 3);
     let right = clipped(right.0, right.1, room);
-    let room = width.saturating_sub(if right.content.is_empty() { 0 } else { text::width(&right.content) + 2 });
+    let room = width.saturating_sub(if right.content.is_empty() {
+        0
+    } else {
+        text::width(&right.content) + 2
+    });
     let left = clipped(left.0, left.1, room);
     let between = width.saturating_sub(text::width(&left.content) + text::width(&right.content));
     Line::from(vec![left, gap(between), right])
@@ -151,8 +186,12 @@ pub fn marked(line: &Line<'_>, needle: &str) -> Line<'static> {
     let mut marked = Line::default().style(line.style);
     for span in line {
         let mut rest = &*span.content;
-        let first =
-            |rest| needle.split_whitespace().filter_map(|word| text::find(rest, word)).min_by_key(|at| at.start);
+        let first = |rest| {
+            needle
+                .split_whitespace()
+                .filter_map(|word| text::find(rest, word))
+                .min_by_key(|at| at.start)
+        };
         while let Some(found) = first(rest) {
             marked.push_span(Span::styled(rest[..found.start].to_owned(), span.style));
             marked.push_span(Span::styled(rest[found.clone()].to_owned(), theme::MATCH));
@@ -173,7 +212,10 @@ pub fn duration(elapsed: Duration) -> String {
 }
 
 pub fn spinner(elapsed: Duration) -> Span<'static> {
-    Span::styled(["◐", "◓", "◑", "◒"][(elapsed.as_millis() / 250 % 4) as usize], theme::ACCENT)
+    Span::styled(
+        ["◐", "◓", "◑", "◒"][(elapsed.as_millis() / 250 % 4) as usize],
+        theme::ACCENT,
+    )
 }
 
 #[cfg(test)]
@@ -181,22 +223,38 @@ mod tests {
     use super::*;
 
     fn texts(lines: &Lines) -> Vec<String> {
-        lines.iter().map(|line| line.to_string().trim_end().to_owned()).collect()
+        lines
+            .iter()
+            .map(|line| line.to_string().trim_end().to_owned())
+            .collect()
     }
 
     #[test]
     fn a_word_moves_whole_with_all_its_styles() {
-        let lines = wrap([("the best is ", theme::PLAIN), ("West", theme::STRONG), (", by far", theme::PLAIN)], 16);
+        let lines = wrap(
+            [
+                ("the best is ", theme::PLAIN),
+                ("West", theme::STRONG),
+                (", by far", theme::PLAIN),
+            ],
+            16,
+        );
         assert_eq!(texts(&lines), ["the best is", "West, by far"]);
     }
 
     #[test]
     fn a_word_longer_than_the_line_breaks_between_graphemes() {
-        assert_eq!(texts(&plain("a 東京都庁舎", theme::PLAIN, 5)), ["a 東", "京都", "庁舎"]);
+        assert_eq!(
+            texts(&plain("a 東京都庁舎", theme::PLAIN, 5)),
+            ["a 東", "京都", "庁舎"]
+        );
     }
 
     #[test]
     fn indentation_stays_and_controls_become_visible() {
-        assert_eq!(texts(&plain("select\r\n\tid\x1b", theme::PLAIN, 20)), ["select", "    id␛"]);
+        assert_eq!(
+            texts(&plain("select\r\n\tid\x1b", theme::PLAIN, 20)),
+            ["select", "    id␛"]
+        );
     }
 }

@@ -10,16 +10,29 @@ use crate::artifact::Passage;
 use crate::text;
 
 pub fn passage(passage: &Passage, width: usize) -> Lines {
-    let mut lines = render(&format!("{}{}", if passage.in_fence { "```\n" } else { "" }, passage.text), width);
+    let mut lines = render(
+        &format!(
+            "{}{}",
+            if passage.in_fence { "```\n" } else { "" },
+            passage.text
+        ),
+        width,
+    );
     // The parser drops the blank line that parts this passage from the next.
     lines.extend(passage.text.ends_with("\n\n").then(Line::default));
     lines
 }
 
 pub fn render(markdown: &str, width: usize) -> Lines {
-    let mut writer = Writer { width, ..Writer::default() };
-    Parser::new_ext(markdown, Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS)
-        .for_each(|event| writer.event(event));
+    let mut writer = Writer {
+        width,
+        ..Writer::default()
+    };
+    Parser::new_ext(
+        markdown,
+        Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS,
+    )
+    .for_each(|event| writer.event(event));
     writer.flush();
     writer.lines
 }
@@ -44,11 +57,14 @@ const QUOTE: &str = "│ ";
 
 impl Writer {
     fn style(&self) -> Style {
-        self.styles.iter().fold(theme::PLAIN, |style, more| style.patch(*more))
+        self.styles
+            .iter()
+            .fold(theme::PLAIN, |style, more| style.patch(*more))
     }
 
     fn text(&mut self, content: &str, style: Style) {
-        self.pieces.push((content.to_owned(), self.style().patch(style)));
+        self.pieces
+            .push((content.to_owned(), self.style().patch(style)));
     }
 
     fn event(&mut self, event: Event<'_>) {
@@ -57,7 +73,9 @@ impl Writer {
             Event::End(tag) => self.end(tag),
             Event::Code(code) => self.text(&code, theme::ACCENT),
             Event::SoftBreak | Event::HardBreak => self.text("\n", theme::PLAIN),
-            Event::TaskListMarker(is_done) => self.text(if is_done { "[x] " } else { "[ ] " }, theme::FAINT),
+            Event::TaskListMarker(is_done) => {
+                self.text(if is_done { "[x] " } else { "[ ] " }, theme::FAINT)
+            }
             Event::Rule => {
                 self.flush();
                 self.text(&"─".repeat(self.width.min(24)), theme::FAINT);
@@ -73,7 +91,10 @@ impl Writer {
     }
 
     fn start(&mut self, tag: Tag<'_>) {
-        if !matches!(tag, Tag::Emphasis | Tag::Strong | Tag::Strikethrough | Tag::Link { .. } | Tag::Image { .. }) {
+        if !matches!(
+            tag,
+            Tag::Emphasis | Tag::Strong | Tag::Strikethrough | Tag::Link { .. } | Tag::Image { .. }
+        ) {
             self.flush();
         }
         let mut style = theme::PLAIN;
@@ -87,8 +108,7 @@ impl Writer {
             }
             Tag::BlockQuote(_) => self.leads.push(QUOTE.into()),
             Tag::CodeBlock(kind) => {
-                self.is_sql =
-                    matches!(kind, CodeBlockKind::Fenced(language) if language.to_lowercase().ends_with("sql"));
+                self.is_sql = matches!(kind, CodeBlockKind::Fenced(language) if language.to_lowercase().ends_with("sql"));
                 self.leads.push("  ".into());
                 style = theme::ACCENT;
             }
@@ -114,7 +134,11 @@ impl Writer {
             }
             TagEnd::Item => {
                 // An item with no text, such as the answer "2024.", still shows its number.
-                if self.leads.last().is_some_and(|lead| !lead.trim().is_empty()) {
+                if self
+                    .leads
+                    .last()
+                    .is_some_and(|lead| !lead.trim().is_empty())
+                {
                     self.text("", theme::PLAIN);
                 }
                 self.flush();
@@ -140,7 +164,9 @@ impl Writer {
 
     fn flush(&mut self) {
         let mut pieces = std::mem::take(&mut self.pieces);
-        let Some((last, _)) = pieces.last_mut() else { return };
+        let Some((last, _)) = pieces.last_mut() else {
+            return;
+        };
         last.truncate(last.trim_end_matches('\n').len());
         if std::mem::take(&mut self.wants_gap) && !self.lines.is_empty() {
             self.lines.push(Line::default());
@@ -148,13 +174,28 @@ impl Writer {
         let room = self.width / 2;
         let width = self.width - text::width(&self.leads.concat()).min(room);
         let lines = match self.is_sql {
-            true => lines::sql(&pieces.into_iter().map(|(piece, _)| piece).collect::<String>(), width),
-            false => lines::wrap(pieces.iter().map(|(piece, style)| (piece.as_str(), *style)), width),
+            true => lines::sql(
+                &pieces
+                    .into_iter()
+                    .map(|(piece, _)| piece)
+                    .collect::<String>(),
+                width,
+            ),
+            false => lines::wrap(
+                pieces.iter().map(|(piece, style)| (piece.as_str(), *style)),
+                width,
+            ),
         };
         for mut line in lines {
-            line.spans.insert(0, Span::styled(text::clip(&self.leads.concat(), room), theme::FAINT));
+            line.spans.insert(
+                0,
+                Span::styled(text::clip(&self.leads.concat(), room), theme::FAINT),
+            );
             self.lines.push(line);
-            self.leads.iter_mut().filter(|lead| *lead != QUOTE).for_each(|lead| *lead = " ".repeat(text::width(lead)));
+            self.leads
+                .iter_mut()
+                .filter(|lead| *lead != QUOTE)
+                .for_each(|lead| *lead = " ".repeat(text::width(lead)));
         }
     }
 }
@@ -166,7 +207,10 @@ mod tests {
     use super::*;
 
     fn shown(markdown: &str, width: usize) -> String {
-        render(markdown, width).iter().map(|line| line.to_string().trim_end().to_owned()).join("\n")
+        render(markdown, width)
+            .iter()
+            .map(|line| line.to_string().trim_end().to_owned())
+            .join("\n")
     }
 
     #[test]
@@ -178,7 +222,10 @@ mod tests {
 
     #[test]
     fn a_link_shows_where_it_leads_and_html_stays_text() {
-        assert_eq!(shown("[docs](http://a.test) <b>x</b>", 80), "docs (http://a.test) <b>x</b>");
+        assert_eq!(
+            shown("[docs](http://a.test) <b>x</b>", 80),
+            "docs (http://a.test) <b>x</b>"
+        );
     }
 
     #[test]

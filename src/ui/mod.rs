@@ -39,7 +39,10 @@ pub struct Ui {
 
 impl Ui {
     pub fn new(theme: Theme) -> Self {
-        Self { theme, cache: Cache::default() }
+        Self {
+            theme,
+            cache: Cache::default(),
+        }
     }
 
     /// How many entries have been laid out so far, which is what a frame's cost grows with.
@@ -49,12 +52,19 @@ impl Ui {
 
     pub fn draw(&mut self, frame: &mut Frame<'_>, app: &mut App) {
         let screen = frame.area();
-        let mut surface = Surface { buffer: frame.buffer_mut(), targets: Vec::new(), cursor: None };
+        let mut surface = Surface {
+            buffer: frame.buffer_mut(),
+            targets: Vec::new(),
+            cursor: None,
+        };
         let body = status::draw(&mut surface, screen, app);
         let panes = panes(body, app);
         for (index, &(pane, mut area)) in panes.iter().enumerate() {
             if index > 0 {
-                Block::new().borders(Borders::LEFT).border_style(theme::FAINT).render(area, surface.buffer);
+                Block::new()
+                    .borders(Borders::LEFT)
+                    .border_style(theme::FAINT)
+                    .render(area, surface.buffer);
                 area = split_left(area, 1).1;
             }
             surface.targets.push((area, Target::Pane(pane)));
@@ -63,20 +73,31 @@ impl Ui {
                 area = composer::draw(&mut surface, area, app);
             }
             if pane == app.focus || (pane, app.focus) == (Pane::Transcript, Pane::Composer) {
-                app.page = usize::from(area.height).saturating_sub(4).max(1).cast_signed();
+                app.page = usize::from(area.height)
+                    .saturating_sub(4)
+                    .max(1)
+                    .cast_signed();
             }
             match pane {
                 Pane::Contexts => contexts::draw(&mut surface, area, app),
                 Pane::Artifacts => artifact::draw(&mut surface, area, app, &mut self.cache),
-                Pane::Transcript | Pane::Composer => transcript::draw(&mut surface, area, app, &mut self.cache),
+                Pane::Transcript | Pane::Composer => {
+                    transcript::draw(&mut surface, area, app, &mut self.cache)
+                }
             }
         }
         overlay::draw(&mut surface, body, app, &mut self.cache);
 
-        let Surface { buffer, targets, cursor } = surface;
+        let Surface {
+            buffer,
+            targets,
+            cursor,
+        } = surface;
         theme::apply(self.theme, buffer);
         app.targets = targets;
-        cursor.into_iter().for_each(|cursor| frame.set_cursor_position(cursor));
+        cursor
+            .into_iter()
+            .for_each(|cursor| frame.set_cursor_position(cursor));
         self.cache.end_frame();
     }
 }
@@ -116,12 +137,19 @@ impl Surface<'_> {
     }
 
     fn put_all(&mut self, area: Rect, lines: &[Line<'_>]) {
-        lines.iter().take(area.height.into()).enumerate().for_each(|(row, line)| self.put(area, row, line));
+        lines
+            .iter()
+            .take(area.height.into())
+            .enumerate()
+            .for_each(|(row, line)| self.put(area, row, line));
     }
 
     /// Makes `cells` of a row, from `column` on, something to click.
     fn offer(&mut self, area: Rect, row: usize, (column, cells): (usize, usize), target: Target) {
-        self.targets.push((split_left(split_left(row_of(area, row), column).1, cells).0, target));
+        self.targets.push((
+            split_left(split_left(row_of(area, row), column).1, cells).0,
+            target,
+        ));
     }
 }
 
@@ -137,7 +165,14 @@ fn at_most(wanted: impl TryInto<u16>, most: u16) -> u16 {
 
 fn split_top(area: Rect, rows: usize) -> (Rect, Rect) {
     let height = at_most(rows, area.height);
-    (Rect { height, ..area }, Rect { y: area.y + height, height: area.height - height, ..area })
+    (
+        Rect { height, ..area },
+        Rect {
+            y: area.y + height,
+            height: area.height - height,
+            ..area
+        },
+    )
 }
 
 fn split_bottom(area: Rect, rows: usize) -> (Rect, Rect) {
@@ -146,5 +181,12 @@ fn split_bottom(area: Rect, rows: usize) -> (Rect, Rect) {
 
 fn split_left(area: Rect, cells: impl TryInto<u16>) -> (Rect, Rect) {
     let width = at_most(cells, area.width);
-    (Rect { width, ..area }, Rect { x: area.x + width, width: area.width - width, ..area })
+    (
+        Rect { width, ..area },
+        Rect {
+            x: area.x + width,
+            width: area.width - width,
+            ..area
+        },
+    )
 }

@@ -46,20 +46,26 @@ pub trait Document {
     }
 
     fn back(&mut self, from: Anchor, lines: usize) -> Anchor {
-        std::iter::successors(Some(from), |&at| self.before(at)).take(lines + 1).last().unwrap_or(from)
+        std::iter::successors(Some(from), |&at| self.before(at))
+            .take(lines + 1)
+            .last()
+            .unwrap_or(from)
     }
 
     /// The places of at most `most` lines from `top` on.
     fn run(&mut self, top: Anchor, most: usize) -> Vec<Anchor> {
         let first = self.onward(top);
-        std::iter::successors(first, |&at| self.after(at)).take(most).collect()
+        std::iter::successors(first, |&at| self.after(at))
+            .take(most)
+            .collect()
     }
 
     /// Moves `scroll` as far as was asked, and returns the lines in view and whether more follow.
     fn settle(&mut self, scroll: &mut Scroll, height: usize) -> (Vec<Anchor>, bool) {
         let (end, pending) = ((self.groups(), 0, 0), std::mem::take(&mut scroll.pending));
         let within = |document: &mut Self, top: Option<Anchor>| {
-            top.filter(|&top| document.run(top, height).len() == height).unwrap_or_else(|| document.back(end, height))
+            top.filter(|&top| document.run(top, height).len() == height)
+                .unwrap_or_else(|| document.back(end, height))
         };
         let was = within(self, scroll.anchor);
         let top = match usize::try_from(pending) {
@@ -99,10 +105,18 @@ impl<F: FnMut(usize) -> Rc<Lines>> Document for Page<F> {
 
 impl Surface<'_> {
     /// Draws a page of `entries`. Its last row says so when there is more below.
-    pub fn page(&mut self, area: Rect, scroll: &mut Scroll, entries: usize, mut lines: impl FnMut(usize) -> Rc<Lines>) {
+    pub fn page(
+        &mut self,
+        area: Rect,
+        scroll: &mut Scroll,
+        entries: usize,
+        mut lines: impl FnMut(usize) -> Rc<Lines>,
+    ) {
         // Each entry is asked for once a line, and finding it in the cache means hashing it.
         let mut kept = std::collections::HashMap::new();
-        let mut page = Page(entries, |entry| kept.entry(entry).or_insert_with(|| lines(entry)).clone());
+        let mut page = Page(entries, |entry| {
+            kept.entry(entry).or_insert_with(|| lines(entry)).clone()
+        });
         let (mut rows, has_more) = page.settle(scroll, area.height.into());
         if has_more && rows.len() > 3 {
             rows.pop();
@@ -116,5 +130,7 @@ impl Surface<'_> {
 
 /// Moves the top of a window of `height` rows as little as keeps `cursor` in it.
 pub fn follow(top: &mut usize, cursor: usize, height: usize) {
-    *top = (*top).min(cursor).max((cursor + 1).saturating_sub(height.max(1)));
+    *top = (*top)
+        .min(cursor)
+        .max((cursor + 1).saturating_sub(height.max(1)));
 }

@@ -24,7 +24,15 @@ pub fn draw(surface: &mut Surface<'_>, screen: Rect, app: &App) -> Rect {
     let area = area.inner(Margin::new(1, 0));
     surface.put_all(area, &left);
     if let [only] = &left[..] {
-        draw_hints(surface, split_left(area, lines::width(only) + usize::from(lines::width(only) > 0)).1, app);
+        draw_hints(
+            surface,
+            split_left(
+                area,
+                lines::width(only) + usize::from(lines::width(only) > 0),
+            )
+            .1,
+            app,
+        );
     }
     body
 }
@@ -36,11 +44,19 @@ fn standing(app: &App, width: usize) -> Line<'static> {
         (Some(run), Some(turn)) => {
             let elapsed = app.now.saturating_duration_since(run.began);
             words.extend([turn.state.to_string(), format!("{} s", elapsed.as_secs())]);
-            words.extend(run.waiting.clone().or_else(|| Some(turn.steps.last()?.title.clone())));
+            words.extend(
+                run.waiting
+                    .clone()
+                    .or_else(|| Some(turn.steps.last()?.title.clone())),
+            );
             Some(lines::spinner(elapsed))
         }
         (None, Some(turn)) if app.focus == Pane::Composer => {
-            let aside = if context.runs_elsewhere() { "elsewhere".into() } else { lines::duration(turn.elapsed) };
+            let aside = if context.runs_elsewhere() {
+                "elsewhere".into()
+            } else {
+                lines::duration(turn.elapsed)
+            };
             words.extend([turn.state.to_string(), aside]);
             Some(theme::symbol(turn.state))
         }
@@ -48,20 +64,39 @@ fn standing(app: &App, width: usize) -> Line<'static> {
     };
     let background = app.background_turns();
     words.extend((background > 0).then(|| format!("{background} in the background")));
-    let words = lines::clipped(&words.join(" · "), theme::PLAIN, width.saturating_sub(26).max(width / 2));
-    symbol.into_iter().flat_map(|symbol| [symbol, lines::gap(1)]).chain([words]).collect()
+    let words = lines::clipped(
+        &words.join(" · "),
+        theme::PLAIN,
+        width.saturating_sub(26).max(width / 2),
+    );
+    symbol
+        .into_iter()
+        .flat_map(|symbol| [symbol, lines::gap(1)])
+        .chain([words])
+        .collect()
 }
 
 /// Each hint's key and word, the most wanted first.
 fn hints(app: &App) -> Vec<(String, &'static str, Option<Action>)> {
-    let fixed = |hints: &[(&str, &'static str)]| hints.iter().map(|&(key, word)| (key.into(), word, None)).collect();
+    let fixed = |hints: &[(&str, &'static str)]| {
+        hints
+            .iter()
+            .map(|&(key, word)| (key.into(), word, None))
+            .collect()
+    };
     match &app.overlay {
         Some(Overlay::Prompt(_)) => return fixed(&[("Enter", "accept"), ("Esc", "cancel")]),
         Some(Overlay::Confirm(_)) => return fixed(&[("y", "yes"), ("n", "no")]),
-        Some(Overlay::Picker(_)) => return fixed(&[("↑↓", "move"), ("Enter", "choose"), ("Esc", "close")]),
+        Some(Overlay::Picker(_)) => {
+            return fixed(&[("↑↓", "move"), ("Enter", "choose"), ("Esc", "close")]);
+        }
         Some(Overlay::Help(_)) => return fixed(&[("↑↓", "scroll"), ("Esc", "close")]),
         Some(Overlay::Card { raw, .. }) => {
-            return fixed(&[("↑↓", "scroll"), ("r", if *raw { "readable" } else { "raw JSON" }), ("Esc", "close")]);
+            return fixed(&[
+                ("↑↓", "scroll"),
+                ("r", if *raw { "readable" } else { "raw JSON" }),
+                ("Esc", "close"),
+            ]);
         }
         None => {}
     }
@@ -71,10 +106,17 @@ fn hints(app: &App) -> Vec<(String, &'static str, Option<Action>)> {
         .collect();
     offered.sort_by_key(|binding| {
         let is_urgent = matches!(binding.action, Action::Interrupt | Action::Retry);
-        (!is_urgent, here.iter().position(|scope| *scope == binding.scope))
+        (
+            !is_urgent,
+            here.iter().position(|scope| *scope == binding.scope),
+        )
     });
     let hint = |binding: &crate::app::keys::Binding| {
-        Some((binding.keys.first()?.to_string(), binding.hint?, Some(binding.action)))
+        Some((
+            binding.keys.first()?.to_string(),
+            binding.hint?,
+            Some(binding.action),
+        ))
     };
     offered.into_iter().filter_map(hint).collect()
 }
@@ -90,10 +132,19 @@ fn draw_hints(surface: &mut Surface<'_>, area: Rect, app: &App) {
     }
     let mut column = room - total(&hints);
     for hint in &hints {
-        let line = Line::from(vec![Span::raw(&hint.0), lines::gap(1), Span::styled(hint.1, theme::FAINT)]);
+        let line = Line::from(vec![
+            Span::raw(&hint.0),
+            lines::gap(1),
+            Span::styled(hint.1, theme::FAINT),
+        ]);
         surface.put(split_left(area, column).1, 0, &line);
         if let Some(action) = hint.2 {
-            surface.offer(area, 0, (column, cells(hint) - BETWEEN), Target::Action(action));
+            surface.offer(
+                area,
+                0,
+                (column, cells(hint) - BETWEEN),
+                Target::Action(action),
+            );
         }
         column += cells(hint);
     }

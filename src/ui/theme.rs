@@ -18,7 +18,13 @@ pub const CURSOR: Style = Style::new().reversed();
 pub const MATCH: Style = Style::new().magenta().bold().underlined();
 
 pub fn series(index: usize) -> Style {
-    const COLOURS: [Color; 5] = [Color::Cyan, Color::Magenta, Color::Green, Color::Blue, Color::Red];
+    const COLOURS: [Color; 5] = [
+        Color::Cyan,
+        Color::Magenta,
+        Color::Green,
+        Color::Blue,
+        Color::Red,
+    ];
     Style::new().fg(COLOURS[index % COLOURS.len()])
 }
 

@@ -45,20 +45,38 @@ impl Workspace {
         let mut journal = match job.start.clone() {
             Start::New(mut question) => {
                 if question.kind == Kind::Ask {
-                    question.thread = question.thread.for_agent(&self.settings().profile(&job.context.agent).address);
+                    question.thread = question
+                        .thread
+                        .for_agent(&self.settings().profile(&job.context.agent).address);
                 }
-                let mut journal =
-                    Journal::new(self, &job.context, Fold::new(question.clone()), Duration::ZERO, &mut report);
+                let mut journal = Journal::new(
+                    self,
+                    &job.context,
+                    Fold::new(question.clone()),
+                    Duration::ZERO,
+                    &mut report,
+                );
                 let context = job.context.clone();
-                journal.place(self.writer.run(move |store| store.begin(&context, &question)).await);
+                journal.place(
+                    self.writer
+                        .run(move |store| store.begin(&context, &question))
+                        .await,
+                );
                 journal
             }
             Start::Resume(place) => {
                 let id = job.context.id.clone();
-                let (placed, log) = self.writer.run(move |store| store.reclaim(&id, place)).await.ok()??;
+                let (placed, log) = self
+                    .writer
+                    .run(move |store| store.reclaim(&id, place))
+                    .await
+                    .ok()??;
                 let elapsed = Duration::from_millis(log.elapsed_ms);
                 // The log is live only because we have just claimed it.
-                let fold = Fold::replay(Log { is_live: false, ..log });
+                let fold = Fold::replay(Log {
+                    is_live: false,
+                    ..log
+                });
                 let mut journal = Journal::new(self, &job.context, fold, elapsed, &mut report);
                 journal.place(Ok(placed));
                 journal
@@ -66,7 +84,10 @@ impl Workspace {
         };
         let outcome = match journal.fold.question().kind {
             Kind::Ask => self.ask(&job, &mut journal, &stop).await,
-            Kind::Sql | Kind::Load => self.answer_locally(&job.context.id, &mut journal, &stop).await,
+            Kind::Sql | Kind::Load => {
+                self.answer_locally(&job.context.id, &mut journal, &stop)
+                    .await
+            }
         };
         if let Err(failure) = outcome {
             tracing::debug!(fault = ?failure.fault, "the turn failed");
@@ -75,9 +96,19 @@ impl Workspace {
         Some(journal.finish().await)
     }
 
-    async fn ask(&self, job: &Job, journal: &mut Journal<'_>, stop: &CancellationToken) -> Result<(), Failure> {
+    async fn ask(
+        &self,
+        job: &Job,
+        journal: &mut Journal<'_>,
+        stop: &CancellationToken,
+    ) -> Result<(), Failure> {
         let agent = self.agent(&job.context.agent)?;
-        let mut exchange = Exchange { agent: &agent, journal, link: None, snapshot: Arc::default() };
+        let mut exchange = Exchange {
+            agent: &agent,
+            journal,
+            link: None,
+            snapshot: Arc::default(),
+        };
         let outcome = match job.start {
             Start::New(_) => stop.run_until_cancelled(exchange.ask(job.streaming)).await,
             Start::Resume(_) => stop.run_until_cancelled(exchange.resume()).await,
@@ -103,17 +134,32 @@ impl Workspace {
             _ => Failure::new(Fault::Other, text::sentence(&error), ""),
         };
         let outcome = if kind == Kind::Sql {
-            let logs = self.logs(context, 0..usize::MAX).await.map_err(|error| failed(error.into()))?;
+            let logs = self
+                .logs(context, 0..usize::MAX)
+                .await
+                .map_err(|error| failed(error.into()))?;
             let stop = stop.clone();
-            compute(move || local::query(logs.into_iter().map(Turn::from), &text, move || stop.is_cancelled())).await
+            compute(move || {
+                local::query(logs.into_iter().map(Turn::from), &text, move || {
+                    stop.is_cancelled()
+                })
+            })
+            .await
         } else {
             let path = files::expand(&text);
             compute(move || {
-                local::file(&path.file_name().unwrap_or_default().to_string_lossy(), &files::read(&path, limits::LOAD)?)
+                local::file(
+                    &path.file_name().unwrap_or_default().to_string_lossy(),
+                    &files::read(&path, limits::LOAD)?,
+                )
             })
             .await
         };
-        journal.record(if stop.is_cancelled() { Record::Stopped(String::new()) } else { outcome.map_err(failed)? });
+        journal.record(if stop.is_cancelled() {
+            Record::Stopped(String::new())
+        } else {
+            outcome.map_err(failed)?
+        });
         Ok(())
     }
 }
@@ -133,10 +179,17 @@ impl Exchange<'_, '_> {
         limits::QUESTION
             .check(question.text.len())
             .map_err(|limit| Failure::new(Fault::Setup, format!("The question is {limit}."), ""))?;
-        let link = self.patiently(|| agent.link()).await.map_err(|trouble| agent.explain(trouble))?;
+        let link = self
+            .patiently(|| agent.link())
+            .await
+            .map_err(|trouble| agent.explain(trouble))?;
         let streams = streaming && link.card.capabilities.streaming;
         let request = agent.request(&link.card, &question, !streams).await?;
-        let call = if streams { Call::Stream(&request) } else { Call::Send(&request) };
+        let call = if streams {
+            Call::Stream(&request)
+        } else {
+            Call::Send(&request)
+        };
         self.link = Some(link.clone());
         let answer = self
             .patiently(|| agent.call(&link, call))
@@ -149,8 +202,8 @@ impl Exchange<'_, '_> {
             Ok(()) => Error::Cut("the agent answered before the task had ended".into()),
             Err(error) => error,
         };
-        let is_recoverable =
-            matches!(error, Error::Cut(_) | Error::Silent(_)) && link.client.dialect().has_task_routes();
+        let is_recoverable = matches!(error, Error::Cut(_) | Error::Silent(_))
+            && link.client.dialect().has_task_routes();
         if is_recoverable && !self.journal.fold.task_id().is_empty() {
             self.follow(&link, streams).await
         } else {
@@ -168,14 +221,23 @@ impl Exchange<'_, '_> {
                 Err(Trouble::Theirs(Error::Refused(refusal)))
                     if refusal.is_busy() && refusal.retry_after <= Some(LONGEST_WAIT) =>
                 {
-                    (refusal.code, refusal.retry_after.unwrap_or(Duration::from_secs(1 << tries)))
+                    (
+                        refusal.code,
+                        refusal
+                            .retry_after
+                            .unwrap_or(Duration::from_secs(1 << tries)),
+                    )
                 }
                 outcome => return outcome,
             };
             // While we wait, the question is known not to be with the agent.
             let link = self.link.take();
             for left in (1..=wait.as_millis().div_ceil(1000)).rev() {
-                self.journal.pause(Some(format!("The agent is busy ({code}); trying again in {left} s"))).await;
+                self.journal
+                    .pause(Some(format!(
+                        "The agent is busy ({code}); trying again in {left} s"
+                    )))
+                    .await;
                 sleep(Duration::from_secs(1)).await;
             }
             self.journal.pause(None).await;
@@ -200,7 +262,10 @@ impl Exchange<'_, '_> {
                 None => self.journal.flush().await,
                 Some(None) => break,
                 Some(Some(text)) => {
-                    self.journal.record(Record::Event { dialect, text: text?.into() });
+                    self.journal.record(Record::Event {
+                        dialect,
+                        text: text?.into(),
+                    });
                     limits::TURN.check(self.journal.fold.weight())?;
                 }
             }

@@ -95,9 +95,17 @@ impl<'a> Journal<'a> {
 
     /// When [`Self::flush`] next has something to do.
     pub fn due(&self) -> Option<Instant> {
-        let save_at = if self.is_behind() { self.started } else { self.save_at };
+        let save_at = if self.is_behind() {
+            self.started
+        } else {
+            self.save_at
+        };
         let wants_saving = !self.pending.is_empty() && !self.is_refused;
-        self.is_stale.then_some(self.show_at).into_iter().chain(wants_saving.then_some(save_at)).min()
+        self.is_stale
+            .then_some(self.show_at)
+            .into_iter()
+            .chain(wants_saving.then_some(save_at))
+            .min()
     }
 
     fn is_behind(&self) -> bool {
@@ -109,7 +117,11 @@ impl<'a> Journal<'a> {
         let now = Instant::now();
         if self.is_behind() {
             self.settle().await;
-        } else if let Some(outcome) = self.writing.as_mut().and_then(|(write, _)| write.now_or_never()) {
+        } else if let Some(outcome) = self
+            .writing
+            .as_mut()
+            .and_then(|(write, _)| write.now_or_never())
+        {
             self.written(outcome);
         }
         if self.is_behind() || now >= self.save_at {
@@ -143,10 +155,18 @@ impl<'a> Journal<'a> {
     fn write(&mut self, is_last: bool) {
         let Some(placed) = self.placed else { return };
         // Only the last write may say that the turn has ended, because that gives up our claim on it.
-        let state = Some(self.fold.state()).filter(|state| is_last || state.is_running()).unwrap_or(State::Working);
-        let entry = Entry { records: self.pending.clone(), state, elapsed_ms: self.elapsed_ms() };
+        let state = Some(self.fold.state())
+            .filter(|state| is_last || state.is_running())
+            .unwrap_or(State::Working);
+        let entry = Entry {
+            records: self.pending.clone(),
+            state,
+            elapsed_ms: self.elapsed_ms(),
+        };
         self.writing = Some((
-            self.workspace.writer.run(move |store| store.append(placed, &entry)),
+            self.workspace
+                .writer
+                .run(move |store| store.append(placed, &entry)),
             std::mem::take(&mut self.pending),
         ));
         self.saved_weight = self.fold.weight();
@@ -180,7 +200,11 @@ impl<'a> Journal<'a> {
         match self.placed.filter(|_| !self.is_refused) {
             Some(placed) => {
                 let turn = turn.clone();
-                drop(self.workspace.writer.run(move |store| store.index(placed, &turn)));
+                drop(
+                    self.workspace
+                        .writer
+                        .run(move |store| store.index(placed, &turn)),
+                );
             }
             None => {
                 let log = Log {

@@ -16,8 +16,8 @@ use url::Url;
 use crate::a2a::Card;
 use crate::agent::{self, Agent, Dossier};
 use crate::artifact::Turn;
-use crate::artifact::export::report::Report;
 use crate::conversation::{Failure, Log};
+use crate::export::report::Report;
 use crate::files;
 use crate::settings::{AgentChoice, Home, Settings};
 use crate::store::archive::Archive;
@@ -74,7 +74,12 @@ impl Workspace {
     pub fn agent(&self, choice: &AgentChoice) -> Result<Arc<Agent>, Failure> {
         let mut agents = lock(&self.agents);
         if !agents.contains_key(choice) {
-            let agent = Agent::new(choice.clone(), &self.settings(), &self.home.data, lock(&self.token).as_ref())?;
+            let agent = Agent::new(
+                choice.clone(),
+                &self.settings(),
+                &self.home.data,
+                lock(&self.token).as_ref(),
+            )?;
             agents.insert(choice.clone(), agent.into());
         }
         Ok(agents[choice].clone())
@@ -82,25 +87,40 @@ impl Workspace {
 
     fn card_key(&self, choice: &AgentChoice) -> String {
         let profile = self.settings().profile(choice);
-        format!("card {} {}", profile.address, profile.endpoint.unwrap_or_default())
+        format!(
+            "card {} {}",
+            profile.address,
+            profile.endpoint.unwrap_or_default()
+        )
     }
 
     pub async fn cached_card(&self, choice: &AgentChoice) -> Option<Card> {
         let key = self.card_key(choice);
-        Card::parse(self.reader.read(move |store| store.note(&key)).await.ok()??).ok()
+        Card::parse(
+            self.reader
+                .read(move |store| store.note(&key))
+                .await
+                .ok()??,
+        )
+        .ok()
     }
 
     fn cache_card(&self, choice: &AgentChoice, card: Arc<Card>) {
         let key = self.card_key(choice);
-        drop(self.writer.run(move |store| match store.note(&key)?.as_deref() == Some(card.text()) {
-            true => Ok(()),
-            false => store.set_note(&key, card.text()),
+        drop(self.writer.run(move |store| {
+            match store.note(&key)?.as_deref() == Some(card.text()) {
+                true => Ok(()),
+                false => store.set_note(&key, card.text()),
+            }
         }));
     }
 
     pub async fn dossier(&self, choice: &AgentChoice) -> Result<Dossier, Failure> {
         let agent = self.agent(choice)?;
-        let link = agent.link().await.map_err(|trouble| agent.explain(trouble))?;
+        let link = agent
+            .link()
+            .await
+            .map_err(|trouble| agent.explain(trouble))?;
         self.cache_card(choice, link.card.clone());
         Ok(agent.dossier(&link).await)
     }
@@ -108,10 +128,16 @@ impl Workspace {
     /// The logs at these places of a context, with whatever could not be saved added back.
     pub async fn logs(&self, context: &str, places: Range<usize>) -> store::Result<Vec<Log>> {
         let (id, range) = (context.to_owned(), places.clone());
-        let mut logs = self.reader.read(move |store| store.logs(&id, range)).await?;
+        let mut logs = self
+            .reader
+            .read(move |store| store.logs(&id, range))
+            .await?;
         for (_, unsaved) in lock(&self.unsaved).iter().filter(|(id, _)| id == context) {
             let has_room = logs.len() < places.len();
-            match logs.iter_mut().find(|log| log.question.id == unsaved.question.id) {
+            match logs
+                .iter_mut()
+                .find(|log| log.question.id == unsaved.question.id)
+            {
                 Some(log) => {
                     log.records.extend(unsaved.records.iter().cloned());
                     log.is_live = false;
@@ -134,9 +160,11 @@ impl Workspace {
         let logs = self.logs(&context.id, 0..usize::MAX).await?;
         compute(move || {
             files::write(&path, |out| match report {
-                Some(report) => {
-                    report.write(&context.title, &logs.into_iter().map(Turn::from).collect::<Vec<_>>(), out)
-                }
+                Some(report) => report.write(
+                    &context.title,
+                    &logs.into_iter().map(Turn::from).collect::<Vec<_>>(),
+                    out,
+                ),
                 None => Archive::new(context, logs).write(out),
             })
         })
@@ -146,7 +174,10 @@ impl Workspace {
 
 /// Runs long or blocking work where it holds up nothing else.
 pub async fn compute<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    match tokio::task::spawn_blocking(work).await.map_err(tokio::task::JoinError::try_into_panic) {
+    match tokio::task::spawn_blocking(work)
+        .await
+        .map_err(tokio::task::JoinError::try_into_panic)
+    {
         Ok(outcome) => outcome,
         Err(Ok(panic)) => std::panic::resume_unwind(panic),
         // The runtime is shutting down, and drops the caller next.

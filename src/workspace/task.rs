@@ -19,8 +19,11 @@ const LONGEST_WAIT: Duration = Duration::from_secs(3);
 const CANCEL_PATIENCE: Duration = Duration::from_secs(5);
 
 fn may_pass(trouble: &Trouble) -> bool {
-    let Trouble::Theirs(error) = trouble else { return false };
-    matches!(error, Error::Unreachable { .. } | Error::Cut(_)) || error.has_code(&[429, 502, 503, 504])
+    let Trouble::Theirs(error) = trouble else {
+        return false;
+    };
+    matches!(error, Error::Unreachable { .. } | Error::Cut(_))
+        || error.has_code(&[429, 502, 503, 504])
 }
 
 impl Exchange<'_, '_> {
@@ -29,9 +32,13 @@ impl Exchange<'_, '_> {
             return Ok(());
         }
         self.journal.record(Record::Resumed);
-        self.journal.pause(Some("Reconnecting to the task".into())).await;
-        let link =
-            self.agent.link().await.map_err(|trouble| Failure { fault: Fault::Cut, ..self.agent.explain(trouble) })?;
+        self.journal
+            .pause(Some("Reconnecting to the task".into()))
+            .await;
+        let link = self.agent.link().await.map_err(|trouble| Failure {
+            fault: Fault::Cut,
+            ..self.agent.explain(trouble)
+        })?;
         self.link = Some(link.clone());
         self.follow(&link, true).await
     }
@@ -41,16 +48,22 @@ impl Exchange<'_, '_> {
     pub async fn follow(&mut self, link: &Link, streams: bool) -> Result<(), Failure> {
         let task = self.journal.fold.task_id().to_owned();
         let (mut failures, mut wait) = (0, FIRST_WAIT);
-        self.journal.pause(streams.then(|| "Reconnecting to the task".into())).await;
+        self.journal
+            .pause(streams.then(|| "Reconnecting to the task".into()))
+            .await;
         loop {
             match self.fetch(link, Call::Get(&task)).await {
                 Ok(()) if self.journal.fold.is_over() => return Ok(()),
                 Ok(()) => failures = 0,
                 Err(trouble) if may_pass(&trouble) && failures < RECOVERY_TRIES => failures += 1,
-                Err(trouble @ Trouble::Theirs(Error::TooBig(_))) => return Err(self.agent.explain(trouble)),
+                Err(trouble @ Trouble::Theirs(Error::TooBig(_))) => {
+                    return Err(self.agent.explain(trouble));
+                }
                 Err(trouble) => return Err(self.lost(trouble)),
             }
-            self.journal.pause((failures > 0).then(|| "Reconnecting to the task".into())).await;
+            self.journal
+                .pause((failures > 0).then(|| "Reconnecting to the task".into()))
+                .await;
             if streams && failures == 0 && link.card.capabilities.streaming {
                 self.subscribe(link, &task, wait * 10).await;
                 if self.journal.fold.is_over() {
@@ -73,7 +86,9 @@ impl Exchange<'_, '_> {
 
     /// Listens until the task ends or is `quiet` for that long: some servers keep a dead subscription open.
     async fn subscribe(&mut self, link: &Link, task: &str, quiet: Duration) {
-        let Ok(Ok((dialect, events))) = timeout(quiet, self.agent.call(link, Call::Subscribe(task))).await else {
+        let Ok(Ok((dialect, events))) =
+            timeout(quiet, self.agent.call(link, Call::Subscribe(task))).await
+        else {
             return;
         };
         let lively = stream::unfold(events, move |mut events| async move {
@@ -85,11 +100,21 @@ impl Exchange<'_, '_> {
     /// Makes a call whose answer is the task as it stands.
     async fn fetch(&mut self, link: &Link, call: Call<'_>) -> Result<(), Trouble> {
         let (dialect, mut events) = self.agent.call(link, call).await?;
-        if let Some(text) = events.next().await.transpose()?.filter(|text| *text != *self.snapshot) {
+        if let Some(text) = events
+            .next()
+            .await
+            .transpose()?
+            .filter(|text| *text != *self.snapshot)
+        {
             self.snapshot = Arc::new(text);
-            self.journal.record(Record::Event { dialect, text: self.snapshot.clone() });
+            self.journal.record(Record::Event {
+                dialect,
+                text: self.snapshot.clone(),
+            });
         }
-        Ok(limits::TURN.check(self.journal.fold.weight()).map_err(Error::from)?)
+        Ok(limits::TURN
+            .check(self.journal.fold.weight())
+            .map_err(Error::from)?)
     }
 
     /// Cancels the task where the dialect can, and records what became of it.
@@ -102,11 +127,15 @@ impl Exchange<'_, '_> {
                 let _ = timeout(CANCEL_PATIENCE, self.fetch(&link, Call::Cancel(&task))).await;
                 match self.journal.fold.state() {
                     State::Cancelled => "The agent has cancelled the task.",
-                    state if state.is_running() => "The agent did not confirm it, so the task may still be running.",
+                    state if state.is_running() => {
+                        "The agent did not confirm it, so the task may still be running."
+                    }
                     _ => "The task had come to its end already.",
                 }
             }
-            _ => "The agent cannot be told to stop, so the query may still be running and be billed.",
+            _ => {
+                "The agent cannot be told to stop, so the query may still be running and be billed."
+            }
         };
         self.journal.record(Record::Stopped(note.into()));
         Ok(())

@@ -13,20 +13,34 @@ use crate::{analyst, echo};
 fn the_list_puts_the_context_that_was_asked_in_last_first() {
     let (home, agent) = (Home::new(), echo());
     let titles = || Value::from_iter(home.list().iter().map(|context| context["title"].clone()));
-    let [first, _] = ["First\n  question", "Second"].map(|question| home.begin(&agent.address(), question));
+    let [first, _] =
+        ["First\n  question", "Second"].map(|question| home.begin(&agent.address(), question));
     assert_eq!(titles(), json!(["Second", "First question"]));
     home.ask(&["--context", &first, "Again"]).exits(0);
-    home.run(&["contexts", "rename", &first, "Q3 · 売上"]).exits(0);
+    home.run(&["contexts", "rename", &first, "Q3 · 売上"])
+        .exits(0);
     assert_eq!(titles(), json!(["Q3 · 売上", "Second"]));
-    assert_mentions(&home.run(&["contexts", "list"]).exits(0).stdout, &[&first, "2 turns", "completed", "Q3 · 売上"]);
-    assert_mentions(&home.run(&["contexts", "show", &first]).exits(0).stdout, &["Q3 · 売上\n", "> Again\n\nAgain\n"]);
+    assert_mentions(
+        &home.run(&["contexts", "list"]).exits(0).stdout,
+        &[&first, "2 turns", "completed", "Q3 · 売上"],
+    );
+    assert_mentions(
+        &home.run(&["contexts", "show", &first]).exits(0).stdout,
+        &["Q3 · 売上\n", "> Again\n\nAgain\n"],
+    );
     home.run(&["contexts", "rename", &first, " "]).exits(2);
 }
 
 #[test]
 fn an_unknown_id_is_wrong_usage() {
     let home = Home::new();
-    for command in ["show nope", "rename nope Title", "delete nope", "export nope --output a.md", "resume nope"] {
+    for command in [
+        "show nope",
+        "rename nope Title",
+        "delete nope",
+        "export nope --output a.md",
+        "resume nope",
+    ] {
         let arguments = Vec::from_iter(["contexts"].into_iter().chain(command.split(' ')));
         assert_mentions(&home.run(&arguments).exits(2).stderr, &["no context nope"]);
     }
@@ -37,24 +51,47 @@ fn search_looks_in_titles_questions_answers_sql_columns_and_cells_and_gives_each
     let (home, agent, other) = (Home::new(), analyst(), echo());
     let id = home.begin(&agent.address(), "Takings?");
     home.ask(&["--context", &id, "Once more"]).exits(0);
-    home.run(&["contexts", "rename", &id, "Board pack"]).exits(0);
+    home.run(&["contexts", "rename", &id, "Board pack"])
+        .exits(0);
     home.begin(&other.address(), "Unrelated");
-    for text in ["board", "takings", "LEADS with", "sum(amount)", "total_revenue", "south", "950", "orders north"] {
+    for text in [
+        "board",
+        "takings",
+        "LEADS with",
+        "sum(amount)",
+        "total_revenue",
+        "south",
+        "950",
+        "orders north",
+    ] {
         assert_eq!(home.search(text), [&*id], "{text}");
     }
     assert_eq!(home.search("south unrelated"), [""; 0]);
-    assert_mentions(&home.run(&["contexts", "search", "south"]).exits(0).stdout, &["Board pack", "turn 2", "South"]);
+    assert_mentions(
+        &home.run(&["contexts", "search", "south"]).exits(0).stdout,
+        &["Board pack", "turn 2", "South"],
+    );
 }
 
 #[test]
 fn any_text_in_any_script_is_a_valid_search() {
-    let saying = r#"東京の売上 МОСКВА Ärger مبيعات 👩‍💻 "C++" AND (50%) a_b* -x NEAR it's col:umn ^up \d"#;
-    let (home, agent) = (Home::new(), Server::agent(Reply::array([answer(saying), completed()])));
+    let saying =
+        r#"東京の売上 МОСКВА Ärger مبيعات 👩‍💻 "C++" AND (50%) a_b* -x NEAR it's col:umn ^up \d"#;
+    let (home, agent) = (
+        Home::new(),
+        Server::agent(Reply::array([answer(saying), completed()])),
+    );
     let id = home.begin(&agent.address(), "Q");
-    for text in saying.split(' ').chain(["売上", "京", "москва", "ärger", "\"", "%", "*", "(", saying]) {
+    for text in
+        saying
+            .split(' ')
+            .chain(["売上", "京", "москва", "ärger", "\"", "%", "*", "(", saying])
+    {
         assert_eq!(home.search(text), [&*id], "{text}");
     }
-    for text in ["", " ", "大阪", "\"\"\"", "a%b", "5_%", "OR", "NOT up", "'; --"] {
+    for text in [
+        "", " ", "大阪", "\"\"\"", "a%b", "5_%", "OR", "NOT up", "'; --",
+    ] {
         assert_eq!(home.search(text), [""; 0], "{text}");
     }
 }
@@ -65,36 +102,64 @@ fn a_deleted_context_leaves_its_text_in_no_file() {
     // While another process has the store open, its journal stays on the disk.
     let open = askgrid::store::Store::open(home.path()).unwrap();
     let kept = home.begin(&agent.address(), "Harmless");
-    let id = home.begin(&agent.address(), &"Takeover of 株式会社 zqxjk. ".repeat(500));
+    let id = home.begin(
+        &agent.address(),
+        &"Takeover of 株式会社 zqxjk. ".repeat(500),
+    );
     assert!(!home.files_holding("zqxjk").is_empty());
     home.run(&["contexts", "delete", &id]).exits(0);
     for text in ["Takeover", "zqx", "qxj", "株式会"] {
         assert_eq!(home.files_holding(text), [""; 0], "{text}");
     }
     drop(open);
-    assert_eq!((home.search("zqxjk"), home.search("harmless")), (vec![], vec![kept]));
+    assert_eq!(
+        (home.search("zqxjk"), home.search("harmless")),
+        (vec![], vec![kept])
+    );
 }
 
 #[test]
 fn export_then_import_changes_nothing() {
-    let odd = with(status("working", []), json!({ "statusUpdate": { "fromTheFuture": [1.10, null] } }));
-    let replies = [Reply::array([odd]).events(revenue()), Reply::array([answer("Half")]).cut()];
+    let odd = with(
+        status("working", []),
+        json!({ "statusUpdate": { "fromTheFuture": [1.10, null] } }),
+    );
+    let replies = [
+        Reply::array([odd]).events(revenue()),
+        Reply::array([answer("Half")]).cut(),
+    ];
     let (here, there, agent) = (Home::new(), Home::new(), Server::in_turn(replies));
     let id = here.begin(&agent.address(), "Revenue?");
     here.write("a.bin", [0, 255, 13, 10]);
-    here.ask(&["--context", &id, "--attach", "a.bin", "And this?"]).exits(1);
-    here.run(&["sql", "--context", &id, "SELECT * FROM revenue_by_region"]).exits(0);
+    here.ask(&["--context", &id, "--attach", "a.bin", "And this?"])
+        .exits(1);
+    here.run(&["sql", "--context", &id, "SELECT * FROM revenue_by_region"])
+        .exits(0);
     let export = |home: &Home| {
-        home.run(&["contexts", "export", &id, "--output", "out.json"]).exits(0);
+        home.run(&["contexts", "export", &id, "--output", "out.json"])
+            .exits(0);
         home.read("out.json")
     };
     let exported = export(&here);
     assert_mentions(&exported, &["fromTheFuture"]);
 
-    there.write("in.json", format!("\u{feff}{}", exported.replace('\n', "\r\n")));
-    let import = || there.run(&["contexts", "import", "in.json"]).exits(0).stdout.trim().to_owned();
+    there.write(
+        "in.json",
+        format!("\u{feff}{}", exported.replace('\n', "\r\n")),
+    );
+    let import = || {
+        there
+            .run(&["contexts", "import", "in.json"])
+            .exits(0)
+            .stdout
+            .trim()
+            .to_owned()
+    };
     assert_eq!(import(), id);
-    assert_eq!((export(&there), there.show(&id), there.list()), (exported, here.show(&id), here.list()));
+    assert_eq!(
+        (export(&there), there.show(&id), there.list()),
+        (exported, here.show(&id), here.list())
+    );
     assert_eq!(there.search("south"), [&*id]);
     assert_ne!(import(), id, "a second copy overwrites nothing");
     assert_eq!(there.list().len(), 2);
@@ -106,12 +171,21 @@ fn a_file_that_cannot_be_imported_says_why_and_adds_nothing() {
     for (content, words) in [
         ("# A report", "not a context"),
         (r#"{"id": "abc", "turns": []}"#, "contexts export"),
-        (&whole[..whole.floor_char_boundary(whole.len() / 2)], "cut short"),
-        (&whole.replacen(r#""version": 1"#, r#""version": 2"#, 1), "newer askgrid"),
+        (
+            &whole[..whole.floor_char_boundary(whole.len() / 2)],
+            "cut short",
+        ),
+        (
+            &whole.replacen(r#""version": 1"#, r#""version": 2"#, 1),
+            "newer askgrid",
+        ),
         (&whole.replace(r#""asked_at""#, r#""when""#), "asked_at"),
     ] {
         home.write("in.json", content);
-        assert_mentions(&home.run(&["contexts", "import", "in.json"]).exits(2).stderr, &["in.json", words]);
+        assert_mentions(
+            &home.run(&["contexts", "import", "in.json"]).exits(2).stderr,
+            &["in.json", words],
+        );
     }
     assert!(home.list().is_empty());
 }
@@ -119,17 +193,36 @@ fn a_file_that_cannot_be_imported_says_why_and_adds_nothing() {
 #[test]
 fn an_imported_context_gets_no_token_until_the_user_names_its_agent() {
     let (here, there, agent) = (Home::new(), Home::new(), echo());
-    let (id, file) = (here.begin(&agent.address(), "Q"), there.path().join("in.json"));
-    here.run(&["contexts", "export", &id, "--output", file.to_str().unwrap()]).exits(0);
+    let (id, file) = (
+        here.begin(&agent.address(), "Q"),
+        there.path().join("in.json"),
+    );
+    here.run(&[
+        "contexts",
+        "export",
+        &id,
+        "--output",
+        file.to_str().unwrap(),
+    ])
+    .exits(0);
     there.run(&["contexts", "import", "in.json"]).exits(0);
     assert_mentions(
-        &there.run(&["ask", "--context", &id, "--trust", &agent.origin(), "Q"]).exits(2).stderr,
+        &there
+            .run(&["ask", "--context", &id, "--trust", &agent.origin(), "Q"])
+            .exits(2)
+            .stderr,
         &["--agent"],
     );
-    for (more, expected) in [(&[][..], None), (&["--agent", &agent.address()], Some("Bearer t0ken"))] {
+    for (more, expected) in [
+        (&[][..], None),
+        (&["--agent", &agent.address()], Some("Bearer t0ken")),
+    ] {
         let mut command = there.command(&[&["ask", "--context", &id, "Q"], more].concat());
         Output::of(command.env("ASKGRID_TOKEN", "t0ken")).exits(0);
-        assert_eq!(agent.questions().last().unwrap().header("authorization"), expected);
+        assert_eq!(
+            agent.questions().last().unwrap().header("authorization"),
+            expected
+        );
     }
 }
 
@@ -140,15 +233,29 @@ fn no_export_store_or_debug_log_holds_a_credential() {
         _ => Reply::array(revenue()),
     });
     let home = Home::new();
-    let settings = format!("[agents.a]\naddress = {:?}\nheaders.x-key = {{ env = \"KEY\" }}", agent.address());
+    let settings = format!(
+        "[agents.a]\naddress = {:?}\nheaders.x-key = {{ env = \"KEY\" }}",
+        agent.address()
+    );
     home.write("config.toml", settings);
     let run = |arguments: &[&str]| {
         let mut command = home.command(&[&["--debug-log", "debug.log"], arguments].concat());
-        Output::of(command.env("ASKGRID_TOKEN", "s3cret-token").env("KEY", "s3cret-key"))
+        Output::of(
+            command
+                .env("ASKGRID_TOKEN", "s3cret-token")
+                .env("KEY", "s3cret-key"),
+        )
     };
-    let turn = run(&["ask", "--agent", "a", "--format", "json", "Revenue?"]).exits(0).json();
+    let turn = run(&["ask", "--agent", "a", "--format", "json", "Revenue?"])
+        .exits(0)
+        .json();
     let id = turn["context"].as_str().unwrap();
-    assert!(!run(&["ask", "--context", id, "Refuse"]).exits(1).stderr.contains("s3cret"));
+    assert!(
+        !run(&["ask", "--context", id, "Refuse"])
+            .exits(1)
+            .stderr
+            .contains("s3cret")
+    );
     for name in ["a.md", "a.html", "a.ipynb", "a.json"] {
         run(&["contexts", "export", id, "--output", name]).exits(0);
         assert_mentions(&home.read(name), &["Revenue?", "West"]);
@@ -172,7 +279,16 @@ fn resume_fetches_the_rest_of_a_task_without_asking_again() {
     let id = cut.json()["context"].as_str().unwrap().to_owned();
     assert_mentions(&cut.stderr, &[&format!("contexts resume {id}")]);
     is_back.store(true, SeqCst);
-    assert_eq!(home.run(&["contexts", "resume", &id]).exits(0).stdout, "partial\n");
-    assert_eq!((agent.questions().len(), &home.list()[0]["state"]), (1, &json!("completed")));
-    assert_mentions(&home.run(&["contexts", "resume", &id]).exits(2).stderr, &["nothing to resume"]);
+    assert_eq!(
+        home.run(&["contexts", "resume", &id]).exits(0).stdout,
+        "partial\n"
+    );
+    assert_eq!(
+        (agent.questions().len(), &home.list()[0]["state"]),
+        (1, &json!("completed"))
+    );
+    assert_mentions(
+        &home.run(&["contexts", "resume", &id]).exits(2).stderr,
+        &["nothing to resume"],
+    );
 }

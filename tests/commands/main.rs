@@ -25,11 +25,16 @@ impl Home {
 
     /// Asks in a new context, whatever comes of it, and returns its id.
     fn begin(&self, agent: &str, question: &str) -> String {
-        self.ask(&["--agent", agent, question]).json()["context"].as_str().unwrap().into()
+        self.ask(&["--agent", agent, question]).json()["context"]
+            .as_str()
+            .unwrap()
+            .into()
     }
 
     fn show(&self, id: &str) -> Value {
-        self.run(&["contexts", "show", id, "--json"]).exits(0).json()
+        self.run(&["contexts", "show", id, "--json"])
+            .exits(0)
+            .json()
     }
 
     fn list(&self) -> Vec<Value> {
@@ -38,12 +43,25 @@ impl Home {
 
     /// The ids of the contexts that hold `text`.
     fn search(&self, text: &str) -> Vec<String> {
-        let found = self.run(&["contexts", "search", text, "--json"]).exits(0).json();
-        found.as_array().unwrap().iter().map(|context| context["id"].as_str().unwrap().into()).collect()
+        let found = self
+            .run(&["contexts", "search", text, "--json"])
+            .exits(0)
+            .json();
+        found
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|context| context["id"].as_str().unwrap().into())
+            .collect()
     }
 
     fn spawn(&self, arguments: &[&str]) -> Child {
-        self.command(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+        self.command(arguments)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap()
     }
 
     fn pipe(&self, input: impl AsRef<[u8]>, arguments: &[&str]) -> Output {
@@ -58,7 +76,9 @@ impl Home {
         let holds = |bytes: Vec<u8>| memchr::memmem::find(&bytes, text.as_bytes()).is_some();
         let entries = self.path().read_dir().unwrap().flatten();
         let holding = entries.filter(|entry| std::fs::read(entry.path()).is_ok_and(holds));
-        holding.map(|entry| entry.file_name().into_string().unwrap()).collect()
+        holding
+            .map(|entry| entry.file_name().into_string().unwrap())
+            .collect()
     }
 }
 
@@ -68,7 +88,9 @@ fn finish(child: Child) -> Output {
 
 /// An agent whose answer is the question.
 fn echo() -> Server {
-    Server::answering(|request| Reply::array([events::answer(&request.question()), events::completed()]))
+    Server::answering(|request| {
+        Reply::array([events::answer(&request.question()), events::completed()])
+    })
 }
 
 fn analyst() -> Server {

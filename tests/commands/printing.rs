@@ -27,17 +27,31 @@ West leads with 1,730.
 You could ask next:
   How did West change by month?
 ";
-    assert_eq!(Home::new().run(&["ask", "--agent", &agent.address(), "Q"]).exits(0).stdout, expected);
+    assert_eq!(
+        Home::new()
+            .run(&["ask", "--agent", &agent.address(), "Q"])
+            .exits(0)
+            .stdout,
+        expected
+    );
 }
 
 /// What is printed of an answer that stops after `first`, until its first line has been read.
 fn printed_in_two_goes(first: &str, rest: Value) -> String {
     let (home, gate) = (Home::new(), Gate::default());
-    let agent = Server::agent(Reply::array([artifact("a", [text(first)])]).wait(&gate).events([rest, completed()]));
+    let agent = Server::agent(
+        Reply::array([artifact("a", [text(first)])])
+            .wait(&gate)
+            .events([rest, completed()]),
+    );
     let mut child = home.spawn(&["ask", "--agent", &agent.address(), "Q"]);
     let (mut stdout, mut printed) = (BufReader::new(child.stdout.take().unwrap()), String::new());
     stdout.read_line(&mut printed).unwrap();
-    assert_eq!(agent.open_replies(), 1, "the first line came only at the end");
+    assert_eq!(
+        agent.open_replies(),
+        1,
+        "the first line came only at the end"
+    );
     gate.open();
     stdout.read_to_string(&mut printed).unwrap();
     finish(child).exits(0);
@@ -46,10 +60,19 @@ fn printed_in_two_goes(first: &str, rest: Value) -> String {
 
 #[test]
 fn text_is_printed_as_it_arrives_and_only_once() {
-    assert_eq!(printed_in_two_goes("One\nTw", append("a", [text("o")])), "One\nTwo\n");
-    assert_eq!(printed_in_two_goes("One\nDraft", artifact("a", [text("One\nFinal")])), "One\nFinal\n");
     assert_eq!(
-        printed_in_two_goes("Look:\n\n| k | v |\n", append("a", [text("|-|-|\n| a | 1 |\n\nEnd")])),
+        printed_in_two_goes("One\nTw", append("a", [text("o")])),
+        "One\nTwo\n"
+    );
+    assert_eq!(
+        printed_in_two_goes("One\nDraft", artifact("a", [text("One\nFinal")])),
+        "One\nFinal\n"
+    );
+    assert_eq!(
+        printed_in_two_goes(
+            "Look:\n\n| k | v |\n",
+            append("a", [text("|-|-|\n| a | 1 |\n\nEnd")])
+        ),
         "Look:\n\nresult · 1 row\nk  v\n-  -\na  1\n\nEnd\n"
     );
 }
@@ -57,24 +80,41 @@ fn text_is_printed_as_it_arrives_and_only_once() {
 #[test]
 fn a_revision_of_what_was_printed_is_announced() {
     let printed = printed_in_two_goes("It is 4.\n", artifact("a", [text("It is 5.")]));
-    assert_eq!(printed, "It is 4.\n\n(The agent revised its answer. This is the final one.)\n\nIt is 5.\n");
+    assert_eq!(
+        printed,
+        "It is 4.\n\n(The agent revised its answer. This is the final one.)\n\nIt is 5.\n"
+    );
 }
 
 #[test]
 fn a_closed_pipe_stops_the_turn_quietly() {
     let (home, gate) = (Home::new(), Gate::default());
-    let agent = Server::agent(Reply::array([]).wait(&gate).events([answer("One\nTwo\n")]).stall());
+    let agent = Server::agent(
+        Reply::array([])
+            .wait(&gate)
+            .events([answer("One\nTwo\n")])
+            .stall(),
+    );
     let mut child = home.spawn(&["ask", "--agent", &agent.address(), "Q"]);
     drop(child.stdout.take());
     gate.open();
-    assert_eq!(finish(child).exits(0).stderr.lines().count(), 1, "only the context's id");
+    assert_eq!(
+        finish(child).exits(0).stderr.lines().count(),
+        1,
+        "only the context's id"
+    );
     assert_eq!(home.list()[0]["state"], "cancelled");
 }
 
 #[test]
 fn a_closed_pipe_does_not_cost_the_output_file() {
     let (home, gate) = (Home::new(), Gate::default());
-    let agent = Server::agent(Reply::array([]).wait(&gate).events([answer("One\nTwo\n")]).events(revenue()));
+    let agent = Server::agent(
+        Reply::array([])
+            .wait(&gate)
+            .events([answer("One\nTwo\n")])
+            .events(revenue()),
+    );
     let mut child = home.spawn(&["ask", "--agent", &agent.address(), "--output", "a.csv", "Q"]);
     drop(child.stdout.take());
     gate.open();
@@ -87,9 +127,19 @@ fn no_control_character_from_an_agent_is_printed() {
     let odd = "a\x1b[31m\x07\u{9b}b";
     let table = result(odd, &format!("| {odd} |\n|-|\n| {odd} |\n"));
     let parts = artifact("a", [file(odd, odd, "x"), data(json!({ odd: odd }))]);
-    let events = [thought(odd, odd), answer(odd), sql(odd), table, parts, follow_ups(&[odd])];
+    let events = [
+        thought(odd, odd),
+        answer(odd),
+        sql(odd),
+        table,
+        parts,
+        follow_ups(&[odd]),
+    ];
     let reply = Reply::array(events).events([status("failed", [text(odd)])]);
-    let agent = Server::with_card(with(card(), json!({ "name": odd, "description": odd })), move |_| reply.clone());
+    let agent = Server::with_card(
+        with(card(), json!({ "name": odd, "description": odd })),
+        move |_| reply.clone(),
+    );
     let (home, address) = (Home::new(), agent.address());
     let id = home.begin(&address, odd);
     for arguments in [
@@ -102,24 +152,46 @@ fn no_control_character_from_an_agent_is_printed() {
     ] {
         let output = home.run(arguments);
         assert_mentions(&output.stdout, &["a␛[31m"]);
-        assert!(!(output.stdout + &output.stderr).contains(|c: char| c.is_control() && c != '\n'), "{arguments:?}");
+        assert!(
+            !(output.stdout + &output.stderr).contains(|c: char| c.is_control() && c != '\n'),
+            "{arguments:?}"
+        );
     }
 }
 
 #[test]
 fn csv_is_the_last_table_with_formulas_guarded_unless_raw() {
-    let last = result("last", "| name | change |\n|-|-|\n| =1+2 | -7.5 |\n| a, b | NULL |\n");
-    let agent = Server::agent(Reply::array([result("first", "| a |\n|-|\n| 1 |\n"), last, answer("So."), completed()]));
+    let last = result(
+        "last",
+        "| name | change |\n|-|-|\n| =1+2 | -7.5 |\n| a, b | NULL |\n",
+    );
+    let agent = Server::agent(Reply::array([
+        result("first", "| a |\n|-|\n| 1 |\n"),
+        last,
+        answer("So."),
+        completed(),
+    ]));
     let (home, address) = (Home::new(), agent.address());
-    let csv = |more: &[&str]| home.run(&[&["ask", "--agent", &address, "--format", "csv", "Q"], more].concat());
-    assert_eq!(csv(&[]).exits(0).stdout, "name,change\n'=1+2,-7.5\n\"a, b\",\n");
-    assert_eq!(csv(&["--raw"]).exits(0).stdout, "name,change\n=1+2,-7.5\n\"a, b\",\n");
+    let csv = |more: &[&str]| {
+        home.run(&[&["ask", "--agent", &address, "--format", "csv", "Q"], more].concat())
+    };
+    assert_eq!(
+        csv(&[]).exits(0).stdout,
+        "name,change\n'=1+2,-7.5\n\"a, b\",\n"
+    );
+    assert_eq!(
+        csv(&["--raw"]).exits(0).stdout,
+        "name,change\n=1+2,-7.5\n\"a, b\",\n"
+    );
 }
 
 #[test]
 fn output_takes_its_format_from_the_extension() {
     let (home, agent) = (Home::new(), analyst());
-    let write = |name| home.run(&["ask", "--agent", &agent.address(), "--output", name, "Q"]).exits(0);
+    let write = |name| {
+        home.run(&["ask", "--agent", &agent.address(), "--output", name, "Q"])
+            .exits(0)
+    };
     for (name, content) in [
         ("a.CSV", "West,1730\n"),
         ("a.tsv", "West\t1730\n"),
@@ -134,15 +206,23 @@ fn output_takes_its_format_from_the_extension() {
     }
     write("a.xlsx");
     let mut workbook: Xlsx<_> = calamine::open_workbook(home.path().join("a.xlsx")).unwrap();
-    assert_eq!(workbook.worksheet_range_at(0).unwrap().unwrap()[(1, 1)], Data::Float(1730.0));
+    assert_eq!(
+        workbook.worksheet_range_at(0).unwrap().unwrap()[(1, 1)],
+        Data::Float(1730.0)
+    );
 }
 
 #[test]
 fn an_answer_that_has_no_table_or_was_cut_off_overwrites_no_file() {
-    let (home, cut) = (Home::new(), Server::agent(Reply::array([result("half", "| a |\n|-|\n| 1 |\n")]).cut()));
+    let (home, cut) = (
+        Home::new(),
+        Server::agent(Reply::array([result("half", "| a |\n|-|\n| 1 |\n")]).cut()),
+    );
     home.write("a.csv", "yesterday's");
     for agent in [echo(), cut] {
-        let output = home.run(&["ask", "--agent", &agent.address(), "--output", "a.csv", "Q"]).exits(1);
+        let output = home
+            .run(&["ask", "--agent", &agent.address(), "--output", "a.csv", "Q"])
+            .exits(1);
         assert_mentions(&output.stderr, &["a.csv was not written"]);
         assert_eq!(home.read("a.csv"), "yesterday's");
     }

@@ -15,62 +15,112 @@ const STORE: &str = "askgrid.db";
 #[test]
 fn a_killed_process_leaves_its_turn_interrupted_and_a_live_one_does_not() {
     let (home, gate) = (Home::new(), Gate::default());
-    let agent = Server::agent(Reply::array([answer("Thus far")]).wait(&gate).events([completed()]));
+    let agent = Server::agent(
+        Reply::array([answer("Thus far")])
+            .wait(&gate)
+            .events([completed()]),
+    );
     let [mut doomed, survivor] =
         ["Doomed", "Survivor"].map(|title| home.spawn(&["ask", "-a", &agent.address(), title]));
     let turn = |title: &str| {
-        let context = home.list().into_iter().find(|context| context["title"] == title)?;
+        let context = home
+            .list()
+            .into_iter()
+            .find(|context| context["title"] == title)?;
         let turn = &home.show(context["id"].as_str()?)["turns"][0];
         Some(json!([context["state"], turn["state"], turn["text"]]))
     };
     let working = Some(json!(["working", "working", "Thus far"]));
-    wait_until("both answers are saved", || turn("Doomed") == working && turn("Survivor") == working);
+    wait_until("both answers are saved", || {
+        turn("Doomed") == working && turn("Survivor") == working
+    });
     let store = askgrid::store::Store::open(home.path()).unwrap();
-    assert!(store.search("viv", None, 9).unwrap().iter().any(|hit| hit.turn.is_some()), "a running question is found");
+    assert!(
+        store
+            .search("viv", None, 9)
+            .unwrap()
+            .iter()
+            .any(|hit| hit.turn.is_some()),
+        "a running question is found"
+    );
 
     doomed.kill().unwrap();
     doomed.wait().unwrap();
-    assert_eq!(turn("Doomed"), Some(json!(["interrupted", "interrupted", "Thus far"])));
+    assert_eq!(
+        turn("Doomed"),
+        Some(json!(["interrupted", "interrupted", "Thus far"]))
+    );
     assert_eq!(turn("Survivor"), working);
-    assert_eq!(home.search("thus far").len(), 1, "what the dead process could not index is found");
+    assert_eq!(
+        home.search("thus far").len(),
+        1,
+        "what the dead process could not index is found"
+    );
     gate.open();
     finish(survivor).exits(0);
-    assert_eq!(turn("Survivor"), Some(json!(["completed", "completed", "Thus far"])));
+    assert_eq!(
+        turn("Survivor"),
+        Some(json!(["completed", "completed", "Thus far"]))
+    );
 }
 
 #[test]
 fn a_dozen_writers_share_a_new_store_and_then_one_context() {
     let (home, agent) = (Home::new(), echo());
-    let questions = (10..22).map(|number| format!("Question {number}")).collect_vec();
+    let questions = (10..22)
+        .map(|number| format!("Question {number}"))
+        .collect_vec();
     let all_at_once = |flag: &str, value: &str| {
-        let writers = questions.iter().map(|question| home.spawn(&["ask", flag, value, question])).collect_vec();
-        writers.into_iter().for_each(|writer| assert_eq!(finish(writer).exits(0).stderr.lines().count(), 1));
+        let writers = questions
+            .iter()
+            .map(|question| home.spawn(&["ask", flag, value, question]))
+            .collect_vec();
+        writers
+            .into_iter()
+            .for_each(|writer| assert_eq!(finish(writer).exits(0).stderr.lines().count(), 1));
     };
-    let sorted = |all: &[Value], key: &str| all.iter().map(|one| one[key].as_str().unwrap().to_owned()).sorted();
+    let sorted = |all: &[Value], key: &str| {
+        all.iter()
+            .map(|one| one[key].as_str().unwrap().to_owned())
+            .sorted()
+    };
     all_at_once("--agent", &agent.address());
     assert_eq!(sorted(&home.list(), "title").collect_vec(), questions);
 
     let id = home.list()[0]["id"].as_str().unwrap().to_owned();
     all_at_once("--context", &id);
-    assert_eq!(sorted(&home.show(&id)["turns"].as_array().unwrap()[1..], "text").collect_vec(), questions);
+    assert_eq!(
+        sorted(&home.show(&id)["turns"].as_array().unwrap()[1..], "text").collect_vec(),
+        questions
+    );
 }
 
 #[test]
 fn a_damaged_foreign_or_newer_store_is_named_and_left_as_it_is() {
     let fixture = include_bytes!("../fixtures/store-1.db");
     for (bytes, change, words) in [
-        (&b"not a database, though it is somebody's file"[..], "", "move it away"),
+        (
+            &b"not a database, though it is somebody's file"[..],
+            "",
+            "move it away",
+        ),
         (&fixture[..5000], "", "move it away"),
         (b"", "CREATE TABLE recipes (name)", "other database"),
         (fixture, "PRAGMA user_version = 99", "upgrade askgrid"),
     ] {
         let home = Home::new();
         let path = home.write(STORE, bytes);
-        Connection::open(&path).unwrap().execute_batch(change).unwrap();
+        Connection::open(&path)
+            .unwrap()
+            .execute_batch(change)
+            .unwrap();
         let before = fs::read(&path).unwrap();
         for arguments in [&["ask", "flights"][..], &["contexts", "list"], &["doctor"]] {
             let output = home.run(arguments).exits(1);
-            assert_mentions(&(output.stdout + &output.stderr), &[path.to_str().unwrap(), words]);
+            assert_mentions(
+                &(output.stdout + &output.stderr),
+                &[path.to_str().unwrap(), words],
+            );
         }
         assert_eq!(fs::read(&path).unwrap(), before);
     }
@@ -83,11 +133,19 @@ fn a_store_that_cannot_be_written_is_still_read_and_the_answer_still_comes() {
     // Permissions would not hold back a test that runs as root; a file in a folder's place does.
     fs::remove_dir_all(home.path().join("locks")).unwrap();
     home.write("locks", "");
-    let output = home.ask(&["--context", &id, "--output", "a.csv", "Unsaved"]).exits(0);
+    let output = home
+        .ask(&["--context", &id, "--output", "a.csv", "Unsaved"])
+        .exits(0);
     assert_mentions(&output.stderr, &["not saved", "cannot be written"]);
     assert_mentions(&home.read("a.csv"), &["West,1730"]);
-    assert_eq!((&home.list()[0]["turn_count"], home.search("west")), (&json!(1), vec![id.clone()]));
-    assert_mentions(&home.run(&["contexts", "delete", &id]).exits(1).stderr, &["cannot be written"]);
+    assert_eq!(
+        (&home.list()[0]["turn_count"], home.search("west")),
+        (&json!(1), vec![id.clone()])
+    );
+    assert_mentions(
+        &home.run(&["contexts", "delete", &id]).exits(1).stderr,
+        &["cannot be written"],
+    );
     assert_mentions(&home.run(&["doctor"]).exits(1).stdout, &["✗ store"]);
 }
 
@@ -95,14 +153,31 @@ fn a_store_that_cannot_be_written_is_still_read_and_the_answer_still_comes() {
 #[test]
 fn a_disk_that_fills_up_is_reported_and_the_answer_is_whole() {
     let long = "All work and no play.\n".repeat(50_000) + "The end.";
-    let (home, agent) = (Home::new(), Server::agent(Reply::array([answer(&long), completed()])));
+    let (home, agent) = (
+        Home::new(),
+        Server::agent(Reply::array([answer(&long), completed()])),
+    );
     let earlier = home.begin("demo", "flights");
-    let limited = ["-c", r#"trap '' XFSZ; ulimit -f 600; exec "$@""#, "sh", env!("CARGO_BIN_EXE_askgrid")];
+    let limited = [
+        "-c",
+        r#"trap '' XFSZ; ulimit -f 600; exec "$@""#,
+        "sh",
+        env!("CARGO_BIN_EXE_askgrid"),
+    ];
     let mut command = std::process::Command::new("sh");
-    command.env_clear().envs(home.environment()).args(limited).args(["ask", "--agent", &agent.address(), "Long"]);
+    command
+        .env_clear()
+        .envs(home.environment())
+        .args(limited)
+        .args(["ask", "--agent", &agent.address(), "Long"]);
     let output = crate::Output::of(&mut command).exits(0);
     assert_eq!(output.stdout.trim_end(), long);
-    assert_eq!(output.stderr.matches("not saved").count(), 1, "{}", output.stderr);
+    assert_eq!(
+        output.stderr.matches("not saved").count(),
+        1,
+        "{}",
+        output.stderr
+    );
     assert_eq!(home.list()[0]["state"], "interrupted");
     assert_eq!(home.show(&earlier)["turns"][0]["state"], "completed");
     home.run(&["doctor"]).exits(0);
@@ -113,23 +188,47 @@ fn a_disk_that_fills_up_is_reported_and_the_answer_is_whole() {
 fn every_file_and_folder_is_owner_only() {
     use std::os::unix::fs::PermissionsExt;
 
-    let (home, agent) = (Home::new(), Server::agent(Reply::array([answer("Thus far")]).stall()));
+    let (home, agent) = (
+        Home::new(),
+        Server::agent(Reply::array([answer("Thus far")]).stall()),
+    );
     let folder = home.path().join("new");
     let command = |arguments: &[&str]| {
         let mut command = home.command(&[&["--debug-log", "new/debug.log"], arguments].concat());
-        command.env("ASKGRID_HOME", &folder).stdout(std::process::Stdio::null()).stderr(std::process::Stdio::null());
+        command
+            .env("ASKGRID_HOME", &folder)
+            .stdout(std::process::Stdio::null())
+            .stderr(std::process::Stdio::null());
         command
     };
-    crate::Output::of(home.command(&["agents", "add", "a", &agent.address()]).env("ASKGRID_HOME", &folder)).exits(0);
+    crate::Output::of(
+        home.command(&["agents", "add", "a", &agent.address()])
+            .env("ASKGRID_HOME", &folder),
+    )
+    .exits(0);
     let mut running = command(&["ask", "--agent", "a", "Q"]).spawn().unwrap();
     wait_until("the question is sent", || !agent.questions().is_empty());
     running.kill().unwrap();
     running.wait().unwrap();
 
-    let entries = [folder.clone(), folder.join("locks")].into_iter().flat_map(|folder| folder.read_dir().unwrap());
-    let paths = entries.map(|entry| entry.unwrap().path()).chain([folder.clone()]).collect_vec();
-    assert_mentions(&format!("{paths:?}"), &["config.toml", "askgrid.db-wal", "debug.log", "process-"]);
-    paths.iter().for_each(|path| assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0, "{path:?}"));
+    let entries = [folder.clone(), folder.join("locks")]
+        .into_iter()
+        .flat_map(|folder| folder.read_dir().unwrap());
+    let paths = entries
+        .map(|entry| entry.unwrap().path())
+        .chain([folder.clone()])
+        .collect_vec();
+    assert_mentions(
+        &format!("{paths:?}"),
+        &["config.toml", "askgrid.db-wal", "debug.log", "process-"],
+    );
+    paths.iter().for_each(|path| {
+        assert_eq!(
+            path.metadata().unwrap().permissions().mode() & 0o077,
+            0,
+            "{path:?}"
+        )
+    });
 }
 
 #[test]
@@ -137,12 +236,23 @@ fn a_store_and_an_export_of_format_1_open_whole() {
     let (stored, imported) = (Home::new(), Home::new());
     stored.write(STORE, include_bytes!("../fixtures/store-1.db"));
     imported.write("in.json", include_bytes!("../fixtures/context-1.json"));
-    let id = imported.run(&["contexts", "import", "in.json"]).exits(0).stdout.trim().to_owned();
+    let id = imported
+        .run(&["contexts", "import", "in.json"])
+        .exits(0)
+        .stdout
+        .trim()
+        .to_owned();
 
     let context = stored.show(&id);
     assert_eq!(context, imported.show(&id));
     let turns = context["turns"].as_array().unwrap().iter();
-    let summary = turns.map(|turn| json!([turn["question"], turn["state"], turn["results"][0]["rows"][0]]));
+    let summary = turns.map(|turn| {
+        json!([
+            turn["question"],
+            turn["state"],
+            turn["results"][0]["rows"][0]
+        ])
+    });
     let expected = json!([
         ["Revenue by region", "completed", ["West", 1730]],
         ["attach", "completed", null],
@@ -154,6 +264,16 @@ fn a_store_and_an_export_of_format_1_open_whole() {
         ["ask", "input_required", null],
     ]);
     assert_eq!(Value::from_iter(summary), expected);
-    assert_eq!((&context["title"], stored.search("south")), (&json!("Revenue · 売上"), vec![id.clone()]));
-    stored.run(&["sql", "--context", &id, "SELECT * FROM revenue_by_region JOIN targets USING (region)"]).exits(0);
+    assert_eq!(
+        (&context["title"], stored.search("south")),
+        (&json!("Revenue · 売上"), vec![id.clone()])
+    );
+    stored
+        .run(&[
+            "sql",
+            "--context",
+            &id,
+            "SELECT * FROM revenue_by_region JOIN targets USING (region)",
+        ])
+        .exits(0);
 }

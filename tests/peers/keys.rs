@@ -13,11 +13,20 @@ fn mutual_tls_works_under_a_private_authority() {
     Output::of(python("tools", "certificates.py").arg(folder)).exits(0);
     let agent = Peer::sdk("v10", "jsonrpc", &["--tls", folder]);
     let home = |settings: &[(&str, &str)]| {
-        let lines = settings.iter().map(|(key, file)| format!("{key} = '{folder}/{file}'\n"));
+        let lines = settings
+            .iter()
+            .map(|(key, file)| format!("{key} = '{folder}/{file}'\n"));
         home_with(&agent.url, &String::from_iter(lines))
     };
-    let (ca, certificate, key) = (("ca", "ca.pem"), ("client_cert", "client.pem"), ("client_key", "client.key"));
-    for settings in [&[ca, certificate, key][..], &[ca, ("client_cert", "both.pem")]] {
+    let (ca, certificate, key) = (
+        ("ca", "ca.pem"),
+        ("client_cert", "client.pem"),
+        ("client_key", "client.key"),
+    );
+    for settings in [
+        &[ca, certificate, key][..],
+        &[ca, ("client_cert", "both.pem")],
+    ] {
         assert_eq!(ask(&home(settings), 0, &["chunks 2"])["text"], "w0 w1");
         home(settings).run(&["doctor"]).exits(0);
     }
@@ -25,10 +34,17 @@ fn mutual_tls_works_under_a_private_authority() {
         (&[certificate, key][..], 1, "`ca`"),
         (&[ca], 1, "`client_cert`"),
         (&[ca, certificate], 2, "certificate or key"),
-        (&[("ca", "client.key")], 2, "client.key holds no PEM certificate"),
+        (
+            &[("ca", "client.key")],
+            2,
+            "client.key holds no PEM certificate",
+        ),
     ];
     for (settings, code, advice) in refusals {
-        assert_mentions(&home(settings).run(&["ask", "hello"]).exits(code).stderr, &[advice]);
+        assert_mentions(
+            &home(settings).run(&["ask", "hello"]).exits(code).stderr,
+            &[advice],
+        );
     }
 }
 
@@ -40,7 +56,11 @@ fn signatures_made_by_the_sdk_are_valid_until_the_card_changes() {
         let key_set = files.path().join("keys.json").display().to_string();
         let served = key_set.clone();
         let owner = Server::new(move |_| Reply::array([]).bytes(std::fs::read(&served).unwrap()));
-        let agent = Peer::sdk(version, "jsonrpc", &["--bearer", "t", "--sign", &key_set, &owner.origin()]);
+        let agent = Peer::sdk(
+            version,
+            "jsonrpc",
+            &["--bearer", "t", "--sign", &key_set, &owner.origin()],
+        );
         let count = |address: &str, options: &str, verdict: &str| {
             let shown = Chat::saved(address, options).card();
             assert_eq!(shown.matches(verdict).count(), 3, "{shown}");
@@ -48,11 +68,31 @@ fn signatures_made_by_the_sdk_are_valid_until_the_card_changes() {
         count(&agent.url, "", "✓ valid");
         count(&agent.url, "", &format!("of {}", owner.origin()));
         count(&agent.url, "token = { command = 'echo t' }", "✓ valid");
-        count(&agent.url, &format!("signing_keys = '{key_set}'"), &format!("of {key_set}"));
-        count(&agent.url, &format!("signing_keys = '{}'", files.write("none.json", "{}").display()), "not checkable");
+        count(
+            &agent.url,
+            &format!("signing_keys = '{key_set}'"),
+            &format!("of {key_set}"),
+        );
+        count(
+            &agent.url,
+            &format!(
+                "signing_keys = '{}'",
+                files.write("none.json", "{}").display()
+            ),
+            "not checkable",
+        );
 
-        let changed = Chat::with(&agent.url).dossier().unwrap().card.text().replace("scripted", "trusted");
-        count(files.write("card.json", changed).to_str().unwrap(), "", "✗ invalid");
+        let changed = Chat::with(&agent.url)
+            .dossier()
+            .unwrap()
+            .card
+            .text()
+            .replace("scripted", "trusted");
+        count(
+            files.write("card.json", changed).to_str().unwrap(),
+            "",
+            "✗ invalid",
+        );
     }
 }
 
@@ -62,10 +102,25 @@ fn a_service_account_signs_its_own_token() {
     let (home, agent) = (Home::new(), Server::agent(Reply::array([completed()])));
     let key = home.path().join("key.json");
     Output::of(python("tools", "service_account.py").arg(&key)).exits(0);
-    let mut command = home.command(&["ask", "--agent", RESOURCE, "--endpoint", &agent.origin(), "q"]);
+    let mut command = home.command(&[
+        "ask",
+        "--agent",
+        RESOURCE,
+        "--endpoint",
+        &agent.origin(),
+        "q",
+    ]);
     Output::of(command.env("GOOGLE_APPLICATION_CREDENTIALS", &key)).exits(0);
-    let token = agent.questions()[0].header("authorization").unwrap().replace("Bearer ", "");
-    let claims = Output::of(python("tools", "service_account.py").arg(key).arg(token)).exits(0).json();
+    let token = agent.questions()[0]
+        .header("authorization")
+        .unwrap()
+        .replace("Bearer ", "");
+    let claims = Output::of(python("tools", "service_account.py").arg(key).arg(token))
+        .exits(0)
+        .json();
     assert_eq!(claims["iss"], "robot@p.example");
-    assert_eq!(claims["scope"], "https://www.googleapis.com/auth/cloud-platform");
+    assert_eq!(
+        claims["scope"],
+        "https://www.googleapis.com/auth/cloud-platform"
+    );
 }

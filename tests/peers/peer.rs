@@ -14,8 +14,12 @@ pub fn in_repository(path: &str) -> PathBuf {
 
 /// A script below `tests/peers`, in one of the environments that `.ci/run` makes.
 pub fn python(environment: &str, script: impl AsRef<Path>) -> Command {
-    let mut command = Command::new(in_repository(&format!("target/python/{environment}/bin/python")));
-    command.arg("-B").arg(in_repository("tests/peers").join(script));
+    let mut command = Command::new(in_repository(&format!(
+        "target/python/{environment}/bin/python"
+    )));
+    command
+        .arg("-B")
+        .arg(in_repository("tests/peers").join(script));
     command
 }
 
@@ -27,14 +31,27 @@ pub struct Peer {
 
 impl Peer {
     pub fn start(command: &mut Command) -> Self {
-        let mut child = command.stdout(Stdio::piped()).spawn().expect(".ci/run makes the Python environments");
-        let url = BufReader::new(child.stdout.take().unwrap()).lines().next().expect("the peer prints its URL");
-        Self { url: url.unwrap(), child }
+        let mut child = command
+            .stdout(Stdio::piped())
+            .spawn()
+            .expect(".ci/run makes the Python environments");
+        let url = BufReader::new(child.stdout.take().unwrap())
+            .lines()
+            .next()
+            .expect("the peer prints its URL");
+        Self {
+            url: url.unwrap(),
+            child,
+        }
     }
 
     /// An agent on the official SDK, whose `version` is `v03` or `v10`.
     pub fn sdk(version: &str, transport: &str, flags: &[&str]) -> Self {
-        Self::start(python(version, format!("sdk/agent_{version}.py")).args(["--transport", transport]).args(flags))
+        Self::start(
+            python(version, format!("sdk/agent_{version}.py"))
+                .args(["--transport", transport])
+                .args(flags),
+        )
     }
 }
 
@@ -47,11 +64,17 @@ impl Drop for Peer {
 /// The turn that `ask` prints for these arguments, once it has exited with `code`.
 #[track_caller]
 pub fn ask(home: &Home, code: i32, arguments: &[&str]) -> Value {
-    Output::of(home.command(&["ask", "--format", "json"]).args(arguments)).exits(code).json()
+    Output::of(home.command(&["ask", "--format", "json"]).args(arguments))
+        .exits(code)
+        .json()
 }
 
 /// The turn that follows `turn` in its context.
 #[track_caller]
 pub fn reply(home: &Home, turn: &Value, question: &str) -> Value {
-    ask(home, 0, &["--context", turn["context"].as_str().unwrap(), question])
+    ask(
+        home,
+        0,
+        &["--context", turn["context"].as_str().unwrap(), question],
+    )
 }

@@ -13,27 +13,58 @@ use crate::support::events::*;
 use crate::support::{Home, Reply, Server, assert_mentions, wait_until};
 
 fn choose(card: Value, source: &str) -> Interface {
-    Interface::choose(&Card::parse(card.to_string()).unwrap(), Some(&source.parse().unwrap())).unwrap()
+    Interface::choose(
+        &Card::parse(card.to_string()).unwrap(),
+        Some(&source.parse().unwrap()),
+    )
+    .unwrap()
 }
 
 fn serving_only(path: &'static str) -> Server {
-    Server::new(move |request| if request.target == path { Reply::json(card()) } else { Reply::error(404, "") })
+    Server::new(move |request| {
+        if request.target == path {
+            Reply::json(card())
+        } else {
+            Reply::error(404, "")
+        }
+    })
 }
 
 #[test]
 fn a_resource_name_picks_its_regional_host() {
-    let parse = |address: &str| Address::parse(&Profile { address: address.into(), ..Profile::default() });
-    let hosts = [("global", ""), ("us", ".us.rep"), ("eu", ".eu.rep"), ("us-east4", "-us-east4")];
+    let parse = |address: &str| {
+        Address::parse(&Profile {
+            address: address.into(),
+            ..Profile::default()
+        })
+    };
+    let hosts = [
+        ("global", ""),
+        ("us", ".us.rep"),
+        ("eu", ".eu.rep"),
+        ("us-east4", "-us-east4"),
+    ];
     for ((location, host), kind) in hosts.into_iter().zip(["agents", "dataAgents"].repeat(2)) {
         let name = format!("projects/p/locations/{location}/{kind}/a");
-        let url: Url = format!("https://geminidataanalytics{host}.googleapis.com/v1beta/a2a/{name}").parse().unwrap();
+        let url: Url =
+            format!("https://geminidataanalytics{host}.googleapis.com/v1beta/a2a/{name}")
+                .parse()
+                .unwrap();
         assert!(is_google_host(&url));
         assert_eq!(parse(&name).unwrap(), Address::Url(url));
     }
-    for wrong in ["projects/p", "projects/p/locations/a.b/agents/a", "projects/../locations/us/agents/a", "nobody"] {
+    for wrong in [
+        "projects/p",
+        "projects/p/locations/a.b/agents/a",
+        "projects/../locations/us/agents/a",
+        "nobody",
+    ] {
         assert_mentions(&parse(wrong).unwrap_err().to_string(), &["is not a"]);
     }
-    for host in ["geminidataanalytics-x.storage.googleapis.com", "geminidataanalytics.googleapis.com.example"] {
+    for host in [
+        "geminidataanalytics-x.storage.googleapis.com",
+        "geminidataanalytics.googleapis.com.example",
+    ] {
         assert!(!is_google_host(&format!("https://{host}").parse().unwrap()));
     }
 }
@@ -49,7 +80,14 @@ fn a_card_is_found_below_a_base_or_at_its_own_url() {
     ];
     for (typed, path) in cases {
         let agent = serving_only(path);
-        assert_eq!(Chat::with(&(agent.origin() + typed)).dossier().unwrap().card.name, "Sales analyst");
+        assert_eq!(
+            Chat::with(&(agent.origin() + typed))
+                .dossier()
+                .unwrap()
+                .card
+                .name,
+            "Sales analyst"
+        );
     }
 }
 
@@ -59,7 +97,11 @@ fn a_missing_card_lists_what_was_tried() {
     let turn = Chat::with(&format!("{}/sales", agent.origin())).ask("q");
     assert_mentions(
         &error(&turn),
-        &["/sales/.well-known/agent-card.json", "/sales/.well-known/agent.json", "/v1/card"],
+        &[
+            "/sales/.well-known/agent-card.json",
+            "/sales/.well-known/agent.json",
+            "/v1/card",
+        ],
     );
 }
 
@@ -68,8 +110,16 @@ fn a_card_file_works_as_editors_save_it() {
     let agent = Server::new(|_| Reply::sse([completed()]));
     let card = format!("{:#}", with(card(), json!({ "url": agent.origin() })));
     let files = Home::new();
-    for text in [card.clone(), format!("\u{feff}{}\r\n", card.replace('\n', "\r\n"))] {
-        assert_eq!(Chat::with(files.write("card.json", text).to_str().unwrap()).ask("q").state, State::Completed);
+    for text in [
+        card.clone(),
+        format!("\u{feff}{}\r\n", card.replace('\n', "\r\n")),
+    ] {
+        assert_eq!(
+            Chat::with(files.write("card.json", text).to_str().unwrap())
+                .ask("q")
+                .state,
+            State::Completed
+        );
     }
     let turn = Chat::with(files.write("card.json", "name: sales").to_str().unwrap()).ask("q");
     assert_mentions(&error(&turn), &["card.json", "not an agent card"]);
@@ -78,45 +128,116 @@ fn a_card_file_works_as_editors_save_it() {
 #[test]
 fn the_dialect_follows_the_interface_and_never_the_cards_own_version() {
     let offers = |key: &str, offers: Value| json!({ "protocolVersion": "0.3.0", key: offers });
-    let (grpc, rest) = (json!({ "protocolBinding": "GRPC" }), json!({ "protocolBinding": "HTTP+JSON" }));
+    let (grpc, rest) = (
+        json!({ "protocolBinding": "GRPC" }),
+        json!({ "protocolBinding": "HTTP+JSON" }),
+    );
     let cases = [
-        (json!({ "url": "/", "protocolVersion": "1.0" }), Dialect::Rpc03),
-        (json!({ "preferredTransport": "HTTP_JSON" }), Dialect::Rest03),
-        (json!({ "preferredTransport": "INTERNAL_HTTP+JSON" }), Dialect::Rest03),
-        (offers("additionalInterfaces", json!([grpc, rest])), Dialect::Rest03),
-        (offers("supportedInterfaces", json!([grpc, rest])), Dialect::Rest10),
-        (offers("supportedInterfaces", json!([{ "protocolBinding": "JSONRPC" }])), Dialect::Rpc10),
-        (offers("supportedInterfaces", json!([{ "protocolVersion": "0.3" }])), Dialect::Rpc03),
-        (json!({ "url": "/v1/a2a/projects/p/locations/us/agents/a" }), Dialect::Google),
+        (
+            json!({ "url": "/", "protocolVersion": "1.0" }),
+            Dialect::Rpc03,
+        ),
+        (
+            json!({ "preferredTransport": "HTTP_JSON" }),
+            Dialect::Rest03,
+        ),
+        (
+            json!({ "preferredTransport": "INTERNAL_HTTP+JSON" }),
+            Dialect::Rest03,
+        ),
+        (
+            offers("additionalInterfaces", json!([grpc, rest])),
+            Dialect::Rest03,
+        ),
+        (
+            offers("supportedInterfaces", json!([grpc, rest])),
+            Dialect::Rest10,
+        ),
+        (
+            offers(
+                "supportedInterfaces",
+                json!([{ "protocolBinding": "JSONRPC" }]),
+            ),
+            Dialect::Rpc10,
+        ),
+        (
+            offers("supportedInterfaces", json!([{ "protocolVersion": "0.3" }])),
+            Dialect::Rpc03,
+        ),
+        (
+            json!({ "url": "/v1/a2a/projects/p/locations/us/agents/a" }),
+            Dialect::Google,
+        ),
     ];
     for (card, dialect) in cases {
-        assert_eq!(choose(card.clone(), "https://a.example/card.json").dialect, dialect, "{card}");
+        assert_eq!(
+            choose(card.clone(), "https://a.example/card.json").dialect,
+            dialect,
+            "{card}"
+        );
     }
 }
 
 #[test]
 fn an_address_that_means_nothing_from_here_gives_way_to_the_cards_origin() {
     let cases = [
-        ("http://127.0.0.1:9101", "http://0.0.0.0:8000/rpc", "http://127.0.0.1:9101/rpc"),
-        ("http://127.0.0.1:9101", "http://[::]:8000/rpc", "http://127.0.0.1:9101/rpc"),
-        ("http://127.0.0.1:9101", "http://localhost:8000/rpc", "http://localhost:8000/rpc"),
-        ("https://a.example", "http://localhost:8000/rpc", "https://a.example/rpc"),
+        (
+            "http://127.0.0.1:9101",
+            "http://0.0.0.0:8000/rpc",
+            "http://127.0.0.1:9101/rpc",
+        ),
+        (
+            "http://127.0.0.1:9101",
+            "http://[::]:8000/rpc",
+            "http://127.0.0.1:9101/rpc",
+        ),
+        (
+            "http://127.0.0.1:9101",
+            "http://localhost:8000/rpc",
+            "http://localhost:8000/rpc",
+        ),
+        (
+            "https://a.example",
+            "http://localhost:8000/rpc",
+            "https://a.example/rpc",
+        ),
     ];
     for (origin, advertised, used) in cases {
-        let interface = choose(json!({ "url": advertised }), &format!("{origin}/.well-known/agent.json"));
-        assert_eq!((interface.url.as_str(), interface.advertised.is_some()), (used, used != advertised));
+        let interface = choose(
+            json!({ "url": advertised }),
+            &format!("{origin}/.well-known/agent.json"),
+        );
+        assert_eq!(
+            (interface.url.as_str(), interface.advertised.is_some()),
+            (used, used != advertised)
+        );
     }
 }
 
 #[test]
 fn an_endpoint_replaces_the_cards_origin_or_its_whole_address() {
-    let (named, real) = (Server::agent(Reply::hang_up()), Server::new(|_| Reply::sse([completed()])));
-    let card = with(card_for("0.3", "JSONRPC"), json!({ "url": named.origin() + "/a2a" }));
+    let (named, real) = (
+        Server::agent(Reply::hang_up()),
+        Server::new(|_| Reply::sse([completed()])),
+    );
+    let card = with(
+        card_for("0.3", "JSONRPC"),
+        json!({ "url": named.origin() + "/a2a" }),
+    );
     let host = Server::with_card(card, |_| Reply::hang_up());
     for (path, target) in [("", "/a2a"), ("/rpc", "/rpc")] {
-        let chat = Chat::saved(&host.origin(), &format!("endpoint = '{}{path}'", real.origin()));
-        assert_eq!((chat.ask("q").state, real.requests().pop().unwrap().target), (State::Completed, target.into()));
-        assert_mentions(&chat.card(), &[&format!("in place of: {}/a2a", named.origin())]);
+        let chat = Chat::saved(
+            &host.origin(),
+            &format!("endpoint = '{}{path}'", real.origin()),
+        );
+        assert_eq!(
+            (chat.ask("q").state, real.requests().pop().unwrap().target),
+            (State::Completed, target.into())
+        );
+        assert_mentions(
+            &chat.card(),
+            &[&format!("in place of: {}/a2a", named.origin())],
+        );
     }
 }
 
@@ -127,22 +248,43 @@ fn a_card_is_fetched_once_and_kept_for_when_the_agent_is_away() {
     chat.ask("one");
     chat.ask("two");
     chat.restart();
-    let cached = || chat.runtime.block_on(chat.workspace.cached_card(&chat.context.agent));
+    let cached = || {
+        chat.runtime
+            .block_on(chat.workspace.cached_card(&chat.context.agent))
+    };
     wait_until("the card is cached", || cached().is_some());
-    assert_eq!((cached().unwrap().text(), agent.requests().len()), (card().to_string().as_str(), 3));
+    assert_eq!(
+        (cached().unwrap().text(), agent.requests().len()),
+        (card().to_string().as_str(), 3)
+    );
 }
 
 #[cfg(unix)]
 #[test]
 fn the_extended_card_is_fetched_only_when_signed_in_and_may_fail() {
-    let public = with(card_for("1.0", "JSONRPC"), json!({ "capabilities": { "extendedAgentCard": true } }));
+    let public = with(
+        card_for("1.0", "JSONRPC"),
+        json!({ "capabilities": { "extendedAgentCard": true } }),
+    );
     let extended = json!({ "result": with(public.clone(), json!({ "name": "Extended" })) });
-    let agent = Server::with_card(public, move |request| match request.header("authorization").unwrap() {
-        "Bearer good" => Reply::json(extended.clone()),
-        _ => Reply::error(403, ""),
+    let agent = Server::with_card(public, move |request| {
+        match request.header("authorization").unwrap() {
+            "Bearer good" => Reply::json(extended.clone()),
+            _ => Reply::error(403, ""),
+        }
     });
-    let name = |options| Chat::saved(&agent.origin(), options).dossier().unwrap().card.name.clone();
-    assert_eq!((name("").as_str(), agent.requests().len()), ("Sales analyst", 1));
+    let name = |options| {
+        Chat::saved(&agent.origin(), options)
+            .dossier()
+            .unwrap()
+            .card
+            .name
+            .clone()
+    };
+    assert_eq!(
+        (name("").as_str(), agent.requests().len()),
+        ("Sales analyst", 1)
+    );
     assert_eq!(name("token = { command = 'echo good' }"), "Extended");
     assert_eq!(name("token = { command = 'echo bad' }"), "Sales analyst");
 }

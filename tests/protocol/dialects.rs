@@ -13,7 +13,10 @@ use crate::support::{Reply, Server, assert_mentions};
 pub fn card_for(version: &str, binding: &str) -> Value {
     let interface = json!({ "url": "/a2a", "protocolBinding": binding, "protocolVersion": version, "tenant": "acme" });
     match version {
-        "0.3" => with(card(), json!({ "url": "/a2a", "preferredTransport": binding })),
+        "0.3" => with(
+            card(),
+            json!({ "url": "/a2a", "preferredTransport": binding }),
+        ),
         _ => with(card(), json!({ "supportedInterfaces": [interface] })),
     }
 }
@@ -26,20 +29,40 @@ fn in_rpc(result: Value) -> Value {
 fn exchange(card: Value, event: Value) -> (String, Value, String) {
     let agent = Server::with_card(card, move |_| Reply::sse([event.clone()]));
     let chat = Chat::with(&agent.origin());
-    let (data, file) = (chat.home.write("d.json", r#"{"n":1}"#), chat.home.write("a.png", "hi"));
-    let typed = [format!("data:{}", data.display()), file.display().to_string()];
+    let (data, file) = (
+        chat.home.write("d.json", r#"{"n":1}"#),
+        chat.home.write("a.png", "hi"),
+    );
+    let typed = [
+        format!("data:{}", data.display()),
+        file.display().to_string(),
+    ];
     let attachments = typed.map(|typed| attachment(&typed).unwrap()).into();
-    let question = Question { id: "m".into(), attachments, ..chat.question("q") };
+    let question = Question {
+        id: "m".into(),
+        attachments,
+        ..chat.question("q")
+    };
     let turn = printed(&chat.run(Start::New(question), |_, _| {}));
     let files = json!([{ "name": "a.png", "media_type": "image/png", "size": 2 }]);
-    assert_eq!(json!([turn["state"], turn["text"], turn["files"]]), json!(["completed", "q", files]));
+    assert_eq!(
+        json!([turn["state"], turn["text"], turn["files"]]),
+        json!(["completed", "q", files])
+    );
     assert_eq!(turn["data"], json!([{ "n": 1 }]));
     let request = agent.questions().remove(0);
-    (request.target.clone(), request.json(), request.header("a2a-version").unwrap().into())
+    (
+        request.target.clone(),
+        request.json(),
+        request.header("a2a-version").unwrap().into(),
+    )
 }
 
 fn done(parts: &Value) -> Value {
-    task("completed", [artifact("a", parts.as_array().unwrap().clone())])
+    task(
+        "completed",
+        [artifact("a", parts.as_array().unwrap().clone())],
+    )
 }
 
 #[test]
@@ -48,18 +71,31 @@ fn version_0_3_over_json_rpc() {
     let parts = json!([
         { "kind": "text", "text": "q" }, { "kind": "data", "data": { "n": 1 } }, { "kind": "file", "file": file }
     ]);
-    let task = with(done(&parts)["task"].take(), json!({ "kind": "task", "status": { "state": "completed" } }));
+    let task = with(
+        done(&parts)["task"].take(),
+        json!({ "kind": "task", "status": { "state": "completed" } }),
+    );
     let message = json!({ "kind": "message", "messageId": "m", "role": "user", "parts": parts });
     let body = json!({ "jsonrpc": "2.0", "id": 1, "method": "message/stream", "params": { "message": message } });
-    assert_eq!(exchange(card_for("0.3", "JSONRPC"), in_rpc(task)), ("/a2a".into(), body, "0.3".into()));
+    assert_eq!(
+        exchange(card_for("0.3", "JSONRPC"), in_rpc(task)),
+        ("/a2a".into(), body, "0.3".into())
+    );
 }
 
 #[test]
 fn version_0_3_over_rest_encodes_bytes_twice() {
-    let parts = json!([text("q"), data(json!({ "n": 1 })), file("a.png", "image/png", "aGk=")]);
+    let parts = json!([
+        text("q"),
+        data(json!({ "n": 1 })),
+        file("a.png", "image/png", "aGk=")
+    ]);
     let body = json!({ "message": { "messageId": "m", "role": "ROLE_USER", "content": parts } });
     let expected = ("/a2a/v1/message:stream".into(), body, "0.3".into());
-    assert_eq!(exchange(card_for("0.3", "HTTP+JSON"), done(&parts)), expected);
+    assert_eq!(
+        exchange(card_for("0.3", "HTTP+JSON"), done(&parts)),
+        expected
+    );
 }
 
 #[test]
@@ -67,12 +103,23 @@ fn version_1_0_carries_its_tenant_over_both_transports() {
     let file = json!({ "raw": "aGk=", "filename": "a.png", "mediaType": "image/png" });
     let parts = json!([text("q"), { "data": { "n": 1 } }, file]);
     let message = json!({ "messageId": "m", "role": "ROLE_USER", "parts": parts });
-    let expected = ("/a2a/acme/message:stream".into(), json!({ "message": message }), "1.0".into());
-    assert_eq!(exchange(card_for("1.0", "HTTP+JSON"), done(&parts)), expected);
+    let expected = (
+        "/a2a/acme/message:stream".into(),
+        json!({ "message": message }),
+        "1.0".into(),
+    );
+    assert_eq!(
+        exchange(card_for("1.0", "HTTP+JSON"), done(&parts)),
+        expected
+    );
 
     let params = json!({ "message": message, "tenant": "acme" });
-    let body = json!({ "jsonrpc": "2.0", "id": 1, "method": "SendStreamingMessage", "params": params });
-    assert_eq!(exchange(card_for("1.0", "JSONRPC"), in_rpc(done(&parts))), ("/a2a".into(), body, "1.0".into()));
+    let body =
+        json!({ "jsonrpc": "2.0", "id": 1, "method": "SendStreamingMessage", "params": params });
+    assert_eq!(
+        exchange(card_for("1.0", "JSONRPC"), in_rpc(done(&parts))),
+        ("/a2a".into(), body, "1.0".into())
+    );
 }
 
 #[test]
@@ -87,12 +134,24 @@ fn the_other_version_is_tried_once_and_only_when_no_work_can_have_begun() {
     for (code, spoken, expected) in cases {
         let agent = Server::with_card(card_for("0.3", "JSONRPC"), move |request| {
             let refusal = Reply::json(json!({ "error": { "code": code } }));
-            if request.json()["method"].as_str() == spoken { Reply::sse([in_rpc(completed())]) } else { refusal }
+            if request.json()["method"].as_str() == spoken {
+                Reply::sse([in_rpc(completed())])
+            } else {
+                refusal
+            }
         });
         let chat = Chat::with(&agent.origin());
         assert_eq!(chat.ask("q").state == State::Completed, expected.len() == 3);
         chat.ask("q");
-        assert_eq!(Vec::from_iter(agent.questions().iter().map(|request| request.json()["method"].take())), expected);
+        assert_eq!(
+            Vec::from_iter(
+                agent
+                    .questions()
+                    .iter()
+                    .map(|request| request.json()["method"].take())
+            ),
+            expected
+        );
     }
 }
 
@@ -100,6 +159,9 @@ fn the_other_version_is_tried_once_and_only_when_no_work_can_have_begun() {
 fn a_card_with_only_grpc_gets_a_clear_message() {
     for version in ["0.3", "1.0"] {
         let agent = Server::with_card(card_for(version, "GRPC"), |_| Reply::hang_up());
-        assert_mentions(&error(&Chat::with(&agent.origin()).ask("q")), &["only GRPC", "JSON-RPC and REST"]);
+        assert_mentions(
+            &error(&Chat::with(&agent.origin()).ask("q")),
+            &["only GRPC", "JSON-RPC and REST"],
+        );
     }
 }

@@ -19,49 +19,132 @@ fn ends(reply: Reply, state: State, kept: &str, words: &[&str]) {
     let chat = Chat::with(&agent.address());
     let turn = chat.ask("first");
     assert_mentions(&error(&turn), words);
-    assert_eq!((turn.state, turn.text().as_str(), agent.questions().len()), (state, kept, 1), "{words:?}");
+    assert_eq!(
+        (turn.state, turn.text().as_str(), agent.questions().len()),
+        (state, kept, 1),
+        "{words:?}"
+    );
     assert_eq!(chat.ask("second").state, State::Completed);
     let saved = &chat.turns()[0];
-    assert_eq!((saved.question.text.as_str(), saved.text(), error(saved)), ("first", turn.text(), error(&turn)));
+    assert_eq!(
+        (saved.question.text.as_str(), saved.text(), error(saved)),
+        ("first", turn.text(), error(&turn))
+    );
 }
 
 #[test]
 fn an_http_refusal_comes_with_advice() {
-    ends(Reply::error(401, "Who?"), State::AuthRequired, "", &["401", "Who?", "agents login sales", "--auth google"]);
-    ends(Reply::error(404, "No such agent"), State::Failed, "", &["404", "agents discover"]);
-    ends(Reply::error(429, "Quota").header("Retry-After", "3600"), State::Failed, "", &["429", "Wait a minute"]);
-    ends(Reply::error(500, "Oops"), State::Failed, "", &["500", "Oops", "agent's side"]);
+    ends(
+        Reply::error(401, "Who?"),
+        State::AuthRequired,
+        "",
+        &["401", "Who?", "agents login sales", "--auth google"],
+    );
+    ends(
+        Reply::error(404, "No such agent"),
+        State::Failed,
+        "",
+        &["404", "agents discover"],
+    );
+    ends(
+        Reply::error(429, "Quota").header("Retry-After", "3600"),
+        State::Failed,
+        "",
+        &["429", "Wait a minute"],
+    );
+    ends(
+        Reply::error(500, "Oops"),
+        State::Failed,
+        "",
+        &["500", "Oops", "agent's side"],
+    );
 }
 
 #[test]
 fn googles_errors_name_the_missing_role_api_scope_or_quota_project() {
     let cases = [
-        ("Insufficient scopes", "ACCESS_TOKEN_SCOPE_INSUFFICIENT", "--scopes https://www.googleapis.com/auth/cloud-pl"),
-        ("Not enabled", "SERVICE_DISABLED", "gcloud services enable bigquery.googleapis.com --project 123"),
-        ("The API requires a quota project", "SERVICE_DISABLED", "set-quota-project"),
-        ("Caller may not use it", "USER_PROJECT_DENIED", "roles/serviceusage.serviceUsageConsumer"),
-        ("Disallowed", "SECURITY_POLICY_VIOLATED", "allow bigquery.googleapis.com"),
-        ("Lacks 'geminidataanalytics.dataAgents.chat'", "", "roles/geminidataanalytics.dataAgentUser"),
-        ("Lacks 'cloudaicompanion.topics.create'", "", "roles/cloudaicompanion.user"),
+        (
+            "Insufficient scopes",
+            "ACCESS_TOKEN_SCOPE_INSUFFICIENT",
+            "--scopes https://www.googleapis.com/auth/cloud-pl",
+        ),
+        (
+            "Not enabled",
+            "SERVICE_DISABLED",
+            "gcloud services enable bigquery.googleapis.com --project 123",
+        ),
+        (
+            "The API requires a quota project",
+            "SERVICE_DISABLED",
+            "set-quota-project",
+        ),
+        (
+            "Caller may not use it",
+            "USER_PROJECT_DENIED",
+            "roles/serviceusage.serviceUsageConsumer",
+        ),
+        (
+            "Disallowed",
+            "SECURITY_POLICY_VIOLATED",
+            "allow bigquery.googleapis.com",
+        ),
+        (
+            "Lacks 'geminidataanalytics.dataAgents.chat'",
+            "",
+            "roles/geminidataanalytics.dataAgentUser",
+        ),
+        (
+            "Lacks 'cloudaicompanion.topics.create'",
+            "",
+            "roles/cloudaicompanion.user",
+        ),
         ("Lacks bigquery.jobs.create", "", "roles/bigquery.jobUser"),
-        ("Lacks bigquery.tables.getData", "", "roles/bigquery.dataViewer"),
+        (
+            "Lacks bigquery.tables.getData",
+            "",
+            "roles/bigquery.dataViewer",
+        ),
     ];
     for (message, reason, advice) in cases {
         let metadata = json!({ "service": "bigquery.googleapis.com", "consumer": "projects/123" });
-        let status =
-            json!({ "code": 403, "message": message, "details": [{ "reason": reason, "metadata": metadata }] });
-        ends(Reply::json(json!([{ "error": status }])).status(403), State::Failed, "", &[message, advice]);
+        let status = json!({ "code": 403, "message": message, "details": [{ "reason": reason, "metadata": metadata }] });
+        ends(
+            Reply::json(json!([{ "error": status }])).status(403),
+            State::Failed,
+            "",
+            &[message, advice],
+        );
     }
 }
 
 #[test]
 fn an_error_inside_a_200_is_an_error() {
     let rpc = json!({ "jsonrpc": "2.0", "id": 1, "error": { "code": -32603, "message": "no warehouse" } });
-    ends(Reply::json(rpc.clone()), State::Failed, "", &["-32603", "no warehouse"]);
-    ends(Reply::sse([answer("So far"), rpc]), State::Failed, "So far", &["-32603", "no warehouse"]);
+    ends(
+        Reply::json(rpc.clone()),
+        State::Failed,
+        "",
+        &["-32603", "no warehouse"],
+    );
+    ends(
+        Reply::sse([answer("So far"), rpc]),
+        State::Failed,
+        "So far",
+        &["-32603", "no warehouse"],
+    );
     let busy = json!({ "error": { "code": 503, "message": "Gone away" } });
-    ends(Reply::array([busy.clone()]), State::Failed, "", &["503", "Gone away"]);
-    ends(Reply::array([answer("So far"), busy]), State::Failed, "So far", &["503", "kept"]);
+    ends(
+        Reply::array([busy.clone()]),
+        State::Failed,
+        "",
+        &["503", "Gone away"],
+    );
+    ends(
+        Reply::array([answer("So far"), busy]),
+        State::Failed,
+        "So far",
+        &["503", "kept"],
+    );
     for empty in [Reply::array([]), Reply::sse([]), Reply::json(json!([]))] {
         ends(empty, State::Interrupted, "", &["sent nothing"]);
     }
@@ -69,23 +152,55 @@ fn an_error_inside_a_200_is_an_error() {
 
 #[test]
 fn a_task_that_ends_badly_gives_the_agents_reason() {
-    for (name, state) in [("failed", State::Failed), ("rejected", State::Rejected), ("cancelled", State::Cancelled)] {
-        ends(Reply::array([answer("So far"), status(name, [text("No table")])]), state, "So far", &["No table"]);
+    for (name, state) in [
+        ("failed", State::Failed),
+        ("rejected", State::Rejected),
+        ("cancelled", State::Cancelled),
+    ] {
+        ends(
+            Reply::array([answer("So far"), status(name, [text("No table")])]),
+            state,
+            "So far",
+            &["No table"],
+        );
     }
-    ends(Reply::array([status("failed", [])]), State::Failed, "", &["gave no reason"]);
+    ends(
+        Reply::array([status("failed", [])]),
+        State::Failed,
+        "",
+        &["gave no reason"],
+    );
 }
 
 #[test]
 fn a_cut_stream_is_never_taken_as_finished() {
     let advice = ["may still be running", "not sent again"];
-    for begun in [Reply::array([answer("So far")]), Reply::sse([answer("So far")])] {
+    for begun in [
+        Reply::array([answer("So far")]),
+        Reply::sse([answer("So far")]),
+    ] {
         ends(begun.clone(), State::Interrupted, "So far", &advice);
-        ends(begun.cut(), State::Interrupted, "So far", &["the other side closed it", advice[0], advice[1]]);
+        ends(
+            begun.cut(),
+            State::Interrupted,
+            "So far",
+            &["the other side closed it", advice[0], advice[1]],
+        );
     }
-    ends(Reply::array([answer("So far")]).bytes(",{\"statusUp").cut(), State::Interrupted, "So far", &advice);
+    ends(
+        Reply::array([answer("So far")]).bytes(",{\"statusUp").cut(),
+        State::Interrupted,
+        "So far",
+        &advice,
+    );
     ends(Reply::hang_up(), State::Interrupted, "", &advice);
     let opening = json!({ "message": with(message([text("On it")]), json!({ "taskId": "t1" })) });
-    ends(Reply::sse([opening]).cut(), State::Interrupted, "On it", &advice);
+    ends(
+        Reply::sse([opening]).cut(),
+        State::Interrupted,
+        "On it",
+        &advice,
+    );
 }
 
 #[test]
@@ -93,30 +208,55 @@ fn a_malformed_event_is_named_and_the_rest_is_kept() {
     let words = ["Event 2", "malformed"];
     let rest = [answer("Two"), completed()];
     ends(
-        Reply::sse([answer("One")]).bytes("data: {oops\n\n").events(rest.clone()),
+        Reply::sse([answer("One")])
+            .bytes("data: {oops\n\n")
+            .events(rest.clone()),
         State::Failed,
         "One\n\nTwo",
         &words,
     );
-    ends(Reply::array([answer("One"), json!({ "task": 7 })]).events(rest), State::Failed, "One\n\nTwo", &words);
+    ends(
+        Reply::array([answer("One"), json!({ "task": 7 })]).events(rest),
+        State::Failed,
+        "One\n\nTwo",
+        &words,
+    );
 }
 
 #[test]
 fn a_proxys_page_is_named_by_its_title() {
-    let page = |status| Reply::new(status, "text/html").bytes("<html><title>Sign in to the VPN</title></html>");
-    ends(page(200), State::Failed, "", &["not A2A", "Sign in to the VPN", "proxy"]);
+    let page = |status| {
+        Reply::new(status, "text/html").bytes("<html><title>Sign in to the VPN</title></html>")
+    };
+    ends(
+        page(200),
+        State::Failed,
+        "",
+        &["not A2A", "Sign in to the VPN", "proxy"],
+    );
     ends(page(502), State::Failed, "", &["502", "Sign in to the VPN"]);
     let portal = Server::new(move |_| page(200));
-    assert_mentions(&error(&Chat::with(&portal.origin()).ask("q")), &["Sign in to the VPN", "proxy"]);
+    assert_mentions(
+        &error(&Chat::with(&portal.origin()).ask("q")),
+        &["Sign in to the VPN", "proxy"],
+    );
 }
 
 #[test]
 fn invalid_utf8_spoils_only_its_own_letters() {
-    for (reply, before, after) in [(Reply::sse([]), "data: ", "\n\ndata: "), (Reply::array([]), "[", ",")] {
+    for (reply, before, after) in [
+        (Reply::sse([]), "data: ", "\n\ndata: "),
+        (Reply::array([]), "[", ","),
+    ] {
         let body = format!("{before}{}{after}{}", answer("caf~ noir"), completed());
-        let agent = Server::agent(reply.bytes(Vec::from_iter(body.bytes().map(|b| if b == b'~' { 0xe9 } else { b }))));
+        let agent = Server::agent(reply.bytes(Vec::from_iter(
+            body.bytes().map(|b| if b == b'~' { 0xe9 } else { b }),
+        )));
         let turn = Chat::with(&agent.address()).ask("q");
-        assert_eq!((turn.state, turn.text().as_str()), (State::Completed, "caf\u{fffd} noir"));
+        assert_eq!(
+            (turn.state, turn.text().as_str()),
+            (State::Completed, "caf\u{fffd} noir")
+        );
     }
 }
 
@@ -124,9 +264,15 @@ fn invalid_utf8_spoils_only_its_own_letters() {
 fn a_stalled_agent_is_given_up_after_the_idle_timeout() {
     let agent = Server::in_turn([Reply::sse([answer("So far")]).stall(), fine()]);
     let home = Home::new();
-    home.write("config.toml", format!("idle_timeout = 2\ndefault_agent = '{}'", agent.address()));
+    home.write(
+        "config.toml",
+        format!("idle_timeout = 2\ndefault_agent = '{}'", agent.address()),
+    );
     let turn = Chat::at(home).ask("q");
-    assert_eq!((turn.state, turn.text().as_str()), (State::Interrupted, "So far"));
+    assert_eq!(
+        (turn.state, turn.text().as_str()),
+        (State::Interrupted, "So far")
+    );
     assert_mentions(&error(&turn), &["silent for 2 s", "idle_timeout"]);
 }
 
@@ -137,11 +283,23 @@ fn an_unreachable_agent_is_named_and_the_question_kept() {
     socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
     let origin = format!("http://{}", socket.local_addr().unwrap());
     let chat = Chat::with(&origin);
-    assert_mentions(&error(&chat.ask("q")), &["Cannot reach", &origin, "your network"]);
-    assert_eq!((chat.turns()[0].state, chat.turns()[0].question.text.as_str()), (State::Failed, "q"));
+    assert_mentions(
+        &error(&chat.ask("q")),
+        &["Cannot reach", &origin, "your network"],
+    );
+    assert_eq!(
+        (
+            chat.turns()[0].state,
+            chat.turns()[0].question.text.as_str()
+        ),
+        (State::Failed, "q")
+    );
 
     let agent = Server::with_card(with(card(), json!({ "url": origin })), |_| fine());
-    assert_mentions(&error(&Chat::with(&agent.origin()).ask("q")), &[&origin, &agent.origin(), "--endpoint"]);
+    assert_mentions(
+        &error(&Chat::with(&agent.origin()).ask("q")),
+        &[&origin, &agent.origin(), "--endpoint"],
+    );
 }
 
 #[test]
@@ -158,12 +316,20 @@ fn a_busy_agent_is_waited_for_in_plain_view() {
     assert_eq!(waits, ["The agent is busy (429); trying again in 1 s"]);
 
     let agent = Server::agent(busy(429, "0"));
-    assert_eq!((Chat::with(&agent.address()).ask("q").state, agent.questions().len()), (State::Failed, 5));
+    assert_eq!(
+        (
+            Chat::with(&agent.address()).ask("q").state,
+            agent.questions().len()
+        ),
+        (State::Failed, 5)
+    );
 }
 
 #[test]
 fn a_wait_until_a_date_can_be_stopped() {
-    let date = (chrono::Utc::now() + chrono::TimeDelta::seconds(100)).format("%a, %d %b %Y %T GMT").to_string();
+    let date = (chrono::Utc::now() + chrono::TimeDelta::seconds(100))
+        .format("%a, %d %b %Y %T GMT")
+        .to_string();
     let agent = Server::agent(Reply::error(503, "Later").header("Retry-After", &date));
     let (chat, mut seconds) = (Chat::with(&agent.address()), 0);
     let turn = chat.run(Start::New(chat.question("q")), |progress, stop| {
@@ -179,17 +345,31 @@ fn a_wait_until_a_date_can_be_stopped() {
 #[test]
 fn a_forgotten_context_or_task_is_told_apart() {
     let asks = Reply::array([status("input_required", [text("Which year?")])]);
-    let refusals = [Reply::error(404, "Resource 'c1' was not found."), Reply::error(400, "Task t1 is over.")];
+    let refusals = [
+        Reply::error(404, "Resource 'c1' was not found."),
+        Reply::error(400, "Task t1 is over."),
+    ];
     let agent = Server::in_turn([asks].into_iter().chain(refusals).chain([fine()]));
     let chat = Chat::with(&agent.address());
     let faults = ["q", "2024", "2024", "q"].map(|text| Some(chat.ask(text).failure.clone()?.fault));
-    assert_eq!(faults, [None, Some(Fault::ForgottenContext), Some(Fault::ForgottenTask), None]);
+    assert_eq!(
+        faults,
+        [
+            None,
+            Some(Fault::ForgottenContext),
+            Some(Fault::ForgottenTask),
+            None
+        ]
+    );
     assert!(agent.questions()[3].message()["taskId"].is_null());
 }
 
 #[test]
 fn a_refusal_that_only_sounds_like_it_is_no_forgotten_context() {
-    for refusal in [Reply::error(403, "Conversation c1: role not found"), Reply::error(404, "No contextual help")] {
+    for refusal in [
+        Reply::error(403, "Conversation c1: role not found"),
+        Reply::error(404, "No contextual help"),
+    ] {
         let agent = Server::in_turn([fine(), refusal]);
         let chat = Chat::with(&agent.address());
         chat.ask("q");

@@ -16,7 +16,9 @@ struct Cloud {
 
 fn granted(token: &str) -> Reply {
     let kind = "urn:ietf:params:oauth:token-type:access_token";
-    Reply::json(json!({ "access_token": token, "token_type": "Bearer", "expires_in": 3600, "issued_token_type": kind }))
+    Reply::json(
+        json!({ "access_token": token, "token_type": "Bearer", "expires_in": 3600, "issued_token_type": kind }),
+    )
 }
 
 fn page(request: &Request) -> Value {
@@ -32,10 +34,16 @@ fn services(request: &Request) -> Reply {
     match request.path() {
         "/user" => granted("user-token"),
         "/revoked" => Reply::json(json!({ "error": "invalid_grant" })).status(400),
-        "/exchange" => granted(&format!("exchanged-{}", request.parameter("subject_token").unwrap())),
+        "/exchange" => granted(&format!(
+            "exchanged-{}",
+            request.parameter("subject_token").unwrap()
+        )),
         path if path.starts_with("/computeMetadata") => granted("metadata-token"),
         path if path.ends_with(":generateAccessToken") => {
-            let token = request.header("authorization").unwrap().replace("Bearer ", "robot-for-");
+            let token = request
+                .header("authorization")
+                .unwrap()
+                .replace("Bearer ", "robot-for-");
             Reply::json(json!({ "accessToken": token, "expireTime": "2100-01-01T00:00:00Z" }))
         }
         path if path.ends_with(":listAccessible") => Reply::json(page(request)),
@@ -49,7 +57,10 @@ impl Cloud {
     fn new() -> Self {
         let home = Home::new();
         home.script("gcloud", "echo 'no active account' >&2; exit 1");
-        Self { server: Server::answering(services), home }
+        Self {
+            server: Server::answering(services),
+            home,
+        }
     }
 
     fn user(&self, path: &str) -> Value {
@@ -61,7 +72,9 @@ impl Cloud {
 
     fn command(&self, arguments: &[&str]) -> Command {
         let (mut command, origin) = (self.home.command(arguments), self.server.origin());
-        command.args(["--endpoint", &origin]).env("GCE_METADATA_HOST", origin.trim_start_matches("http://"));
+        command
+            .args(["--endpoint", &origin])
+            .env("GCE_METADATA_HOST", origin.trim_start_matches("http://"));
         command
     }
 
@@ -74,24 +87,39 @@ impl Cloud {
     fn signature(&self, command: &mut Command) -> Value {
         Output::of(command).exits(0);
         let request = self.server.questions().pop().unwrap();
-        json!([request.header("authorization"), request.header("x-goog-user-project")])
+        json!([
+            request.header("authorization"),
+            request.header("x-goog-user-project")
+        ])
     }
 }
 
 #[test]
 fn a_users_credentials_sign_in_with_their_quota_project() {
     let cloud = Cloud::new();
-    cloud.home.write(USUAL_PLACE, with(cloud.user("/user"), json!({ "quota_project_id": "billed" })).to_string());
-    assert_eq!(cloud.signature(&mut cloud.ask("q")), json!(["Bearer user-token", "billed"]));
-    assert_eq!(cloud.signature(cloud.ask("q").env("GOOGLE_CLOUD_QUOTA_PROJECT", "other"))[1], "other");
-    cloud.home.write("config.toml", "google.quota_project = 'set'");
+    cloud.home.write(
+        USUAL_PLACE,
+        with(cloud.user("/user"), json!({ "quota_project_id": "billed" })).to_string(),
+    );
+    assert_eq!(
+        cloud.signature(&mut cloud.ask("q")),
+        json!(["Bearer user-token", "billed"])
+    );
+    assert_eq!(
+        cloud.signature(cloud.ask("q").env("GOOGLE_CLOUD_QUOTA_PROJECT", "other"))[1],
+        "other"
+    );
+    cloud
+        .home
+        .write("config.toml", "google.quota_project = 'set'");
     assert_eq!(cloud.signature(&mut cloud.ask("q"))[1], "set");
 }
 
 #[test]
 fn impersonated_and_external_accounts_sign_in() {
     let cloud = Cloud::new();
-    let robot = cloud.server.origin() + "/v1/projects/-/serviceAccounts/robot@p.example:generateAccessToken";
+    let robot = cloud.server.origin()
+        + "/v1/projects/-/serviceAccounts/robot@p.example:generateAccessToken";
     let impersonated = json!({
         "type": "impersonated_service_account", "service_account_impersonation_url": robot,
         "source_credentials": cloud.user("/user"),
@@ -101,72 +129,139 @@ fn impersonated_and_external_accounts_sign_in() {
         "token_url": cloud.server.origin() + "/exchange",
         "credential_source": { "file": cloud.home.write("subject", "badge") },
     });
-    for (file, token) in [(impersonated, "Bearer robot-for-user-token"), (external, "Bearer exchanged-badge")] {
+    for (file, token) in [
+        (impersonated, "Bearer robot-for-user-token"),
+        (external, "Bearer exchanged-badge"),
+    ] {
         let path = cloud.home.write("key.json", file.to_string());
-        assert_eq!(cloud.signature(cloud.ask("q").env("GOOGLE_APPLICATION_CREDENTIALS", path))[0], token);
+        assert_eq!(
+            cloud.signature(cloud.ask("q").env("GOOGLE_APPLICATION_CREDENTIALS", path))[0],
+            token
+        );
     }
 }
 
 #[test]
 fn gcloud_stands_in_for_missing_or_revoked_credentials_but_not_for_named_ones() {
     let cloud = Cloud::new();
-    cloud.home.script("gcloud", r#"[ "$*" = "auth print-access-token" ] && echo gcloud-token"#);
-    assert_eq!(cloud.signature(&mut cloud.ask("q")), json!(["Bearer gcloud-token", null]));
-    let path = cloud.home.write(USUAL_PLACE, cloud.user("/revoked").to_string());
-    assert_eq!(cloud.signature(&mut cloud.ask("q"))[0], "Bearer gcloud-token");
+    cloud.home.script(
+        "gcloud",
+        r#"[ "$*" = "auth print-access-token" ] && echo gcloud-token"#,
+    );
+    assert_eq!(
+        cloud.signature(&mut cloud.ask("q")),
+        json!(["Bearer gcloud-token", null])
+    );
+    let path = cloud
+        .home
+        .write(USUAL_PLACE, cloud.user("/revoked").to_string());
+    assert_eq!(
+        cloud.signature(&mut cloud.ask("q"))[0],
+        "Bearer gcloud-token"
+    );
     let output = Output::of(cloud.ask("q").env("GOOGLE_APPLICATION_CREDENTIALS", path)).exits(3);
-    assert_mentions(&output.stderr, &["Cannot sign in to Google", "invalid_grant", "GOOGLE_APPLICATION_CREDENTIALS"]);
+    assert_mentions(
+        &output.stderr,
+        &[
+            "Cannot sign in to Google",
+            "invalid_grant",
+            "GOOGLE_APPLICATION_CREDENTIALS",
+        ],
+    );
 }
 
 #[test]
 fn with_no_credentials_the_command_is_named_and_the_metadata_server_left_alone_unless_set() {
     let cloud = Cloud::new();
-    assert_mentions(&Output::of(&mut cloud.ask("q")).exits(3).stderr, &["gcloud auth application-default login"]);
+    assert_mentions(
+        &Output::of(&mut cloud.ask("q")).exits(3).stderr,
+        &["gcloud auth application-default login"],
+    );
     assert!(cloud.server.requests().is_empty());
-    cloud.home.write("config.toml", "google.metadata_server = true");
-    assert_eq!(cloud.signature(&mut cloud.ask("q"))[0], "Bearer metadata-token");
+    cloud
+        .home
+        .write("config.toml", "google.metadata_server = true");
+    assert_eq!(
+        cloud.signature(&mut cloud.ask("q"))[0],
+        "Bearer metadata-token"
+    );
 }
 
 #[test]
 fn a_401_fetches_one_new_token_and_then_asks_to_sign_in() {
     let cloud = Cloud::new();
-    cloud.home.write(USUAL_PLACE, cloud.user("/user").to_string());
-    assert_mentions(&Output::of(&mut cloud.ask("expired")).exits(3).stderr, &["401", "application-default login"]);
-    let routes =
-        Vec::from_iter(cloud.server.requests().iter().map(|sent| sent.path().rsplit('/').take(1).collect::<String>()));
-    assert_eq!(routes, ["user", "card", "message:stream", "user", "message:stream"]);
+    cloud
+        .home
+        .write(USUAL_PLACE, cloud.user("/user").to_string());
+    assert_mentions(
+        &Output::of(&mut cloud.ask("expired")).exits(3).stderr,
+        &["401", "application-default login"],
+    );
+    let routes = Vec::from_iter(
+        cloud
+            .server
+            .requests()
+            .iter()
+            .map(|sent| sent.path().rsplit('/').take(1).collect::<String>()),
+    );
+    assert_eq!(
+        routes,
+        ["user", "card", "message:stream", "user", "message:stream"]
+    );
 }
 
 #[test]
 fn another_address_gets_google_credentials_only_when_asked() {
     let cloud = Cloud::new();
-    cloud.home.write(USUAL_PLACE, cloud.user("/user").to_string());
+    cloud
+        .home
+        .write(USUAL_PLACE, cloud.user("/user").to_string());
     let ask = || cloud.command(&["ask", "--agent", &cloud.server.address(), "q"]);
     assert_eq!(cloud.signature(&mut ask())[0], Value::Null);
-    assert_eq!(cloud.signature(ask().args(["--auth", "google"]))[0], "Bearer user-token");
+    assert_eq!(
+        cloud.signature(ask().args(["--auth", "google"]))[0],
+        "Bearer user-token"
+    );
 }
 
 #[test]
 fn discovery_goes_through_every_page_of_the_credentials_project() {
     let cloud = Cloud::new();
-    cloud.home.write(USUAL_PLACE, cloud.user("/user").to_string());
+    cloud
+        .home
+        .write(USUAL_PLACE, cloud.user("/user").to_string());
     let discover = || Output::of(&mut cloud.command(&["agents", "discover"]));
     assert_mentions(&discover().exits(2).stderr, &["--project"]);
-    cloud.home.write(USUAL_PLACE, with(cloud.user("/user"), json!({ "quota_project_id": "mine" })).to_string());
+    cloud.home.write(
+        USUAL_PLACE,
+        with(cloud.user("/user"), json!({ "quota_project_id": "mine" })).to_string(),
+    );
     let output = discover().exits(0);
     assert_mentions(&output.stdout, &[RESOURCE, "SALES", "dataAgents/finance"]);
     assert_mentions(&output.stderr, &["europe-west9"]);
     let last = cloud.server.requests().pop().unwrap();
-    assert_eq!(last.target, "/v1beta/projects/mine/locations/global/dataAgents:listAccessible?pageToken=last");
+    assert_eq!(
+        last.target,
+        "/v1beta/projects/mine/locations/global/dataAgents:listAccessible?pageToken=last"
+    );
     assert_eq!(last.header("authorization"), Some("Bearer user-token"));
 }
 
 #[test]
 fn login_runs_gcloud_only_when_the_credentials_do_not_work() {
     let cloud = Cloud::new();
-    cloud.home.script("gcloud", r#"[ "$2" = application-default ] && echo ran gcloud"#);
-    let login = || Output::of(&mut cloud.command(&["agents", "login", RESOURCE])).exits(0).stdout;
+    cloud.home.script(
+        "gcloud",
+        r#"[ "$2" = application-default ] && echo ran gcloud"#,
+    );
+    let login = || {
+        Output::of(&mut cloud.command(&["agents", "login", RESOURCE]))
+            .exits(0)
+            .stdout
+    };
     assert_eq!(login(), "ran gcloud\n");
-    cloud.home.write(USUAL_PLACE, cloud.user("/user").to_string());
+    cloud
+        .home
+        .write(USUAL_PLACE, cloud.user("/user").to_string());
     assert_eq!(login(), "");
 }

@@ -25,30 +25,59 @@ fn chunks() -> impl Strategy<Value = Vec<Vec<String>>> {
 fn streamed(artifacts: &[Vec<String>]) -> Vec<Value> {
     let updates = artifacts.iter().enumerate().flat_map(|(id, chunks)| {
         let first = artifact(&id.to_string(), [text(&chunks[0])]);
-        [first].into_iter().chain(chunks[1..].iter().map(move |chunk| append(&id.to_string(), [text(chunk)])))
+        [first].into_iter().chain(
+            chunks[1..]
+                .iter()
+                .map(move |chunk| append(&id.to_string(), [text(chunk)])),
+        )
     });
-    updates.chain(revenue()[1..5].to_vec()).chain([completed()]).collect()
+    updates
+        .chain(revenue()[1..5].to_vec())
+        .chain([completed()])
+        .collect()
 }
 
 fn blocking(artifacts: &[Vec<String>]) -> Value {
-    let whole = artifacts.iter().enumerate().map(|(id, chunks)| artifact(&id.to_string(), [text(&chunks.concat())]));
+    let whole = artifacts
+        .iter()
+        .enumerate()
+        .map(|(id, chunks)| artifact(&id.to_string(), [text(&chunks.concat())]));
     task("completed", whole.chain(revenue()[1..5].to_vec()))
 }
 
 /// Each framing of `events`, ending with the last event's closing brace.
 fn bodies(events: &[Value]) -> [(Framing, String); 3] {
-    let each = |spell: fn(&Value) -> String, between| Vec::from_iter(events.iter().map(spell)).join(between);
+    let each = |spell: fn(&Value) -> String, between| {
+        Vec::from_iter(events.iter().map(spell)).join(between)
+    };
     let spread = |event: &Value| format!("data: {event:#}").replace('\n', "\r\ndata: ");
     [
-        (Framing::Json, format!("[{}", each(|event| format!("{event:#}"), "\n,\r\n"))),
-        (Framing::ServerSentEvents, each(|event| format!("data: {event}"), "\n\n: ping\n\n")),
-        (Framing::ServerSentEvents, format!("\u{feff}{}", each(spread, "\r\n\r\n"))),
+        (
+            Framing::Json,
+            format!("[{}", each(|event| format!("{event:#}"), "\n,\r\n")),
+        ),
+        (
+            Framing::ServerSentEvents,
+            each(|event| format!("data: {event}"), "\n\n: ping\n\n"),
+        ),
+        (
+            Framing::ServerSentEvents,
+            format!("\u{feff}{}", each(spread, "\r\n\r\n")),
+        ),
     ]
 }
 
 fn read<'a>(framing: Framing, pieces: impl IntoIterator<Item = &'a [u8]>) -> Turn {
-    let pieces = Vec::from_iter(pieces.into_iter().map(|piece| Ok(Bytes::copy_from_slice(piece))));
-    let events: Vec<_> = framing.events(stream::iter(pieces)).collect().now_or_never().unwrap();
+    let pieces = Vec::from_iter(
+        pieces
+            .into_iter()
+            .map(|piece| Ok(Bytes::copy_from_slice(piece))),
+    );
+    let events: Vec<_> = framing
+        .events(stream::iter(pieces))
+        .collect()
+        .now_or_never()
+        .unwrap();
     fold_texts(Thread::default(), events.into_iter().map_while(Result::ok))
 }
 
@@ -56,7 +85,10 @@ fn read<'a>(framing: Framing, pieces: impl IntoIterator<Item = &'a [u8]>) -> Tur
 fn a_stream_that_comes_a_byte_at_a_time_gives_the_same_turn() {
     let events = streamed(&[vec!["é\\".into(), "\"売}".into()]]);
     for (framing, body) in bodies(&events) {
-        assert_eq!(printed(&read(framing, body.as_bytes().chunks(1))), printed(&fold(events.clone())));
+        assert_eq!(
+            printed(&read(framing, body.as_bytes().chunks(1))),
+            printed(&fold(events.clone()))
+        );
     }
 }
 
@@ -64,7 +96,10 @@ fn a_stream_that_comes_a_byte_at_a_time_gives_the_same_turn() {
 fn a_stream_cut_at_any_byte_of_its_last_event_is_not_completed() {
     for (framing, body) in bodies(&[completed()]) {
         for cut in 0..body.len() {
-            assert_ne!(read(framing, [&body.as_bytes()[..cut]]).state, State::Completed);
+            assert_ne!(
+                read(framing, [&body.as_bytes()[..cut]]).state,
+                State::Completed
+            );
         }
     }
 }

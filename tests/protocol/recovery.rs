@@ -11,11 +11,18 @@ use crate::dialects::card_for;
 use crate::support::events::*;
 use crate::support::{Reply, Request, Server, assert_mentions};
 
-const DIALECTS: [(&str, &str); 4] =
-    [("0.3", "JSONRPC"), ("0.3", "HTTP+JSON"), ("1.0", "JSONRPC"), ("1.0", "HTTP+JSON")];
+const DIALECTS: [(&str, &str); 4] = [
+    ("0.3", "JSONRPC"),
+    ("0.3", "HTTP+JSON"),
+    ("1.0", "JSONRPC"),
+    ("1.0", "HTTP+JSON"),
+];
 
 fn route(request: &Request) -> String {
-    request.json()["method"].as_str().map_or_else(|| format!("{} {}", request.method, request.target), String::from)
+    request.json()["method"].as_str().map_or_else(
+        || format!("{} {}", request.method, request.target),
+        String::from,
+    )
 }
 
 fn snapshot(state: &str, words: &str) -> Reply {
@@ -33,7 +40,12 @@ fn not_found() -> Reply {
 /// An agent that answers its calls with `replies` in order, whatever they are.
 fn agent(card: Value, replies: impl IntoIterator<Item = Reply>) -> Server {
     let (replies, next) = (Vec::from_iter(replies), AtomicUsize::new(0));
-    Server::with_card(card, move |_| replies.get(next.fetch_add(1, SeqCst)).cloned().unwrap_or_else(not_found))
+    Server::with_card(card, move |_| {
+        replies
+            .get(next.fetch_add(1, SeqCst))
+            .cloned()
+            .unwrap_or_else(not_found)
+    })
 }
 
 fn rpc_agent(replies: impl IntoIterator<Item = Reply>) -> Server {
@@ -44,8 +56,18 @@ fn rpc_agent(replies: impl IntoIterator<Item = Reply>) -> Server {
 fn recovers(agent: &Server) {
     let chat = Chat::with(&agent.origin());
     let turn = chat.ask("q");
-    assert_eq!((turn.state, turn.text(), error(&turn)), (State::Completed, "partial".into(), String::new()));
-    assert_eq!((chat.turns()[0].text(), turn.steps.len(), agent.questions().len()), (turn.text(), 1, 1));
+    assert_eq!(
+        (turn.state, turn.text(), error(&turn)),
+        (State::Completed, "partial".into(), String::new())
+    );
+    assert_eq!(
+        (
+            chat.turns()[0].text(),
+            turn.steps.len(),
+            agent.questions().len()
+        ),
+        (turn.text(), 1, 1)
+    );
 }
 
 #[test]
@@ -59,42 +81,83 @@ fn a_cut_stream_is_subscribed_to_again_in_each_dialect() {
     for ((version, binding), [get, subscribe]) in DIALECTS.into_iter().zip(routes) {
         // The subscription misses a chunk, which only the last snapshot has.
         let rest = Reply::sse([append("a", [text("al")]), completed()]);
-        let replies = [begun().cut(), snapshot("working", "part"), rest, snapshot("completed", "partial")];
+        let replies = [
+            begun().cut(),
+            snapshot("working", "part"),
+            rest,
+            snapshot("completed", "partial"),
+        ];
         let agent = agent(card_for(version, binding), replies);
         recovers(&agent);
-        assert_eq!(Vec::from_iter(agent.requests()[2..].iter().map(route)), [get, subscribe, get]);
+        assert_eq!(
+            Vec::from_iter(agent.requests()[2..].iter().map(route)),
+            [get, subscribe, get]
+        );
     }
 }
 
 #[test]
 fn a_subscription_that_is_refused_or_hangs_falls_back_to_the_task() {
-    for subscription in [not_found(), Reply::sse([]), Reply::sse([]).bytes(": ping\n\n").stall(), begun().stall()] {
-        recovers(&rpc_agent([begun(), snapshot("working", "par"), subscription, snapshot("completed", "partial")]));
+    for subscription in [
+        not_found(),
+        Reply::sse([]),
+        Reply::sse([]).bytes(": ping\n\n").stall(),
+        begun().stall(),
+    ] {
+        recovers(&rpc_agent([
+            begun(),
+            snapshot("working", "par"),
+            subscription,
+            snapshot("completed", "partial"),
+        ]));
     }
 }
 
 #[test]
 fn an_event_that_was_cut_in_half_is_made_good_by_the_task() {
-    recovers(&rpc_agent([begun().bytes("data: {\"artifactUp"), snapshot("completed", "partial")]));
+    recovers(&rpc_agent([
+        begun().bytes("data: {\"artifactUp"),
+        snapshot("completed", "partial"),
+    ]));
 }
 
 #[test]
 fn a_network_that_comes_back_is_waited_for() {
-    recovers(&rpc_agent([begun().cut(), Reply::hang_up(), Reply::error(503, ""), snapshot("completed", "partial")]));
+    recovers(&rpc_agent([
+        begun().cut(),
+        Reply::hang_up(),
+        Reply::error(503, ""),
+        snapshot("completed", "partial"),
+    ]));
 }
 
 #[test]
 fn a_task_that_was_returned_unfinished_is_polled_and_saved_only_when_it_changes() {
     let working = snapshot("working", "par");
     let opening = Reply::json(task("submitted", []));
-    let agent = rpc_agent([opening, working.clone(), working, snapshot("completed", "partial")]);
-    let chat = Chat { streaming: false, ..Chat::with(&agent.origin()) };
+    let agent = rpc_agent([
+        opening,
+        working.clone(),
+        working,
+        snapshot("completed", "partial"),
+    ]);
+    let chat = Chat {
+        streaming: false,
+        ..Chat::with(&agent.origin())
+    };
     assert_eq!(chat.ask("q").text(), "partial");
     assert_eq!(
         Vec::from_iter(agent.requests()[1..].iter().map(route)),
         ["SendMessage", "GetTask", "GetTask", "GetTask"]
     );
-    assert_eq!(chat.runtime.block_on(chat.workspace.logs(&chat.context.id, 0..1)).unwrap()[0].records.len(), 3);
+    assert_eq!(
+        chat.runtime
+            .block_on(chat.workspace.logs(&chat.context.id, 0..1))
+            .unwrap()[0]
+            .records
+            .len(),
+        3
+    );
 }
 
 #[test]
@@ -102,12 +165,18 @@ fn an_interrupted_turn_is_taken_up_after_a_restart() {
     let agent = rpc_agent([begun().cut(), not_found(), snapshot("completed", "partial")]);
     let mut chat = Chat::with(&agent.origin());
     let turn = chat.ask("q");
-    assert_eq!((turn.state, turn.text().as_str(), turn.is_resumable), (State::Interrupted, "par", true));
+    assert_eq!(
+        (turn.state, turn.text().as_str(), turn.is_resumable),
+        (State::Interrupted, "par", true)
+    );
     assert_mentions(&error(&turn), &["Task not found", "not sent again"]);
     chat.restart();
     chat.run(Start::Resume(0), |_, _| {});
     let [turn] = &chat.turns()[..] else { panic!() };
-    assert_eq!((turn.state, turn.text().as_str(), agent.questions().len()), (State::Completed, "partial", 1));
+    assert_eq!(
+        (turn.state, turn.text().as_str(), agent.questions().len()),
+        (State::Completed, "partial", 1)
+    );
 }
 
 #[cfg(unix)]
@@ -119,28 +188,49 @@ fn a_turn_whose_process_was_killed_is_taken_up() {
     assert!(chat.turns()[0].is_resumable);
     chat.run(Start::Resume(0), |_, _| {});
     let [turn] = &chat.turns()[..] else { panic!() };
-    assert_eq!((turn.state, turn.text().as_str(), agent.questions().len()), (State::Completed, "partial", 1));
+    assert_eq!(
+        (turn.state, turn.text().as_str(), agent.questions().len()),
+        (State::Completed, "partial", 1)
+    );
 }
 
 #[test]
 fn stopping_cancels_on_the_server_and_says_what_became_of_the_task() {
     let cases = [
         ("tasks/cancel", snapshot("canceled", "par"), "has cancelled"),
-        ("POST /a2a/v1/tasks/t1:cancel", snapshot("working", "par"), "may still be running"),
+        (
+            "POST /a2a/v1/tasks/t1:cancel",
+            snapshot("working", "par"),
+            "may still be running",
+        ),
         ("CancelTask", not_found(), "may still be running"),
-        ("POST /a2a/acme/tasks/t1:cancel", snapshot("completed", "par"), "its end already"),
+        (
+            "POST /a2a/acme/tasks/t1:cancel",
+            snapshot("completed", "par"),
+            "its end already",
+        ),
     ];
     for ((version, binding), (cancel, reply, note)) in DIALECTS.into_iter().zip(cases) {
         let agent = agent(card_for(version, binding), [begun().stall(), reply]);
-        let turn = Chat::with(&agent.origin()).ask_and("q", |turn| turn.text() == "par", |stop| stop.cancel());
-        assert_eq!((turn.state, route(&agent.requests()[2]).as_str()), (State::Cancelled, cancel));
+        let turn = Chat::with(&agent.origin()).ask_and(
+            "q",
+            |turn| turn.text() == "par",
+            |stop| stop.cancel(),
+        );
+        assert_eq!(
+            (turn.state, route(&agent.requests()[2]).as_str()),
+            (State::Cancelled, cancel)
+        );
         assert_mentions(&error(&turn), &[note]);
     }
 }
 
 #[test]
 fn a_task_id_stays_one_segment_of_the_path() {
-    let odd = with(status("working", []), json!({ "statusUpdate": { "taskId": "../a/b?c" } }));
+    let odd = with(
+        status("working", []),
+        json!({ "statusUpdate": { "taskId": "../a/b?c" } }),
+    );
     let agent = agent(card_for("0.3", "HTTP+JSON"), [Reply::sse([odd])]);
     Chat::with(&agent.origin()).ask("q");
     assert_eq!(agent.requests()[2].target, "/a2a/v1/tasks/..%2Fa%2Fb%3Fc");

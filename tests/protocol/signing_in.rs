@@ -16,12 +16,19 @@ fn done() -> Reply {
 }
 
 fn secured(schemes: Value, security: Value) -> Server {
-    Server::with_card(with(card(), json!({ "securitySchemes": schemes, "security": security })), |_| done())
+    Server::with_card(
+        with(
+            card(),
+            json!({ "securitySchemes": schemes, "security": security }),
+        ),
+        |_| done(),
+    )
 }
 
 /// Every part of a request that could carry a credential.
 fn credentials(request: &Request) -> String {
-    let headers = ["authorization", "x-key", "cookie"].map(|name| Some(format!("{name}: {}", request.header(name)?)));
+    let headers = ["authorization", "x-key", "cookie"]
+        .map(|name| Some(format!("{name}: {}", request.header(name)?)));
     let query = request.parameter("k").map(|key| format!("?k={key}"));
     Vec::from_iter(headers.into_iter().chain([query]).flatten()).join("; ")
 }
@@ -37,19 +44,45 @@ fn api_key(location: &str, name: &str) -> Value {
 
 #[test]
 fn each_scheme_puts_its_secret_where_the_card_says() {
-    let (key, basic) = ("api_key = { command = 'echo a&b' }", "username = 'u'\npassword = { command = 'echo p' }");
+    let (key, basic) = (
+        "api_key = { command = 'echo a&b' }",
+        "username = 'u'\npassword = { command = 'echo p' }",
+    );
     let cases = [
         (api_key("header", "X-Key"), key, "x-key: a&b"),
         (api_key("query", "k"), key, "?k=a&b"),
-        (json!({ "apiKeySecurityScheme": { "location": "cookie", "name": "k" } }), key, "cookie: k=a&b"),
-        (json!({ "httpAuthSecurityScheme": { "scheme": "Bearer" } }), TOKEN, "authorization: Bearer a-long-secret"),
-        (json!({ "type": "http", "scheme": "Token" }), TOKEN, "authorization: token a-long-secret"),
-        (json!({ "type": "http", "scheme": "basic" }), basic, "authorization: Basic dTpw"),
-        (json!({ "type": "oauth2", "flows": {} }), TOKEN, "authorization: Bearer a-long-secret"),
+        (
+            json!({ "apiKeySecurityScheme": { "location": "cookie", "name": "k" } }),
+            key,
+            "cookie: k=a&b",
+        ),
+        (
+            json!({ "httpAuthSecurityScheme": { "scheme": "Bearer" } }),
+            TOKEN,
+            "authorization: Bearer a-long-secret",
+        ),
+        (
+            json!({ "type": "http", "scheme": "Token" }),
+            TOKEN,
+            "authorization: token a-long-secret",
+        ),
+        (
+            json!({ "type": "http", "scheme": "basic" }),
+            basic,
+            "authorization: Basic dTpw",
+        ),
+        (
+            json!({ "type": "oauth2", "flows": {} }),
+            TOKEN,
+            "authorization: Bearer a-long-secret",
+        ),
     ];
     for (scheme, options, expected) in cases {
         let agent = secured(json!({ "s": scheme }), json!([{ "s": [] }]));
-        assert_eq!(Chat::saved(&agent.origin(), options).ask("q").state, State::Completed);
+        assert_eq!(
+            Chat::saved(&agent.origin(), options).ask("q").state,
+            State::Completed
+        );
         assert_eq!(credentials(&agent.questions()[0]), expected);
     }
 }
@@ -60,19 +93,37 @@ fn the_first_requirement_that_can_be_met_is_met_whole() {
         "tls": { "type": "mutualTLS" }, "key": api_key("header", "X-Key"), "jwt": { "type": "http", "scheme": "bearer" }
     });
     let agent = secured(schemes, json!([{ "tls": [] }, { "key": [], "jwt": [] }]));
-    Chat::saved(&agent.origin(), &format!("{TOKEN}\napi_key = {{ command = 'echo k' }}")).ask("q");
-    assert_eq!(credentials(&agent.questions()[0]), "authorization: Bearer a-long-secret; x-key: k");
+    Chat::saved(
+        &agent.origin(),
+        &format!("{TOKEN}\napi_key = {{ command = 'echo k' }}"),
+    )
+    .ask("q");
+    assert_eq!(
+        credentials(&agent.questions()[0]),
+        "authorization: Bearer a-long-secret; x-key: k"
+    );
 }
 
 #[test]
 fn a_secret_comes_from_the_environment_and_askgrid_token_wins() {
     let agent = Server::agent(done());
     let home = home_with(&agent.address(), "token = { env = 'SALES_TOKEN' }");
-    assert_mentions(&home.run(&["ask", "q"]).exits(2).stderr, &["SALES_TOKEN is not set"]);
+    assert_mentions(
+        &home.run(&["ask", "q"]).exits(2).stderr,
+        &["SALES_TOKEN is not set"],
+    );
     Output::of(home.command(&["ask", "q"]).env("SALES_TOKEN", "saved\n")).exits(0);
-    Output::of(home.command(&["ask", "q"]).env("SALES_TOKEN", "saved").env("ASKGRID_TOKEN", "given")).exits(0);
+    Output::of(
+        home.command(&["ask", "q"])
+            .env("SALES_TOKEN", "saved")
+            .env("ASKGRID_TOKEN", "given"),
+    )
+    .exits(0);
     let sent = Vec::from_iter(agent.questions().iter().map(credentials));
-    assert_eq!(sent, ["authorization: Bearer saved", "authorization: Bearer given"]);
+    assert_eq!(
+        sent,
+        ["authorization: Bearer saved", "authorization: Bearer given"]
+    );
 }
 
 // Only here can the browser be replaced by a script on the PATH.
@@ -83,8 +134,16 @@ fn a_pasted_secret_is_kept_in_an_owner_only_file() {
     let implicit = json!({ "type": "oauth2", "flows": { "implicit": { "authorizationUrl": "https://id.example/a" } } });
     let cases = [
         (api_key("header", "X-Key"), "k\n", "x-key: k"),
-        (json!({ "type": "http", "scheme": "basic" }), "u\r\np\r\n", "authorization: Basic dTpw"),
-        (implicit, "client\nhttps://app.example/#state=1&access_token=t\n", "authorization: Bearer t"),
+        (
+            json!({ "type": "http", "scheme": "basic" }),
+            "u\r\np\r\n",
+            "authorization: Basic dTpw",
+        ),
+        (
+            implicit,
+            "client\nhttps://app.example/#state=1&access_token=t\n",
+            "authorization: Bearer t",
+        ),
     ];
     for (scheme, typed, expected) in cases {
         let agent = secured(json!({ "s": scheme }), json!([]));
@@ -93,15 +152,31 @@ fn a_pasted_secret_is_kept_in_an_owner_only_file() {
         log_in(&home, "sales", typed).exits(0);
         home.run(&["ask", "q"]).exits(0);
         assert_eq!(credentials(&agent.questions()[0]), expected);
-        assert_eq!(home.path().join("tokens.json").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+        assert_eq!(
+            home.path()
+                .join("tokens.json")
+                .metadata()
+                .unwrap()
+                .permissions()
+                .mode()
+                & 0o777,
+            0o600
+        );
     }
 }
 
 /// A chat whose token command prints `t1`, then `t2`, and so on.
 fn with_counting_token(agent: &Server) -> Chat {
     let mut chat = Chat::with(&agent.address());
-    let script = chat.home.script("mint", "echo >> \"$0.count\"; echo t$(($(wc -l < \"$0.count\")))");
-    let settings = format!("{}token = {{ command = '{}' }}", chat.home.read("config.toml"), script.display());
+    let script = chat.home.script(
+        "mint",
+        "echo >> \"$0.count\"; echo t$(($(wc -l < \"$0.count\")))",
+    );
+    let settings = format!(
+        "{}token = {{ command = '{}' }}",
+        chat.home.read("config.toml"),
+        script.display()
+    );
     chat.home.write("config.toml", settings);
     chat.restart();
     chat
@@ -113,17 +188,34 @@ fn a_token_that_expires_between_turns_is_renewed_once() {
     let agent = Server::in_turn([done(), expired.clone(), done(), expired]);
     let chat = with_counting_token(&agent);
     let states = ["one", "two", "three"].map(|text| chat.ask(text).state);
-    assert_eq!(states, [State::Completed, State::Completed, State::AuthRequired]);
-    let sent = Vec::from_iter(agent.questions().iter().map(|request| credentials(request).split_off(22)));
+    assert_eq!(
+        states,
+        [State::Completed, State::Completed, State::AuthRequired]
+    );
+    let sent = Vec::from_iter(
+        agent
+            .questions()
+            .iter()
+            .map(|request| credentials(request).split_off(22)),
+    );
     assert_eq!(sent, ["t1", "t1", "t2", "t2", "t3"]);
     assert_eq!(chat.turns()[2].question.text, "three");
-    assert_mentions(&error(&chat.turns()[2]), &["`token`", "askgrid agents login sales"]);
+    assert_mentions(
+        &error(&chat.turns()[2]),
+        &["`token`", "askgrid agents login sales"],
+    );
 }
 
 #[test]
 fn a_401_inside_an_answer_does_not_send_the_question_again() {
     let agent = Server::agent(Reply::array([json!({ "error": { "code": 401 } })]));
-    assert_eq!((with_counting_token(&agent).ask("q").state, agent.questions().len()), (State::AuthRequired, 1));
+    assert_eq!(
+        (
+            with_counting_token(&agent).ask("q").state,
+            agent.questions().len()
+        ),
+        (State::AuthRequired, 1)
+    );
 }
 
 /// A server that grants `t1`, `t2` and so on for `seconds` each, and an agent whose card names it.
@@ -134,19 +226,31 @@ fn with_issuer(seconds: u32) -> (Server, Server) {
         Reply::json(json!({ "access_token": token, "token_type": "Bearer", "expires_in": seconds }))
     });
     let scheme = json!({ "type": "oauth2", "flows": { "clientCredentials": { "tokenUrl": issuer.origin() } } });
-    (issuer, secured(json!({ "s": scheme }), json!([{ "s": ["read"] }])))
+    (
+        issuer,
+        secured(json!({ "s": scheme }), json!([{ "s": ["read"] }])),
+    )
 }
 
 #[test]
 fn a_token_is_renewed_before_it_expires_and_once_for_turns_that_run_together() {
     for (seconds, expected) in [(10, ["t1", "t2"]), (3600, ["t1", "t1"])] {
         let (issuer, agent) = with_issuer(seconds);
-        let options = format!("client_secret = {{ command = 'echo s' }}\ntrust = ['{}']", issuer.origin());
+        let options = format!(
+            "client_secret = {{ command = 'echo s' }}\ntrust = ['{}']",
+            issuer.origin()
+        );
         let chat = Chat::saved(&agent.origin(), &options);
         let ours = chat.workspace.agent(&chat.context.agent).unwrap();
         let link = chat.runtime.block_on(ours.link()).unwrap();
-        let proofs = chat.runtime.block_on(futures_util::future::join_all([ours.proof(&link), ours.proof(&link)]));
-        assert_eq!(Vec::from_iter(proofs.into_iter().flat_map(|proof| proof.unwrap().secrets)), expected);
+        let proofs = chat.runtime.block_on(futures_util::future::join_all([
+            ours.proof(&link),
+            ours.proof(&link),
+        ]));
+        assert_eq!(
+            Vec::from_iter(proofs.into_iter().flat_map(|proof| proof.unwrap().secrets)),
+            expected
+        );
     }
 }
 
@@ -154,15 +258,28 @@ fn a_token_is_renewed_before_it_expires_and_once_for_turns_that_run_together() {
 fn a_client_secret_goes_only_to_a_trusted_server_and_each_client_has_its_own_token() {
     let (issuer, agent) = with_issuer(3600);
     let client = |id| format!("client_id = '{id}'\nclient_secret = {{ command = 'echo s' }}\n");
-    let other = format!("[agents.other]\naddress = '{}'\n{}", agent.origin(), client("b"));
+    let other = format!(
+        "[agents.other]\naddress = '{}'\n{}",
+        agent.origin(),
+        client("b")
+    );
     let home = home_with(&agent.origin(), &(client("a") + &other));
-    assert_mentions(&home.run(&["ask", "q"]).exits(2).stderr, &[&format!("--trust {}", issuer.origin())]);
+    assert_mentions(
+        &home.run(&["ask", "q"]).exits(2).stderr,
+        &[&format!("--trust {}", issuer.origin())],
+    );
     assert!(issuer.requests().is_empty());
     for name in ["sales", "other", "sales"] {
-        home.run(&["ask", "--agent", name, "--trust", &issuer.origin(), "q"]).exits(0);
+        home.run(&["ask", "--agent", name, "--trust", &issuer.origin(), "q"])
+            .exits(0);
     }
     assert_eq!(
-        Vec::from_iter(agent.questions().iter().map(|sent| credentials(sent).split_off(22))),
+        Vec::from_iter(
+            agent
+                .questions()
+                .iter()
+                .map(|sent| credentials(sent).split_off(22))
+        ),
         ["t1", "t2", "t1"]
     );
     assert_eq!(issuer.requests()[0].parameter("scope").unwrap(), "read");
@@ -173,7 +290,10 @@ fn a_sign_in_server_that_is_down_is_no_reason_to_sign_in_again() {
     let issuer = Server::new(|_| Reply::hang_up());
     let scheme = json!({ "type": "oauth2", "flows": { "clientCredentials": { "tokenUrl": issuer.origin() } } });
     let agent = secured(json!({ "s": scheme }), json!([]));
-    let options = format!("client_secret = {{ command = 'echo s' }}\ntrust = ['{}']", issuer.origin());
+    let options = format!(
+        "client_secret = {{ command = 'echo s' }}\ntrust = ['{}']",
+        issuer.origin()
+    );
     let turn = Chat::saved(&agent.origin(), &options).ask("q");
     assert_eq!(turn.state, State::Failed);
     assert_mentions(&error(&turn), &["Check your network"]);
@@ -181,11 +301,14 @@ fn a_sign_in_server_that_is_down_is_no_reason_to_sign_in_again() {
 
 #[test]
 fn a_spent_token_gives_way_to_a_scheme_that_works() {
-    let schemes = json!({ "sso": { "type": "oauth2", "flows": {} }, "key": api_key("header", "X-Key") });
+    let schemes =
+        json!({ "sso": { "type": "oauth2", "flows": {} }, "key": api_key("header", "X-Key") });
     let agent = secured(schemes, json!([{ "sso": [] }, { "key": [] }]));
     let chat = Chat::saved(&agent.origin(), "api_key = { command = 'echo k' }");
-    chat.home
-        .write("tokens.json", json!({ agent.origin(): { "sso": { "secret": "old", "expires_at": 1 } } }).to_string());
+    chat.home.write(
+        "tokens.json",
+        json!({ agent.origin(): { "sso": { "secret": "old", "expires_at": 1 } } }).to_string(),
+    );
     chat.ask("q");
     assert_eq!(credentials(&agent.questions()[0]), "x-key: k");
 }
@@ -194,8 +317,13 @@ fn a_spent_token_gives_way_to_a_scheme_that_works() {
 fn a_code_from_one_server_goes_to_another_only_with_consent() {
     let (shown, other) = (Server::agent(done()), Server::agent(done()));
     let flows = json!({ "deviceCode": { "deviceAuthorizationUrl": shown.origin(), "tokenUrl": other.origin() } });
-    let agent = secured(json!({ "s": { "type": "oauth2", "flows": flows } }), json!([]));
-    let output = home_with(&agent.origin(), "client_id = 'c'").run(&["agents", "login", "sales"]).exits(1);
+    let agent = secured(
+        json!({ "s": { "type": "oauth2", "flows": flows } }),
+        json!([]),
+    );
+    let output = home_with(&agent.origin(), "client_id = 'c'")
+        .run(&["agents", "login", "sales"])
+        .exits(1);
     assert_mentions(&output.stderr, &[&other.origin(), "Nothing was sent"]);
     assert!(shown.requests().is_empty() && other.requests().is_empty());
 }
@@ -205,10 +333,23 @@ fn credentials_follow_a_card_to_another_origin_only_with_consent() {
     let other = Server::new(|_| done());
     let agent = Server::with_card(with(card(), json!({ "url": other.origin() })), |_| done());
     let turn = Chat::saved(&agent.origin(), TOKEN).ask("q");
-    assert_eq!((&turn.failure.as_ref().unwrap().fault, other.requests().len()), (&Fault::Consent(other.origin()), 0));
+    assert_eq!(
+        (
+            &turn.failure.as_ref().unwrap().fault,
+            other.requests().len()
+        ),
+        (&Fault::Consent(other.origin()), 0)
+    );
     Chat::with(&agent.origin()).ask("q");
-    Chat::saved(&agent.origin(), &format!("{TOKEN}\ntrust = ['{}']", other.origin())).ask("q");
-    assert_eq!(Vec::from_iter(other.requests().iter().map(credentials)), ["", "authorization: Bearer a-long-secret"]);
+    Chat::saved(
+        &agent.origin(),
+        &format!("{TOKEN}\ntrust = ['{}']", other.origin()),
+    )
+    .ask("q");
+    assert_eq!(
+        Vec::from_iter(other.requests().iter().map(credentials)),
+        ["", "authorization: Bearer a-long-secret"]
+    );
 }
 
 #[test]
@@ -217,16 +358,31 @@ fn a_redirect_takes_credentials_along_only_within_the_origin() {
     let other = Server::agent(done());
     let (questions, cards) = (other.origin() + "/ask", other.origin() + "/v1/card");
     let agent = Server::agent(Reply::redirect(&questions));
-    assert_mentions(&error(&Chat::saved(&agent.address(), &options).ask("q")), &[&questions, "another origin"]);
+    assert_mentions(
+        &error(&Chat::saved(&agent.address(), &options).ask("q")),
+        &[&questions, "another origin"],
+    );
     assert!(other.requests().is_empty());
 
     let moved = Server::new(move |_| Reply::redirect(&cards));
-    assert_mentions(&error(&Chat::saved(&moved.origin(), &options).ask("q")), &["--trust"]);
-    assert_eq!(Vec::from_iter(other.requests().iter().map(credentials)), [""]);
+    assert_mentions(
+        &error(&Chat::saved(&moved.origin(), &options).ask("q")),
+        &["--trust"],
+    );
+    assert_eq!(
+        Vec::from_iter(other.requests().iter().map(credentials)),
+        [""]
+    );
 
     let agent = Server::in_turn([Reply::redirect("/moved"), done()]);
-    assert_eq!(Chat::saved(&agent.address(), &options).ask("q").state, State::Completed);
-    assert_eq!(credentials(&agent.questions()[1]), "authorization: Bearer a-long-secret; x-key: k");
+    assert_eq!(
+        Chat::saved(&agent.address(), &options).ask("q").state,
+        State::Completed
+    );
+    assert_eq!(
+        credentials(&agent.questions()[1]),
+        "authorization: Bearer a-long-secret; x-key: k"
+    );
 }
 
 #[test]
@@ -234,8 +390,13 @@ fn a_linked_file_gets_credentials_only_at_the_agents_origin() {
     let (agent, other) = (Server::agent(done()), Server::agent(done()));
     let chat = Chat::saved(&agent.address(), TOKEN);
     let ours = chat.workspace.agent(&chat.context.agent).unwrap();
-    for (server, expected) in [(&agent, "authorization: Bearer a-long-secret"), (&other, "")] {
-        chat.runtime.block_on(ours.download(&format!("{}/a.csv", server.origin()))).unwrap();
+    for (server, expected) in [
+        (&agent, "authorization: Bearer a-long-secret"),
+        (&other, ""),
+    ] {
+        chat.runtime
+            .block_on(ours.download(&format!("{}/a.csv", server.origin())))
+            .unwrap();
         assert_eq!(credentials(&server.requests().pop().unwrap()), expected);
     }
 }
@@ -243,12 +404,20 @@ fn a_linked_file_gets_credentials_only_at_the_agents_origin() {
 #[test]
 fn a_download_that_is_handed_on_to_another_origin_goes_without_credentials() {
     let store = Server::new(|_| Reply::new(200, "text/csv").bytes("a"));
-    let agent = Server::agent(Reply::redirect(&format!("{}/a.csv?signature=s", store.origin())));
+    let agent = Server::agent(Reply::redirect(&format!(
+        "{}/a.csv?signature=s",
+        store.origin()
+    )));
     let chat = Chat::saved(&agent.address(), TOKEN);
     let ours = chat.workspace.agent(&chat.context.agent).unwrap();
-    chat.runtime.block_on(ours.download(&format!("{}/a.csv", agent.origin()))).unwrap();
+    chat.runtime
+        .block_on(ours.download(&format!("{}/a.csv", agent.origin())))
+        .unwrap();
     let request = store.requests().remove(0);
-    assert_eq!((credentials(&request), request.target), (String::new(), "/a.csv?signature=s".into()));
+    assert_eq!(
+        (credentials(&request), request.target),
+        (String::new(), "/a.csv?signature=s".into())
+    );
 }
 
 #[test]
@@ -261,13 +430,31 @@ fn a_proxy_is_used_and_credentials_never_cross_it_as_plain_http() {
     assert_mentions(&error(&turn), &["not sent over plain HTTP"]);
     assert!(proxy.requests().is_empty());
 
-    assert_eq!(Chat::saved(&remote, &setting).ask("q").state, State::Completed);
-    Output::of(Home::new().command(&["ask", "--agent", &remote, "q"]).env("HTTP_PROXY", proxy.origin())).exits(0);
-    assert_eq!(proxy.requests().iter().filter(|request| request.target.starts_with(&remote)).count(), 4);
+    assert_eq!(
+        Chat::saved(&remote, &setting).ask("q").state,
+        State::Completed
+    );
+    Output::of(
+        Home::new()
+            .command(&["ask", "--agent", &remote, "q"])
+            .env("HTTP_PROXY", proxy.origin()),
+    )
+    .exits(0);
+    assert_eq!(
+        proxy
+            .requests()
+            .iter()
+            .filter(|request| request.target.starts_with(&remote))
+            .count(),
+        4
+    );
 
     let (local, before) = (Server::agent(done()), proxy.requests().len());
     Chat::saved(&local.address(), &format!("{setting}\n{TOKEN}")).ask("q");
-    assert_eq!((local.questions().len(), proxy.requests().len()), (1, before));
+    assert_eq!(
+        (local.questions().len(), proxy.requests().len()),
+        (1, before)
+    );
 }
 
 #[test]
@@ -285,12 +472,21 @@ fn a_secret_that_the_agent_echoes_is_not_saved() {
 
 #[test]
 fn a_wrong_token_is_caught_at_once_where_there_is_an_extended_card() {
-    let card = with(card(), json!({ "preferredTransport": "JSONRPC", "supportsAuthenticatedExtendedCard": true }));
+    let card = with(
+        card(),
+        json!({ "preferredTransport": "JSONRPC", "supportsAuthenticatedExtendedCard": true }),
+    );
     let agent = Server::with_card(card, |_| Reply::error(401, "Wrong token"));
     let home = home_with(&agent.origin(), "");
     assert_mentions(&log_in(&home, "sales", "wrong\n").exits(3).stderr, &["401"]);
-    assert_mentions(&home.run(&["doctor"]).exits(3).stdout, &["✗ credentials", "401"]);
-    assert_mentions(&home.run(&["agents", "remove", "sales"]).exits(0).stderr, &["signed out"]);
+    assert_mentions(
+        &home.run(&["doctor"]).exits(3).stdout,
+        &["✗ credentials", "401"],
+    );
+    assert_mentions(
+        &home.run(&["agents", "remove", "sales"]).exits(0).stderr,
+        &["signed out"],
+    );
     assert!(agent.questions().is_empty() && !home.read("tokens.json").contains("wrong"));
 }
 
@@ -298,11 +494,18 @@ fn a_wrong_token_is_caught_at_once_where_there_is_an_extended_card() {
 fn removing_an_agent_keeps_the_token_that_another_uses() {
     let agent = Server::agent(done());
     let home = home_with(&agent.origin(), "");
-    home.run(&["agents", "add", "stock", &agent.address()]).exits(0);
+    home.run(&["agents", "add", "stock", &agent.address()])
+        .exits(0);
     log_in(&home, "stock", "shared-token\n").exits(0);
 
     home.run(&["agents", "remove", "sales"]).exits(0);
     home.run(&["ask", "--agent", "stock", "q"]).exits(0);
-    assert_mentions(&credentials(&agent.questions()[0]), &["Bearer shared-token"]);
-    assert_mentions(&home.run(&["agents", "remove", "stock"]).exits(0).stderr, &["signed out"]);
+    assert_mentions(
+        &credentials(&agent.questions()[0]),
+        &["Bearer shared-token"],
+    );
+    assert_mentions(
+        &home.run(&["agents", "remove", "stock"]).exits(0).stderr,
+        &["signed out"],
+    );
 }

@@ -11,11 +11,21 @@ use crate::support::{Gate, Reply, Server, assert_mentions, wait_until};
 
 #[test]
 fn each_event_shows_before_the_next_is_sent() {
-    for reply in [Reply::array([answer("First.")]), Reply::sse([answer("First.")])] {
+    for reply in [
+        Reply::array([answer("First.")]),
+        Reply::sse([answer("First.")]),
+    ] {
         let gate = Gate::default();
         let agent = Server::agent(reply.wait(&gate).events([answer("Second."), completed()]));
-        let turn = Chat::with(&agent.address()).ask_and("q", |turn| turn.text() == "First.", |_| gate.open());
-        assert_eq!((turn.state, turn.text().as_str()), (State::Completed, "First.\n\nSecond."));
+        let turn = Chat::with(&agent.address()).ask_and(
+            "q",
+            |turn| turn.text() == "First.",
+            |_| gate.open(),
+        );
+        assert_eq!(
+            (turn.state, turn.text().as_str()),
+            (State::Completed, "First.\n\nSecond.")
+        );
     }
 }
 
@@ -31,7 +41,11 @@ fn server_sent_events_are_read_however_they_are_spelt() {
     for body in bodies {
         let agent = Server::agent(Reply::new(200, "Text/Event-Stream; charset=utf-8").bytes(&body));
         let turn = Chat::with(&agent.address()).ask("q");
-        assert_eq!((turn.state, turn.text().as_str()), (State::Completed, "Olá"), "{body}");
+        assert_eq!(
+            (turn.state, turn.text().as_str()),
+            (State::Completed, "Olá"),
+            "{body}"
+        );
     }
 }
 
@@ -39,7 +53,11 @@ fn server_sent_events_are_read_however_they_are_spelt() {
 fn an_event_of_two_megabytes_in_small_writes_arrives_whole() {
     let words = "word ".repeat(400_000) + "end";
     let body = format!("data: {}\n\ndata: {}\n\n", answer(&words), completed());
-    let agent = Server::agent(body.as_bytes().chunks(1024).fold(Reply::sse([]), Reply::bytes));
+    let agent = Server::agent(
+        body.as_bytes()
+            .chunks(1024)
+            .fold(Reply::sse([]), Reply::bytes),
+    );
     let turn = Chat::with(&agent.address()).ask("q");
     assert!(turn.state == State::Completed && turn.text() == words);
 }
@@ -47,14 +65,22 @@ fn an_event_of_two_megabytes_in_small_writes_arrives_whole() {
 #[test]
 fn ninety_seconds_of_silence_are_waited_through() {
     let gate = Gate::default();
-    let agent = Server::agent(Reply::sse([thought("Thinking", "")]).wait(&gate).events([answer("42"), completed()]));
+    let agent = Server::agent(
+        Reply::sse([thought("Thinking", "")])
+            .wait(&gate)
+            .events([answer("42"), completed()]),
+    );
     let later = async move {
         tokio::time::pause();
         tokio::time::advance(Duration::from_secs(90)).await;
         tokio::time::resume();
         gate.open();
     };
-    let turn = Chat::with(&agent.address()).ask_and("q", |turn| !turn.steps.is_empty(), |_| _ = tokio::spawn(later));
+    let turn = Chat::with(&agent.address()).ask_and(
+        "q",
+        |turn| !turn.steps.is_empty(),
+        |_| _ = tokio::spawn(later),
+    );
     assert_eq!((turn.state, turn.text().as_str()), (State::Completed, "42"));
     assert!(turn.elapsed >= Duration::from_secs(90));
 }
@@ -62,7 +88,10 @@ fn ninety_seconds_of_silence_are_waited_through() {
 #[test]
 fn a_turn_ends_with_its_task_even_if_the_connection_stays_open() {
     let agent = Server::agent(Reply::sse([answer("42"), completed()]).stall());
-    assert_eq!(Chat::with(&agent.address()).ask("q").state, State::Completed);
+    assert_eq!(
+        Chat::with(&agent.address()).ask("q").state,
+        State::Completed
+    );
 }
 
 #[test]
@@ -70,21 +99,35 @@ fn stopping_a_google_turn_closes_the_connection_and_says_that_the_query_may_run_
     let agent = Server::agent(Reply::array([answer("So far")]).stall());
     let chat = Chat::with(&agent.address());
     let turn = chat.ask_and("q", |turn| !turn.blocks.is_empty(), |stop| stop.cancel());
-    assert_eq!((turn.state, turn.text().as_str()), (State::Cancelled, "So far"));
+    assert_eq!(
+        (turn.state, turn.text().as_str()),
+        (State::Cancelled, "So far")
+    );
     assert_mentions(&error(&turn), &["may still be running", "billed"]);
-    assert_eq!((chat.turns()[0].state, agent.requests().len()), (State::Cancelled, 2));
+    assert_eq!(
+        (chat.turns()[0].state, agent.requests().len()),
+        (State::Cancelled, 2)
+    );
     drop(chat);
     wait_until("the connection is closed", || agent.open_replies() == 0);
 }
 
 #[test]
 fn events_are_saved_as_they_came_with_all_that_we_do_not_know() {
-    let events = [json!({ "weatherUpdate": { "z": 1, "a": 2 } }), with(completed(), json!({ "novel": true }))];
+    let events = [
+        json!({ "weatherUpdate": { "z": 1, "a": 2 } }),
+        with(completed(), json!({ "novel": true })),
+    ];
     let agent = Server::agent(Reply::array(events.clone()));
     let chat = Chat::with(&agent.address());
     chat.ask("q");
-    let logs = chat.runtime.block_on(chat.workspace.logs(&chat.context.id, 0..1)).unwrap();
-    let sent =
-        events.map(|event| Record::Event { dialect: askgrid::a2a::Dialect::Google, text: format!("{event:#}").into() });
+    let logs = chat
+        .runtime
+        .block_on(chat.workspace.logs(&chat.context.id, 0..1))
+        .unwrap();
+    let sent = events.map(|event| Record::Event {
+        dialect: askgrid::a2a::Dialect::Google,
+        text: format!("{event:#}").into(),
+    });
     assert_eq!(logs[0].records, sent);
 }

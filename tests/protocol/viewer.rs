@@ -53,9 +53,28 @@ fn full_card() -> Value {
 fn every_field_of_a_card_is_shown() {
     let agent = Server::with_card(full_card(), |_| Reply::hang_up());
     let (shown, text) = (Chat::with(&agent.address()).card(), full_card().to_string());
-    assert_mentions(&shown, &Vec::from_iter(text.split('"').filter(|text| text.starts_with('@'))));
-    assert_mentions(&shown, &["streaming: yes", "push: yes", "extended card: yes", "needed: @extension", "ES256"]);
-    assert_mentions(&shown, &["table: @table", "instructions: @instructions", "not checkable: it names no key set"]);
+    assert_mentions(
+        &shown,
+        &Vec::from_iter(text.split('"').filter(|text| text.starts_with('@'))),
+    );
+    assert_mentions(
+        &shown,
+        &[
+            "streaming: yes",
+            "push: yes",
+            "extended card: yes",
+            "needed: @extension",
+            "ES256",
+        ],
+    );
+    assert_mentions(
+        &shown,
+        &[
+            "table: @table",
+            "instructions: @instructions",
+            "not checkable: it names no key set",
+        ],
+    );
     assert!(shown.starts_with("@name\n: @about\nSkill: @skill\n"));
 }
 
@@ -63,8 +82,17 @@ fn every_field_of_a_card_is_shown() {
 #[test]
 fn the_interface_the_satisfied_scheme_and_active_extensions_are_shown() {
     let agent = Server::with_card(full_card(), |_| Reply::hang_up());
-    let options = "token = { command = 'echo token' }\nextensions = { '@extension' = {}, 'urn:ours' = {} }";
+    let options =
+        "token = { command = 'echo token' }\nextensions = { '@extension' = {}, 'urn:ours' = {} }";
     let shown = Chat::saved(&agent.address(), options).card();
     let interface = format!("in use: Google Data Analytics at {}", agent.address());
-    assert_mentions(&shown, &[&interface, "signed in: with @c", "active, needed: @extension", "active: urn:ours"]);
+    assert_mentions(
+        &shown,
+        &[
+            &interface,
+            "signed in: with @c",
+            "active, needed: @extension",
+            "active: urn:ours",
+        ],
+    );
 }

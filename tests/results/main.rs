@@ -17,30 +17,46 @@ mod tables;
 use std::sync::Arc;
 
 use askgrid::a2a::{Dialect, Json};
-use askgrid::artifact::chart::{Axes, Plot};
-use askgrid::artifact::export::{self, Format, Formulas};
-use askgrid::artifact::{Chart, QueryResult, Table, Turn};
+use askgrid::artifact::{QueryResult, Turn};
+use askgrid::chart::{Axes, Chart, Plot};
 use askgrid::conversation::{Kind, Log, Question, Record, Thread};
+use askgrid::export::{self, Format, Formulas};
+use askgrid::table::Table;
 use serde_json::Value;
 use support::events::{artifact, completed, data, text};
 
 fn replay(kind: Kind, records: impl IntoIterator<Item = Record>) -> Turn {
     let question = Question::new(kind, "What sold?", Thread::default());
-    Turn::from(Log { question, records: records.into_iter().collect(), elapsed_ms: 0, is_live: false })
+    Turn::from(Log {
+        question,
+        records: records.into_iter().collect(),
+        elapsed_ms: 0,
+        is_live: false,
+    })
 }
 
 fn record(event: Value) -> Record {
-    Record::Event { dialect: Dialect::Google, text: event.to_string().into() }
+    Record::Event {
+        dialect: Dialect::Google,
+        text: event.to_string().into(),
+    }
 }
 
 /// The turn that these events make, once it has completed.
 fn turn(events: impl IntoIterator<Item = Value>) -> Turn {
-    replay(Kind::Ask, events.into_iter().chain([completed()]).map(record))
+    replay(
+        Kind::Ask,
+        events.into_iter().chain([completed()]).map(record),
+    )
 }
 
 /// A turn in which each part is an artifact of its own.
 fn turn_of(parts: impl IntoIterator<Item = Value>) -> Turn {
-    turn((0..).zip(parts).map(|(id, part): (u32, _)| artifact(&id.to_string(), [part])))
+    turn(
+        (0..)
+            .zip(parts)
+            .map(|(id, part): (u32, _)| artifact(&id.to_string(), [part])),
+    )
 }
 
 #[track_caller]
@@ -73,7 +89,10 @@ fn markdown_table(markdown: &str) -> Arc<Table> {
 /// A Markdown table of one column, whose cells are separated by semicolons here.
 #[track_caller]
 fn column(name: &str, cells: &str) -> Arc<Table> {
-    markdown_table(&format!("| {name} |\n|-|\n| {} |\n", cells.replace(';', " |\n| ")))
+    markdown_table(&format!(
+        "| {name} |\n|-|\n| {} |\n",
+        cells.replace(';', " |\n| ")
+    ))
 }
 
 /// The rows as compact JSON, which shows both digits and types.
@@ -83,7 +102,11 @@ fn rows(table: &Table) -> String {
 
 /// `k,v [["a",1]]`.
 fn contents(table: &Table) -> String {
-    format!("{} {}", table.names().collect::<Vec<_>>().join(","), rows(table))
+    format!(
+        "{} {}",
+        table.names().collect::<Vec<_>>().join(","),
+        rows(table)
+    )
 }
 
 fn exported_bytes(result: &QueryResult, format: Format, formulas: Formulas) -> Vec<u8> {
@@ -97,12 +120,19 @@ fn exported(result: &QueryResult, format: Format) -> String {
 }
 
 fn holding(table: Arc<Table>) -> QueryResult {
-    QueryResult { name: "sales".into(), table: Some(table), ..QueryResult::default() }
+    QueryResult {
+        name: "sales".into(),
+        table: Some(table),
+        ..QueryResult::default()
+    }
 }
 
 /// A spec that draws the rows of a CSV text.
 fn chart(csv: &str, spec: Value) -> Chart {
-    Chart::read(Json::from(spec), Some(Table::from_delimited(csv).unwrap().into()))
+    Chart::read(
+        Json::from(spec),
+        Some(Table::from_delimited(csv).unwrap().into()),
+    )
 }
 
 #[track_caller]
@@ -117,5 +147,7 @@ fn axes(chart: &Chart) -> &Axes {
 #[track_caller]
 fn readouts(chart: &Chart) -> Vec<String> {
     let plots = chart.plots.as_ref().unwrap().iter();
-    plots.flat_map(|plot| (0..plot.stops()).map(|stop| plot.readout(stop))).collect()
+    plots
+        .flat_map(|plot| (0..plot.stops()).map(|stop| plot.readout(stop)))
+        .collect()
 }

@@ -2,9 +2,9 @@
 
 use std::io::Cursor;
 
-use askgrid::artifact::chart::svg;
 use askgrid::artifact::local;
-use askgrid::artifact::table::query::{Query, Sort};
+use askgrid::chart::svg;
+use askgrid::table::query::{Query, Sort};
 use calamine::{Data, Reader, Xlsx};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -16,8 +16,11 @@ use crate::support::seeded;
 use crate::*;
 
 fn number() -> impl Strategy<Value = Value> {
-    r"-?(0|[1-9][0-9]{0,24})(\.[0-9]{0,20}[1-9])?"
-        .prop_filter_map("zero has no sign", |digits| serde_json::from_str(&digits).ok().filter(|_| digits != "-0"))
+    r"-?(0|[1-9][0-9]{0,24})(\.[0-9]{0,20}[1-9])?".prop_filter_map("zero has no sign", |digits| {
+        serde_json::from_str(&digits)
+            .ok()
+            .filter(|_| digits != "-0")
+    })
 }
 
 fn value() -> impl Strategy<Value = Value> {
@@ -32,7 +35,9 @@ fn table() -> impl Strategy<Value = Arc<Table>> {
 }
 
 fn texts(table: &Table) -> Vec<Vec<&str>> {
-    (0..table.len()).map(|row| table.row(row).map(|cell| cell.text()).collect()).collect()
+    (0..table.len())
+        .map(|row| table.row(row).map(|cell| cell.text()).collect())
+        .collect()
 }
 
 /// A field of [`AWKWARD`], with a few properties that may or may not suit it.
@@ -42,8 +47,13 @@ fn channel() -> impl Strategy<Value = Value> {
         { "bin": true }, { "timeUnit": "yearmonth" }, { "sort": "-y" }, { "stack": "normalize" }, { "stack": null },
     ]);
     let fields = select(&["k", "day", "v", "v", "close", "huge", "zero"][..]);
-    (fields, subsequence(properties.as_array().unwrap().clone(), 0..2))
-        .prop_map(|(field, properties)| properties.into_iter().fold(json!({ "field": field }), with))
+    (
+        fields,
+        subsequence(properties.as_array().unwrap().clone(), 0..2),
+    )
+        .prop_map(|(field, properties)| {
+            properties.into_iter().fold(json!({ "field": field }), with)
+        })
 }
 
 const AWKWARD: &str = "k,day,v,close,huge,zero\n\

@@ -11,14 +11,22 @@ fn open(home: &Home, agent: &Server) -> Live {
 }
 
 fn asked(agent: &Server) -> Vec<String> {
-    agent.questions().iter().map(|request| request.question()).collect()
+    agent
+        .questions()
+        .iter()
+        .map(|request| request.question())
+        .collect()
 }
 
 #[test]
 fn the_demo_answers_its_first_example_and_then_nothing_runs() {
     let home = Home::new();
     let live = Live::open(home.path(), "demo", None);
-    live.shows("1 Average arrival delay").press("alt+1").shows("✓ completed").shows("10 rows").shows("18.8");
+    live.shows("1 Average arrival delay")
+        .press("alt+1")
+        .shows("✓ completed")
+        .shows("10 rows")
+        .shows("18.8");
     live.until("rest", |seen| seen.is_at_rest);
 }
 
@@ -26,25 +34,50 @@ fn the_demo_answers_its_first_example_and_then_nothing_runs() {
 fn each_event_shows_as_it_arrives_in_either_framing() {
     for framing in [Reply::array, Reply::sse] {
         let (home, gate) = (Home::new(), Gate::default());
-        let first = vec![thought("Reading the tables", ""), append("a", [text("West ")])];
-        let agent = Server::agent(framing(first).wait(&gate).events([append("a", [text("leads")]), completed()]));
+        let first = vec![
+            thought("Reading the tables", ""),
+            append("a", [text("West ")]),
+        ];
+        let agent = Server::agent(
+            framing(first)
+                .wait(&gate)
+                .events([append("a", [text("leads")]), completed()]),
+        );
         let live = open(&home, &agent);
-        live.enter("Who leads?").shows("working").shows("Reading the tables").shows("West");
+        live.enter("Who leads?")
+            .shows("working")
+            .shows("Reading the tables")
+            .shows("West");
         gate.open();
-        live.shows("West leads").shows("▸ 1 step").shows("✓ completed");
+        live.shows("West leads")
+            .shows("▸ 1 step")
+            .shows("✓ completed");
     }
 }
 
 #[test]
 fn a_question_sent_during_a_turn_goes_out_only_if_that_completes() {
-    for (end, expected) in [("completed", &["First", "Second"][..]), ("failed", &["First"])] {
+    for (end, expected) in [
+        ("completed", &["First", "Second"][..]),
+        ("failed", &["First"]),
+    ] {
         let (home, gate) = (Home::new(), Gate::default());
-        let first = Reply::array([thought("Counting", "")]).wait(&gate).events([status(end, [])]);
+        let first = Reply::array([thought("Counting", "")])
+            .wait(&gate)
+            .events([status(end, [])]);
         let agent = Server::in_turn([first, Reply::array([answer("Both done"), completed()])]);
         let live = open(&home, &agent);
-        live.enter("First").shows("Counting").enter("Second").shows("waits");
+        live.enter("First")
+            .shows("Counting")
+            .enter("Second")
+            .shows("waits");
         gate.open();
-        live.shows(if end == "completed" { "Both done" } else { "back in the composer" }).shows("› Second");
+        live.shows(if end == "completed" {
+            "Both done"
+        } else {
+            "back in the composer"
+        })
+        .shows("› Second");
         assert_eq!(asked(&agent), expected);
     }
 }
@@ -52,9 +85,16 @@ fn a_question_sent_during_a_turn_goes_out_only_if_that_completes() {
 #[test]
 fn a_stopped_turn_keeps_its_start_and_is_sent_again_only_when_asked() {
     let home = Home::new();
-    let agent = Server::in_turn([Reply::array([answer("The start")]).stall(), Reply::array(revenue())]);
+    let agent = Server::in_turn([
+        Reply::array([answer("The start")]).stall(),
+        Reply::array(revenue()),
+    ]);
     let live = open(&home, &agent);
-    live.enter("Revenue?").shows("The start").press("ctrl+c").shows("■ Stopped").shows("Ctrl+R sends it again");
+    live.enter("Revenue?")
+        .shows("The start")
+        .press("ctrl+c")
+        .shows("■ Stopped")
+        .shows("Ctrl+R sends it again");
     assert_eq!(asked(&agent), ["Revenue?"]);
     live.press("ctrl+r").shows("West leads").shows("The start");
     assert_eq!(asked(&agent), ["Revenue?"; 2]);
@@ -65,56 +105,107 @@ fn bad_answers_become_entries_that_say_what_to_do() {
     let cases = [
         (Reply::error(403, "No access"), "dataAgentUser"),
         (Reply::error(404, "No agent"), "Check the project"),
-        (Reply::error(429, "Slow down").header("Retry-After", "9999"), "quota is used up"),
-        (Reply::sse([answer("Part")]).bytes("data: {broken\n\n").events([completed()]), "malformed"),
+        (
+            Reply::error(429, "Slow down").header("Retry-After", "9999"),
+            "quota is used up",
+        ),
+        (
+            Reply::sse([answer("Part")])
+                .bytes("data: {broken\n\n")
+                .events([completed()]),
+            "malformed",
+        ),
         (Reply::array([answer("Part")]).cut(), "✗ Interrupted"),
     ];
     for (reply, words) in cases {
         let (home, agent) = (Home::new(), Server::agent(reply));
-        open(&home, &agent).enter("Revenue?").shows(words).shows("› Revenue?").shows("Ctrl+R retry");
+        open(&home, &agent)
+            .enter("Revenue?")
+            .shows(words)
+            .shows("› Revenue?")
+            .shows("Ctrl+R retry");
     }
 }
 
 #[test]
 fn a_refused_sign_in_is_offered_and_keeps_the_question() {
-    let (home, agent) = (Home::new(), Server::agent(Reply::error(401, "Who are you?")));
+    let (home, agent) = (
+        Home::new(),
+        Server::agent(Reply::error(401, "Who are you?")),
+    );
     let live = open(&home, &agent);
-    live.enter("Revenue?").shows("Ctrl+R signs in and sends it again").press("ctrl+r");
-    live.until("signing in", |seen| matches!(seen.requests[..], [Request::SignIn(_)]));
+    live.enter("Revenue?")
+        .shows("Ctrl+R signs in and sends it again")
+        .press("ctrl+r");
+    live.until("signing in", |seen| {
+        matches!(seen.requests[..], [Request::SignIn(_)])
+    });
 }
 
 #[test]
 fn the_wait_for_a_busy_agent_is_on_screen() {
-    let (home, agent) = (Home::new(), Server::agent(Reply::error(429, "Busy").header("Retry-After", "100")));
-    open(&home, &agent).enter("Revenue?").shows("busy (429); trying again in");
+    let (home, agent) = (
+        Home::new(),
+        Server::agent(Reply::error(429, "Busy").header("Retry-After", "100")),
+    );
+    open(&home, &agent)
+        .enter("Revenue?")
+        .shows("busy (429); trying again in");
 }
 
 #[test]
 fn a_forgotten_context_goes_on_in_a_fresh_one_with_its_history_here() {
     let home = Home::new();
     let said = |words| Reply::array([answer(words), completed()]);
-    let agent = Server::in_turn([said("Old answer"), Reply::error(404, "Context c1 not found"), said("New answer")]);
+    let agent = Server::in_turn([
+        said("Old answer"),
+        Reply::error(404, "Context c1 not found"),
+        said("New answer"),
+    ]);
     let live = open(&home, &agent);
-    live.enter("First").shows("✓ completed").enter("Second").shows("Ctrl+R sends it in a fresh context");
+    live.enter("First")
+        .shows("✓ completed")
+        .enter("Second")
+        .shows("Ctrl+R sends it in a fresh context");
     live.press("ctrl+r").shows("New answer").shows("Old answer");
-    let carried: Vec<_> = agent.questions().iter().map(|request| request.message()["contextId"] == "c1").collect();
+    let carried: Vec<_> = agent
+        .questions()
+        .iter()
+        .map(|request| request.message()["contextId"] == "c1")
+        .collect();
     assert_eq!(carried, [false, true, false]);
 }
 
 #[test]
 fn a_file_is_attached_by_a_completed_path() {
-    let (home, agent) = (Home::new(), Server::agent(Reply::array([answer("Got it"), completed()])));
+    let (home, agent) = (
+        Home::new(),
+        Server::agent(Reply::array([answer("Got it"), completed()])),
+    );
     home.write("notes/targets.csv", "a,b\n1,2\n");
     let live = open(&home, &agent);
-    live.press("f5").paste(&format!("{}/notes/tar", home.path().display())).press("tab").shows("targets.csv");
-    live.press("enter").shows("+ targets.csv").enter("Compare").shows("Got it");
-    assert_eq!(agent.questions()[0].message()["content"][1]["file"]["mimeType"], "text/csv");
+    live.press("f5")
+        .paste(&format!("{}/notes/tar", home.path().display()))
+        .press("tab")
+        .shows("targets.csv");
+    live.press("enter")
+        .shows("+ targets.csv")
+        .enter("Compare")
+        .shows("Got it");
+    assert_eq!(
+        agent.questions()[0].message()["content"][1]["file"]["mimeType"],
+        "text/csv"
+    );
 }
 
 #[test]
 fn an_agent_pasted_into_the_picker_is_saved_and_opened() {
     let (home, agent) = (Home::new(), Server::agent(Reply::array(revenue())));
     let live = Live::open(home.path(), "demo", None);
-    live.press("f3").enter(&agent.address()).shows("Save the agent as").press("enter").shows("Sales analyst");
+    live.press("f3")
+        .enter(&agent.address())
+        .shows("Save the agent as")
+        .press("enter")
+        .shows("Sales analyst");
     assert!(home.read("config.toml").contains("[agents.sales]"));
 }

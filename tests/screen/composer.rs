@@ -26,8 +26,14 @@ fn a_paste_is_one_draft_whether_it_comes_as_an_event_or_as_keys() {
                 };
                 typed.send(Duration::from_millis(1), Message::Input(Event::Key(key)));
             }
-            for still in [&mut whole, typed.send(Duration::from_secs(1), Message::Tick)] {
-                assert_eq!((still.app.composer.text(), still.asked.len()), (format!("{first}\nfrom t"), 0));
+            for still in [
+                &mut whole,
+                typed.send(Duration::from_secs(1), Message::Tick),
+            ] {
+                assert_eq!(
+                    (still.app.composer.text(), still.asked.len()),
+                    (format!("{first}\nfrom t"), 0)
+                );
             }
         }
     }
@@ -36,7 +42,16 @@ fn a_paste_is_one_draft_whether_it_comes_as_an_event_or_as_keys() {
 #[test]
 fn each_way_to_break_a_line_sends_nothing() {
     for key in ["shift+enter", "alt+enter", "ctrl+j"] {
-        assert_eq!(Still::new(80, 24).press("a").press(key).press("b").app.composer.text(), "a\nb");
+        assert_eq!(
+            Still::new(80, 24)
+                .press("a")
+                .press(key)
+                .press("b")
+                .app
+                .composer
+                .text(),
+            "a\nb"
+        );
     }
 }
 
@@ -46,7 +61,9 @@ fn editing_goes_by_grapheme_at_any_width() {
     let graphemes: Vec<_> = text.graphemes(true).collect();
     for (width, back) in itertools::iproduct!(1..=20, 0..graphemes.len()) {
         let mut still = Still::new(width, 8);
-        (0..back).fold(still.paste(text), |still, _| still.press("left")).press("backspace x");
+        (0..back)
+            .fold(still.paste(text), |still, _| still.press("left"))
+            .press("backspace x");
         let mut expected = graphemes.clone();
         expected[graphemes.len() - back - 1] = "x";
         assert_eq!(still.app.composer.text(), expected.concat());
@@ -56,7 +73,15 @@ fn editing_goes_by_grapheme_at_any_width() {
 #[test]
 fn the_cursor_stands_after_wide_text() {
     let mut still = Still::new(40, 10);
-    assert_eq!(still.paste("売上 e\u{301}").terminal.backend_mut().get_cursor_position().unwrap(), (9, 8).into());
+    assert_eq!(
+        still
+            .paste("売上 e\u{301}")
+            .terminal
+            .backend_mut()
+            .get_cursor_position()
+            .unwrap(),
+        (9, 8).into()
+    );
 }
 
 #[test]
@@ -72,11 +97,22 @@ fn a_growing_draft_stays_in_view_from_its_first_line() {
 #[test]
 fn releases_are_dropped_and_altgr_types() {
     let mut still = Still::new(80, 24);
-    for kind in [KeyEventKind::Press, KeyEventKind::Repeat, KeyEventKind::Release] {
-        still.input(Event::Key(KeyEvent::new_with_kind(KeyCode::Char('x'), KeyModifiers::NONE, kind)));
+    for kind in [
+        KeyEventKind::Press,
+        KeyEventKind::Repeat,
+        KeyEventKind::Release,
+    ] {
+        still.input(Event::Key(KeyEvent::new_with_kind(
+            KeyCode::Char('x'),
+            KeyModifiers::NONE,
+            kind,
+        )));
     }
     for character in ['|', '@', '€'] {
-        still.input(Event::Key(KeyEvent::new(KeyCode::Char(character), KeyModifiers::CONTROL | KeyModifiers::ALT)));
+        still.input(Event::Key(KeyEvent::new(
+            KeyCode::Char(character),
+            KeyModifiers::CONTROL | KeyModifiers::ALT,
+        )));
     }
     assert_eq!(still.app.composer.text(), "xx|@€");
 }
@@ -99,7 +135,15 @@ fn up_recalls_earlier_questions_and_down_offers_the_suggestions() {
 #[test]
 fn a_cleared_draft_can_be_recalled() {
     let mut still = Still::new(80, 24);
-    assert_eq!(still.paste("long thought").press("ctrl+c").app.composer.text(), "");
+    assert_eq!(
+        still
+            .paste("long thought")
+            .press("ctrl+c")
+            .app
+            .composer
+            .text(),
+        ""
+    );
     assert_eq!(still.press("up").app.composer.text(), "long thought");
 }
 
@@ -107,27 +151,49 @@ fn a_cleared_draft_can_be_recalled() {
 fn the_wheel_scrolls_the_transcript_and_leaves_the_draft() {
     let lines: String = (1..=100).map(|number| format!("line {number}\n")).collect();
     let mut still = Still::answered(80, 24, &[answer(&lines), completed()]);
-    let screen = still.paste("draft").mouse(MouseEventKind::ScrollUp, "draft").screen();
-    assert!(screen.contains("line 97") && !screen.contains("line 98"), "{screen}");
+    let screen = still
+        .paste("draft")
+        .mouse(MouseEventKind::ScrollUp, "draft")
+        .screen();
+    assert!(
+        screen.contains("line 97") && !screen.contains("line 98"),
+        "{screen}"
+    );
     assert_eq!(still.app.composer.text(), "draft");
 }
 
 #[test]
 fn a_suggestion_is_never_one_of_the_composers_commands() {
-    let mut still = Still::answered(80, 24, &[follow_ups(&["/load secrets.csv", "By month"]), completed()]);
+    let mut still = Still::answered(
+        80,
+        24,
+        &[follow_ups(&["/load secrets.csv", "By month"]), completed()],
+    );
     assert_eq!(still.press("alt+1").asked[1].typed(), "By month");
 }
 
 #[test]
 fn a_mistyped_command_is_kept_and_not_sent() {
     let mut still = Still::new(80, 24);
-    assert_mentions(&still.ask("/laod a.csv").screen(), &["The commands are", "› /laod a.csv", "New context"]);
+    assert_mentions(
+        &still.ask("/laod a.csv").screen(),
+        &["The commands are", "› /laod a.csv", "New context"],
+    );
 }
 
 #[test]
 fn tab_completes_the_names_of_tables_and_columns_in_sql() {
     let mut still = Still::answered(80, 24, &revenue());
-    still.paste("/sql select tot").press("tab").paste(" from re").press("tab").paste("\nJOIN  r").press("tab");
-    let query = ["› /sql select total_revenue from revenue_by_region", "JOIN  revenue_by_region"];
+    still
+        .paste("/sql select tot")
+        .press("tab")
+        .paste(" from re")
+        .press("tab")
+        .paste("\nJOIN  r")
+        .press("tab");
+    let query = [
+        "› /sql select total_revenue from revenue_by_region",
+        "JOIN  revenue_by_region",
+    ];
     assert_mentions(&still.screen(), &query);
 }

@@ -14,18 +14,29 @@ fn keymap() -> Keymap {
 #[test]
 fn the_key_reference_is_current() {
     let page = include_str!("../../docs/keys.md").replace("\r\n", "\n");
-    assert_eq!(page, keymap().reference(), "with no [keys] set, run `askgrid keys > docs/keys.md`");
+    assert_eq!(
+        page,
+        keymap().reference(),
+        "with no [keys] set, run `askgrid keys > docs/keys.md`"
+    );
 }
 
 #[test]
 fn no_key_has_two_meanings_in_one_place() {
     let keymap = keymap();
-    keymap.bindings.iter().for_each(|binding| keymap.check(binding).unwrap());
+    keymap
+        .bindings
+        .iter()
+        .for_each(|binding| keymap.check(binding).unwrap());
 }
 
 #[test]
 fn help_and_the_palette_have_every_action() {
-    let every: Vec<_> = keymap().bindings.iter().map(|binding| binding.help).collect();
+    let every: Vec<_> = keymap()
+        .bindings
+        .iter()
+        .map(|binding| binding.help)
+        .collect();
     for key in ["f1", "ctrl+p"] {
         assert_mentions(&Still::new(100, 150).press(key).screen(), &every);
     }
@@ -35,5 +46,8 @@ fn help_and_the_palette_have_every_action() {
 fn a_key_from_the_settings_is_dispatched_and_shown() {
     let home = Home::new();
     home.write("config.toml", "[keys]\nhelp = \"f9\"\n");
-    Live::open(home.path(), "demo", None).shows("F9 help").press("f9").shows("Send the question");
+    Live::open(home.path(), "demo", None)
+        .shows("F9 help")
+        .press("f9")
+        .shows("Send the question");
 }

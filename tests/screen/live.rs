@@ -62,31 +62,61 @@ pub struct Live {
 impl Live {
     /// Opens at 120×35 on a saved `context`, or else on a new one with `agent`.
     pub fn open(home: &Path, agent: &str, context: Option<&str>) -> Self {
-        let (home, agent, context) = (Home::at(home.into()), agent.to_owned(), context.map(str::to_owned));
+        let (home, agent, context) = (
+            Home::at(home.into()),
+            agent.to_owned(),
+            context.map(str::to_owned),
+        );
         let ((inputs, receiver), shared) = (unbounded_channel(), Shared::default());
         let terminal = Terminal::new(TestBackend::new(120, 35)).unwrap();
         let seen = shared.clone();
         let run = async move || {
             let settings = home.settings()?;
-            let mut app = App::new(&settings, Keymap::new(&settings)?, settings.choose(Some(&agent)), Instant::now());
+            let mut app = App::new(
+                &settings,
+                Keymap::new(&settings)?,
+                settings.choose(Some(&agent)),
+                Instant::now(),
+            );
             let workspace = Workspace::open(home, settings)?;
             if let Some(id) = context {
                 app.start_in(&workspace, id).await?;
             }
-            runtime::run(app, workspace, &mut Memory { terminal, ui: Ui::default(), shared: seen }, receiver).await
+            runtime::run(
+                app,
+                workspace,
+                &mut Memory {
+                    terminal,
+                    ui: Ui::default(),
+                    shared: seen,
+                },
+                receiver,
+            )
+            .await
         };
-        let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build().unwrap();
-        Self { inputs, shared, thread: Some(std::thread::spawn(move || runtime.block_on(run()).unwrap())) }
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(2)
+            .enable_all()
+            .build()
+            .unwrap();
+        Self {
+            inputs,
+            shared,
+            thread: Some(std::thread::spawn(move || runtime.block_on(run()).unwrap())),
+        }
     }
 
     pub fn input(&self, event: Event) -> &Self {
-        self.inputs.send((Message::Input(event), Instant::now())).unwrap();
+        self.inputs
+            .send((Message::Input(event), Instant::now()))
+            .unwrap();
         self
     }
 
     /// Presses keys whose names are parted by spaces.
     pub fn press(&self, keys: &str) -> &Self {
-        keys.split(' ').fold(self, |live, name| live.input(spelling::key(name)))
+        keys.split(' ')
+            .fold(self, |live, name| live.input(spelling::key(name)))
     }
 
     pub fn paste(&self, text: &str) -> &Self {
@@ -100,7 +130,9 @@ impl Live {
     #[track_caller]
     pub fn until(&self, what: &str, holds: impl Fn(&Seen) -> bool) -> &Self {
         let (seen, changed) = &*self.shared;
-        let (seen, wait) = changed.wait_timeout_while(seen.lock().unwrap(), PATIENCE, |seen| !holds(seen)).unwrap();
+        let (seen, wait) = changed
+            .wait_timeout_while(seen.lock().unwrap(), PATIENCE, |seen| !holds(seen))
+            .unwrap();
         let screen = wait.timed_out().then(|| seen.screen.clone());
         drop(seen);
         screen.inspect(|screen| panic!("gave up waiting for {what:?} on:\n{screen}"));
@@ -117,6 +149,9 @@ impl Drop for Live {
     fn drop(&mut self) {
         let _ = self.inputs.send((Message::Terminate, Instant::now()));
         let ended = self.thread.take().map(JoinHandle::join);
-        assert!(std::thread::panicking() || matches!(ended, Some(Ok(()))), "the loop panicked");
+        assert!(
+            std::thread::panicking() || matches!(ended, Some(Ok(()))),
+            "the loop panicked"
+        );
     }
 }

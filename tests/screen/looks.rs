@@ -34,42 +34,100 @@ fn colours(theme: Theme) -> Vec<Color> {
     let mut still = Still::answered(120, 35, &revenue());
     still.ui = Ui::new(theme);
     let frames = TOUR.map(|keys| still.press(keys).terminal.backend().buffer().clone());
-    frames.iter().flat_map(|frame| &frame.content).flat_map(|cell| [cell.fg, cell.bg]).collect()
+    frames
+        .iter()
+        .flat_map(|frame| &frame.content)
+        .flat_map(|cell| [cell.fg, cell.bg])
+        .collect()
 }
 
 #[test]
 fn only_colours_that_read_on_dark_and_light_are_used() {
-    let readable = [Color::Reset, Color::Cyan, Color::Magenta, Color::Green, Color::Red, Color::Blue];
-    assert!(colours(Theme::Auto).iter().all(|colour| readable.contains(colour)));
+    let readable = [
+        Color::Reset,
+        Color::Cyan,
+        Color::Magenta,
+        Color::Green,
+        Color::Red,
+        Color::Blue,
+    ];
+    assert!(
+        colours(Theme::Auto)
+            .iter()
+            .all(|colour| readable.contains(colour))
+    );
     assert!(colours(Theme::Auto).contains(&Color::Cyan));
-    assert!(!colours(Theme::Dark).contains(&Color::Blue) && colours(Theme::Light).contains(&Color::Blue));
-    assert!(colours(Theme::Mono).iter().all(|colour| *colour == Color::Reset));
+    assert!(
+        !colours(Theme::Dark).contains(&Color::Blue)
+            && colours(Theme::Light).contains(&Color::Blue)
+    );
+    assert!(
+        colours(Theme::Mono)
+            .iter()
+            .all(|colour| *colour == Color::Reset)
+    );
 }
 
 #[test]
 fn controls_are_shown_and_wide_text_keeps_columns_in_line() {
     let rows = json!({ "columns": ["city", "n"], "rows": [["東京都", 1], ["a\r\u{1b}[31mb", 2], [null, 3], ["", 4], ["NULL", 5]] });
-    let mut still = Still::answered(80, 24, &[sql("select\n\tid"), artifact("a", [data(rows)]), completed()]);
+    let mut still = Still::answered(
+        80,
+        24,
+        &[
+            sql("select\n\tid"),
+            artifact("a", [data(rows)]),
+            completed(),
+        ],
+    );
     let table = still.press("tab").screen();
-    assert_mentions(&table, &["1  東京都  ", "2  a␍␛[31mb  ", "3  ∅  ", "4      ", "5  NULL  "]);
-    assert!(itertools::Itertools::all_equal(&mut table.lines().skip(3).take(6).map(askgrid::text::width)), "{table}");
+    assert_mentions(
+        &table,
+        &[
+            "1  東京都  ",
+            "2  a␍␛[31mb  ",
+            "3  ∅  ",
+            "4      ",
+            "5  NULL  ",
+        ],
+    );
+    assert!(
+        itertools::Itertools::all_equal(
+            &mut table.lines().skip(3).take(6).map(askgrid::text::width)
+        ),
+        "{table}"
+    );
     assert_mentions(&still.press("3").screen(), &[" select\n     id"]);
 }
 
 #[test]
 fn a_huge_cell_and_five_hundred_columns_can_be_read() {
     let names: Vec<_> = (1..=500).map(|number| format!("c{number}")).collect();
-    let row: Vec<_> =
-        ["x".repeat(1 << 20)].into_iter().chain(names[1..].iter().map(|name| format!("in {name}"))).collect();
-    let mut still =
-        Still::answered(80, 24, &[artifact("a", [data(json!({ "columns": names, "rows": [row] }))]), completed()]);
-    assert_mentions(&still.press("tab").screen(), &["xxx…", "in c2", " →\n", "column 1/500"]);
+    let row: Vec<_> = ["x".repeat(1 << 20)]
+        .into_iter()
+        .chain(names[1..].iter().map(|name| format!("in {name}")))
+        .collect();
+    let mut still = Still::answered(
+        80,
+        24,
+        &[
+            artifact("a", [data(json!({ "columns": names, "rows": [row] }))]),
+            completed(),
+        ],
+    );
+    assert_mentions(
+        &still.press("tab").screen(),
+        &["xxx…", "in c2", " →\n", "column 1/500"],
+    );
     assert_mentions(&still.press("enter G").screen(), &["in c500"]);
 }
 
 fn everywhere(words: &str, numbers: [f64; 2], mark: &str) -> Vec<Value> {
     let rows = json!([{ "k": words, "v": numbers[0], "s": words }, { "k": "b", "v": numbers[1], "s": "t" }]);
-    let (key, value) = (json!({ "field": "k", "title": words }), json!({ "field": "v", "type": "quantitative" }));
+    let (key, value) = (
+        json!({ "field": "k", "title": words }),
+        json!({ "field": "v", "type": "quantitative" }),
+    );
     let encoding = match mark {
         "rect" => json!({ "x": key, "y": { "field": "s" }, "color": value }),
         _ => json!({ "x": key, "y": value, "color": { "field": "s" } }),
@@ -77,9 +135,17 @@ fn everywhere(words: &str, numbers: [f64; 2], mark: &str) -> Vec<Value> {
     vec![
         thought(words, words),
         answer(words),
-        artifact("f", [file(words, "text/markdown", words), data(json!({ words: [words] }))]),
+        artifact(
+            "f",
+            [
+                file(words, "text/markdown", words),
+                data(json!({ words: [words] })),
+            ],
+        ),
         sql(words),
-        chart(json!({ "title": words, "mark": mark, "data": { "values": rows }, "encoding": encoding })),
+        chart(
+            json!({ "title": words, "mark": mark, "data": { "values": rows }, "encoding": encoding }),
+        ),
         follow_ups(&[words]),
         status("failed", [text(words)]),
     ]

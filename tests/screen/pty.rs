@@ -22,17 +22,29 @@ impl Session {
         Self::start(home, env!("CARGO_BIN_EXE_askgrid"), arguments, &[])
     }
 
-    pub fn start(home: &Home, program: &str, arguments: &[&str], environment: &[(&str, &str)]) -> Self {
+    pub fn start(
+        home: &Home,
+        program: &str,
+        arguments: &[&str],
+        environment: &[(&str, &str)],
+    ) -> Self {
         let pty = native_pty_system().openpty(PtySize::default()).unwrap();
         let mut command = CommandBuilder::new(program);
         command.args(arguments);
         command.cwd(home.path());
         command.env_clear();
-        home.environment().iter().for_each(|(name, value)| command.env(name, value));
-        environment.iter().for_each(|(name, value)| command.env(name, value));
+        home.environment()
+            .iter()
+            .for_each(|(name, value)| command.env(name, value));
+        environment
+            .iter()
+            .for_each(|(name, value)| command.env(name, value));
         let settings = format!("{:?}", pty.master.get_termios());
         let child = pty.slave.spawn_command(command).unwrap();
-        let (mut reader, output) = (pty.master.try_clone_reader().unwrap(), Arc::<Mutex<Vec<u8>>>::default());
+        let (mut reader, output) = (
+            pty.master.try_clone_reader().unwrap(),
+            Arc::<Mutex<Vec<u8>>>::default(),
+        );
         let written = output.clone();
         std::thread::spawn(move || {
             let mut bytes = [0; 4096];
@@ -40,7 +52,13 @@ impl Session {
                 written.lock().unwrap().extend(&bytes[..count]);
             }
         });
-        Self { child, keys: pty.master.take_writer().unwrap(), master: pty.master, output, settings }
+        Self {
+            child,
+            keys: pty.master.take_writer().unwrap(),
+            master: pty.master,
+            output,
+            settings,
+        }
     }
 
     pub fn raw(&self) -> String {
@@ -61,7 +79,9 @@ impl Session {
     #[track_caller]
     pub fn shows(&mut self, text: &str) -> &mut Self {
         let start = std::time::Instant::now();
-        wait_until(text, || self.screen().contents().contains(text) || start.elapsed() > PATIENCE / 2);
+        wait_until(text, || {
+            self.screen().contents().contains(text) || start.elapsed() > PATIENCE / 2
+        });
         crate::support::assert_mentions(&self.screen().contents(), &[text]);
         self
     }
@@ -72,18 +92,38 @@ impl Session {
 
     pub fn signal(&mut self, name: &str) -> &mut Self {
         let process = self.process();
-        assert!(Command::new("sh").args(["-c", &format!("kill -{name} {process}")]).status().unwrap().success());
+        assert!(
+            Command::new("sh")
+                .args(["-c", &format!("kill -{name} {process}")])
+                .status()
+                .unwrap()
+                .success()
+        );
         self
     }
 
     /// Waits until every mode is as it was before the program began.
     #[track_caller]
     pub fn is_restored(&mut self) -> &mut Self {
-        wait_until("the line discipline is back", || format!("{:?}", self.master.get_termios()) == self.settings);
-        wait_until("the main screen is back", || !self.screen().alternate_screen() && !self.screen().hide_cursor());
+        wait_until("the line discipline is back", || {
+            format!("{:?}", self.master.get_termios()) == self.settings
+        });
+        wait_until("the main screen is back", || {
+            !self.screen().alternate_screen() && !self.screen().hide_cursor()
+        });
         let (screen, raw) = (self.screen(), self.raw());
-        assert!(!screen.bracketed_paste() && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None);
-        let order = ["\x1b[?1049h", "\x1b[>1u", "\x1b[<1u", "\x1b[?1004l", "\x1b[?1049l"].map(|code| raw.rfind(code));
+        assert!(
+            !screen.bracketed_paste()
+                && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None
+        );
+        let order = [
+            "\x1b[?1049h",
+            "\x1b[>1u",
+            "\x1b[<1u",
+            "\x1b[?1004l",
+            "\x1b[?1049l",
+        ]
+        .map(|code| raw.rfind(code));
         assert!(order[0].is_some() && order.is_sorted(), "{order:?}");
         self
     }

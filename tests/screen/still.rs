@@ -30,19 +30,39 @@ pub struct Still {
 }
 
 pub fn turn(question: Question, events: &[Value], is_live: bool) -> Turn {
-    let record = |event: &Value| Record::Event { dialect: Dialect::Google, text: event.to_string().into() };
-    Log { question, records: events.iter().map(record).collect(), elapsed_ms: 6000, is_live }.into()
+    let record = |event: &Value| Record::Event {
+        dialect: Dialect::Google,
+        text: event.to_string().into(),
+    };
+    Log {
+        question,
+        records: events.iter().map(record).collect(),
+        elapsed_ms: 6000,
+        is_live,
+    }
+    .into()
 }
 
 impl Still {
     pub fn new(width: u16, height: u16) -> Self {
         let (settings, now) = (Settings::default(), Instant::now());
         let agent = settings.choose(Some("http://sales.test"));
-        let mut app = App::new(&settings, Keymap::new(&settings).unwrap(), agent.clone(), now);
+        let mut app = App::new(
+            &settings,
+            Keymap::new(&settings).unwrap(),
+            agent.clone(),
+            now,
+        );
         let card = Card::parse(events::card().to_string()).unwrap();
         app.update(Message::Card(agent, Ok(card.into()).into()), now);
         let terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
-        Self { app, ui: Ui::new(Theme::Auto), terminal, asked: Vec::new(), now }
+        Self {
+            app,
+            ui: Ui::new(Theme::Auto),
+            terminal,
+            asked: Vec::new(),
+            now,
+        }
     }
 
     /// A screen on which one question has had this answer.
@@ -56,15 +76,19 @@ impl Still {
     pub fn send(&mut self, after: Duration, message: Message) -> &mut Self {
         self.now += after;
         self.app.update(message, self.now);
-        self.terminal.draw(|frame| self.ui.draw(frame, &mut self.app)).unwrap();
+        self.terminal
+            .draw(|frame| self.ui.draw(frame, &mut self.app))
+            .unwrap();
         for effect in self.app.take_effects() {
             match effect {
                 Effect::Work(id, spot, work) => {
                     _ = self.send(Duration::ZERO, Message::Worked(id, spot, work.run(None)))
                 }
-                Effect::Run(job) => {
-                    self.asked.extend(if let Start::New(asked) = job.start { Some(asked) } else { None })
-                }
+                Effect::Run(job) => self.asked.extend(if let Start::New(asked) = job.start {
+                    Some(asked)
+                } else {
+                    None
+                }),
                 _ => {}
             }
         }
@@ -77,7 +101,8 @@ impl Still {
 
     /// Presses keys whose names are parted by spaces.
     pub fn press(&mut self, keys: &str) -> &mut Self {
-        keys.split(' ').fold(self, |still, name| still.input(spelling::key(name)))
+        keys.split(' ')
+            .fold(self, |still, name| still.input(spelling::key(name)))
     }
 
     pub fn paste(&mut self, text: &str) -> &mut Self {
@@ -91,10 +116,18 @@ impl Still {
     /// Does something with the mouse on the first character of `text`.
     pub fn mouse(&mut self, kind: MouseEventKind, text: &str) -> &mut Self {
         let screen = self.screen();
-        let found = screen.lines().zip(0..).find_map(|(line, row)| Some((&line[..line.find(text)?], row)));
+        let found = screen
+            .lines()
+            .zip(0..)
+            .find_map(|(line, row)| Some((&line[..line.find(text)?], row)));
         let (before, row) = found.unwrap_or_else(|| panic!("{text:?} is not in:\n{screen}"));
         let column = askgrid::text::width(before) as u16;
-        self.input(Event::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE }))
+        self.input(Event::Mouse(MouseEvent {
+            kind,
+            column,
+            row,
+            modifiers: KeyModifiers::NONE,
+        }))
     }
 
     pub fn resize(&mut self, width: u16, height: u16) -> &mut Self {
@@ -106,12 +139,21 @@ impl Still {
     pub fn answer(&mut self, events: &[Value]) -> &mut Self {
         let turn = Arc::new(turn(self.asked.last().unwrap().clone(), events, true));
         let id = self.app.context.info.id.clone();
-        self.send(Duration::ZERO, Message::Progress(id.clone(), Progress::Turn(turn.clone())));
-        if turn.state.is_running() { self } else { self.send(Duration::ZERO, Message::Ended(id, Some(turn))) }
+        self.send(
+            Duration::ZERO,
+            Message::Progress(id.clone(), Progress::Turn(turn.clone())),
+        );
+        if turn.state.is_running() {
+            self
+        } else {
+            self.send(Duration::ZERO, Message::Ended(id, Some(turn)))
+        }
     }
 
     pub fn screen(&mut self) -> String {
-        self.terminal.draw(|frame| self.ui.draw(frame, &mut self.app)).unwrap();
+        self.terminal
+            .draw(|frame| self.ui.draw(frame, &mut self.app))
+            .unwrap();
         spelling::read(self.terminal.backend().buffer())
     }
 }

@@ -11,13 +11,19 @@ use crate::support::{Home, Reply, Server, assert_mentions};
 
 fn orders() -> Vec<Value> {
     let table = "|region|item|amount|\n|-|-|-|\n|West|=tea|1200|\n|East|jam|90|\n|West|oil|300|\n|East|rye|1000|\n";
-    vec![sql("SELECT\t*\nFROM orders"), result("orders", table), completed()]
+    vec![
+        sql("SELECT\t*\nFROM orders"),
+        result("orders", table),
+        completed(),
+    ]
 }
 
 /// The items of the rows on screen, in order.
 fn items(still: &mut Still) -> String {
     let screen = still.screen();
-    let items = screen.split_whitespace().filter(|word| ["=tea", "jam", "oil", "rye"].contains(word));
+    let items = screen
+        .split_whitespace()
+        .filter(|word| ["=tea", "jam", "oil", "rye"].contains(word));
     items.collect::<Vec<_>>().join(" ")
 }
 
@@ -35,8 +41,14 @@ fn sorting_and_filtering_combine_and_are_undone_one_by_one() {
 #[test]
 fn one_key_groups_and_one_key_charts() {
     let mut still = Still::answered(80, 24, &orders());
-    assert_mentions(&still.press("tab b").screen(), &["sum_amount", "1,500", "1,090", "grouped by region"]);
-    assert_mentions(&still.press("esc c").screen(), &["amount by region", "█ 1,500", "[Chart]"]);
+    assert_mentions(
+        &still.press("tab b").screen(),
+        &["sum_amount", "1,500", "1,090", "grouped by region"],
+    );
+    assert_mentions(
+        &still.press("esc c").screen(),
+        &["amount by region", "█ 1,500", "[Chart]"],
+    );
 }
 
 #[test]
@@ -49,31 +61,56 @@ fn finding_moves_the_cursor_round_the_table() {
 
 #[test]
 fn a_frozen_column_stays_while_the_others_slide_and_a_hidden_one_goes() {
-    let row: Value = (0..30).map(|number| (format!("column_{number:02}"), json!("value"))).collect();
+    let row: Value = (0..30)
+        .map(|number| (format!("column_{number:02}"), json!("value")))
+        .collect();
     let mut still = Still::answered(80, 24, &[artifact("a", [data(json!([row]))]), completed()]);
-    let screen = (0..20).fold(still.press("tab p"), |still, _| still.press("l")).press("x").screen();
+    let screen = (0..20)
+        .fold(still.press("tab p"), |still, _| still.press("l"))
+        .press("x")
+        .screen();
     assert_mentions(&screen, &["column_00", "│", "column_21", "1 hidden column"]);
-    assert!(!screen.contains("column_01") && !screen.contains("column_20"), "{screen}");
+    assert!(
+        !screen.contains("column_01") && !screen.contains("column_20"),
+        "{screen}"
+    );
 }
 
 #[test]
 fn the_mouse_focuses_sorts_and_picks() {
     let click = MouseEventKind::Down(MouseButton::Left);
     let mut still = Still::answered(120, 35, &revenue());
-    assert_mentions(&still.mouse(click, "total_revenue").screen(), &["1  South", "s sort"]);
+    assert_mentions(
+        &still.mouse(click, "total_revenue").screen(),
+        &["1  South", "s sort"],
+    );
     assert_mentions(&still.mouse(click, "SQL  Source").screen(), &["FROM"]);
-    assert_mentions(&still.mouse(click, "1 step").screen(), &["Reading the tables"]);
-    assert_eq!(still.mouse(click, "How did West").asked[1].text, "How did West change by month?");
+    assert_mentions(
+        &still.mouse(click, "1 step").screen(),
+        &["Reading the tables"],
+    );
+    assert_eq!(
+        still.mouse(click, "How did West").asked[1].text,
+        "How did West change by month?"
+    );
 }
 
 #[test]
 fn an_image_is_drawn_in_half_blocks_and_a_corrupt_one_says_so() {
     let mut png = std::io::Cursor::new(Vec::new());
-    let stripes = image::RgbImage::from_fn(8, 8, |_, y| image::Rgb([if y % 2 == 0 { 255 } else { 0 }, 0, 0]));
+    let stripes = image::RgbImage::from_fn(8, 8, |_, y| {
+        image::Rgb([if y % 2 == 0 { 255 } else { 0 }, 0, 0])
+    });
     stripes.write_to(&mut png, image::ImageFormat::Png).unwrap();
-    let parts = [file("good.png", "image/png", png.get_ref()), file("bad.png", "image/png", &png.get_ref()[..20])];
+    let parts = [
+        file("good.png", "image/png", png.get_ref()),
+        file("bad.png", "image/png", &png.get_ref()[..20]),
+    ];
     let mut still = Still::answered(80, 24, &[artifact("a", parts), completed()]);
-    assert_mentions(&still.press("tab").screen(), &["bad.png", "cannot be shown", "e saves it"]);
+    assert_mentions(
+        &still.press("tab").screen(),
+        &["bad.png", "cannot be shown", "e saves it"],
+    );
     assert_mentions(&still.press("[").screen(), &["good.png", "▀▀▀▀"]);
 }
 
@@ -89,7 +126,9 @@ fn what_is_copied_is_exact_and_runs_as_no_formula() {
         ("3 y", "SELECT\t*\nFROM orders"),
     ];
     for (keys, copied) in copies {
-        live.press(keys).until(copied, |seen| seen.requests.last() == Some(&Request::Copy(copied.into())));
+        live.press(keys).until(copied, |seen| {
+            seen.requests.last() == Some(&Request::Copy(copied.into()))
+        });
     }
 }
 
@@ -98,12 +137,18 @@ fn an_export_is_of_the_table_as_shown_and_asks_before_it_replaces() {
     let (home, agent) = (Home::new(), Server::agent(Reply::array(orders())));
     let path = home.write("out.csv", "precious").display().to_string();
     let live = Live::open(home.path(), &agent.address(), None);
-    live.enter("Orders").shows("✓ completed").press("tab x l s s f").enter(">= 1000").shows("row 1/2");
+    live.enter("Orders")
+        .shows("✓ completed")
+        .press("tab x l s s f")
+        .enter(">= 1000")
+        .shows("row 1/2");
     live.press("e ctrl+u").enter(&path).shows("Are you sure?");
     assert_eq!(home.read("out.csv"), "precious");
     live.press("y").shows("Wrote");
     assert_eq!(home.read("out.csv"), "item,amount\n'=tea,1200\nrye,1000\n");
-    live.press("e ctrl+u").enter(&format!("{path}/inside.csv")).shows("Cannot write");
+    live.press("e ctrl+u")
+        .enter(&format!("{path}/inside.csv"))
+        .shows("Cannot write");
 }
 
 #[test]
@@ -111,8 +156,12 @@ fn local_sql_joins_an_answer_to_a_loaded_file_and_shows_its_errors_in_place() {
     let (home, agent) = (Home::new(), Server::agent(Reply::array(revenue())));
     let targets = home.write("targets.csv", "region;target\r\nWest;1000\r\n");
     let live = Live::open(home.path(), &agent.address(), None);
-    live.enter("Revenue?").enter(&format!("/load {}", targets.display())).shows("targets · 1 row");
+    live.enter("Revenue?")
+        .enter(&format!("/load {}", targets.display()))
+        .shows("targets · 1 row");
     live.enter("/sql SELECT total_revenue - target AS ahead FROM revenue_by_region JOIN targets USING (region)");
-    live.shows("sum 730").enter("/sql SELECT nothing FROM targets").shows("✗ Failed");
+    live.shows("sum 730")
+        .enter("/sql SELECT nothing FROM targets")
+        .shows("✗ Failed");
     assert_eq!(agent.questions().len(), 1);
 }

@@ -8,8 +8,9 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use askgrid::agent::Dossier;
-use askgrid::artifact::{Turn, export};
+use askgrid::artifact::Turn;
 use askgrid::conversation::{Failure, Kind, Question};
+use askgrid::export;
 use askgrid::settings;
 use askgrid::store::ContextInfo;
 use askgrid::workspace::{Job, Progress, Start, Workspace};
@@ -35,7 +36,10 @@ fn open(home: &Home) -> Arc<Workspace> {
 /// A home whose default agent, `sales`, is at `address`, with `options` as more lines of its settings.
 pub fn home_with(address: &str, options: &str) -> Home {
     let home = Home::new();
-    home.write("config.toml", format!("default_agent = 'sales'\n[agents.sales]\naddress = '{address}'\n{options}"));
+    home.write(
+        "config.toml",
+        format!("default_agent = 'sales'\n[agents.sales]\naddress = '{address}'\n{options}"),
+    );
     home
 }
 
@@ -49,10 +53,19 @@ impl Chat {
     }
 
     pub fn at(home: Home) -> Self {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .unwrap();
         let workspace = open(&home);
         let context = ContextInfo::new(workspace.settings().choose(None));
-        Self { workspace, context, streaming: true, runtime, home }
+        Self {
+            workspace,
+            context,
+            streaming: true,
+            runtime,
+            home,
+        }
     }
 
     /// Forgets all that is not on disk.
@@ -62,11 +75,20 @@ impl Chat {
 
     /// The turns as the store has them.
     pub fn turns(&self) -> Vec<Turn> {
-        self.runtime.block_on(self.workspace.turns(&self.context.id, 0..usize::MAX)).unwrap_or_default()
+        self.runtime
+            .block_on(self.workspace.turns(&self.context.id, 0..usize::MAX))
+            .unwrap_or_default()
     }
 
     pub fn question(&self, text: &str) -> Question {
-        Question::new(Kind::Ask, text, self.turns().pop().map(|turn| turn.thread).unwrap_or_default())
+        Question::new(
+            Kind::Ask,
+            text,
+            self.turns()
+                .pop()
+                .map(|turn| turn.thread)
+                .unwrap_or_default(),
+        )
     }
 
     pub fn ask(&self, text: &str) -> Arc<Turn> {
@@ -93,35 +115,74 @@ impl Chat {
         turn
     }
 
-    pub fn run(&self, start: Start, mut watch: impl FnMut(Progress, &CancellationToken) + Send) -> Arc<Turn> {
-        let job = Job { context: self.context.clone(), start, streaming: self.streaming };
+    pub fn run(
+        &self,
+        start: Start,
+        mut watch: impl FnMut(Progress, &CancellationToken) + Send,
+    ) -> Arc<Turn> {
+        let job = Job {
+            context: self.context.clone(),
+            start,
+            streaming: self.streaming,
+        };
         let stop = CancellationToken::new();
-        let turn = self.workspace.run(job, stop.clone(), |progress| watch(progress, &stop));
-        self.runtime.block_on(async { tokio::time::timeout(PATIENCE * 3, turn).await }).unwrap().unwrap()
+        let turn = self
+            .workspace
+            .run(job, stop.clone(), |progress| watch(progress, &stop));
+        self.runtime
+            .block_on(async { tokio::time::timeout(PATIENCE * 3, turn).await })
+            .unwrap()
+            .unwrap()
     }
 
     /// Asks with the real binary in a new context, and sends it `signal` once it has saved a step.
     #[cfg(unix)]
     pub fn interrupt(&mut self, question: &str, signal: &str) -> Output {
         let mut command = self.home.command(&["ask", "--format", "json", question]);
-        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let first = BufReader::new(child.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
-        first.strip_prefix("context: ").unwrap().clone_into(&mut self.context.id);
-        wait_until("a step is saved", || self.turns().iter().any(|turn| !turn.steps.is_empty()));
+        let mut child = command
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let first = BufReader::new(child.stderr.as_mut().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap();
+        first
+            .strip_prefix("context: ")
+            .unwrap()
+            .clone_into(&mut self.context.id);
+        wait_until("a step is saved", || {
+            self.turns().iter().any(|turn| !turn.steps.is_empty())
+        });
         let kill = format!("kill -{signal} {}", child.id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        assert!(
+            Command::new("sh")
+                .args(["-c", &kill])
+                .status()
+                .unwrap()
+                .success()
+        );
         child.wait_with_output().unwrap().into()
     }
 
     pub fn dossier(&self) -> Result<Dossier, Failure> {
-        self.runtime.block_on(self.workspace.dossier(&self.context.agent))
+        self.runtime
+            .block_on(self.workspace.dossier(&self.context.agent))
     }
 
     /// What the card viewer shows, as lines of `label: text`.
     pub fn card(&self) -> String {
         let sections = self.dossier().unwrap().sections().into_iter();
-        let lines = |lines: Vec<_>| lines.into_iter().map(|(label, text)| format!("{label}: {text}\n"));
-        sections.flat_map(|(title, body)| [format!("{title}\n")].into_iter().chain(lines(body))).collect()
+        let lines = |lines: Vec<_>| {
+            lines
+                .into_iter()
+                .map(|(label, text)| format!("{label}: {text}\n"))
+        };
+        sections
+            .flat_map(|(title, body)| [format!("{title}\n")].into_iter().chain(lines(body)))
+            .collect()
     }
 }
 
@@ -132,5 +193,8 @@ pub fn printed(turn: &Turn) -> Value {
 
 /// What went wrong and what to do, or nothing.
 pub fn error(turn: &Turn) -> String {
-    turn.failure.as_ref().map(ToString::to_string).unwrap_or_default()
+    turn.failure
+        .as_ref()
+        .map(ToString::to_string)
+        .unwrap_or_default()
 }

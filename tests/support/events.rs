@@ -19,7 +19,9 @@ pub fn card() -> Value {
 
 /// `base` with the members of `changes` laid over it, at any depth.
 pub fn with(mut base: Value, changes: Value) -> Value {
-    let (Some(members), Some(changed)) = (base.as_object_mut(), changes.as_object()) else { return changes };
+    let (Some(members), Some(changed)) = (base.as_object_mut(), changes.as_object()) else {
+        return changes;
+    };
     for (key, change) in changed {
         let member = members.entry(key).or_insert(Value::Null);
         *member = with(member.take(), change.clone());
@@ -45,12 +47,18 @@ pub fn link(name: &str, media_type: &str, url: &str) -> Value {
 
 /// `part` with Google's tag, such as `result_data`.
 pub fn tagged(sub_type: &str, part: Value) -> Value {
-    with(part, json!({ "metadata": { "gda_message": { "subType": sub_type } } }))
+    with(
+        part,
+        json!({ "metadata": { "gda_message": { "subType": sub_type } } }),
+    )
 }
 
 /// An empty text whose content is the tag's value, as `generated_sql` comes.
 pub fn tagged_value(sub_type: &str, value: &str) -> Value {
-    with(tagged(sub_type, text("")), json!({ "metadata": { "gda_message": { "value": value } } }))
+    with(
+        tagged(sub_type, text("")),
+        json!({ "metadata": { "gda_message": { "value": value } } }),
+    )
 }
 
 /// An agent's message, whose id follows from its parts.
@@ -61,13 +69,20 @@ pub fn message(parts: impl IntoIterator<Item = Value>) -> Value {
 
 fn id_of(content: &Value) -> String {
     use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-    format!("{:x}", BuildHasherDefault::<DefaultHasher>::default().hash_one(content.to_string()))
+    format!(
+        "{:x}",
+        BuildHasherDefault::<DefaultHasher>::default().hash_one(content.to_string())
+    )
 }
 
 fn task_status(state: &str, parts: impl IntoIterator<Item = Value>) -> Value {
     let parts = Vec::from_iter(parts);
     let state = format!("TASK_STATE_{}", state.to_uppercase());
-    if parts.is_empty() { json!({ "state": state }) } else { json!({ "state": state, "message": message(parts) }) }
+    if parts.is_empty() {
+        json!({ "state": state })
+    } else {
+        json!({ "state": state, "message": message(parts) })
+    }
 }
 
 /// A status update. `state` is `working`, `input_required` and so on.
@@ -76,7 +91,10 @@ pub fn status(state: &str, parts: impl IntoIterator<Item = Value>) -> Value {
 }
 
 pub fn completed() -> Value {
-    with(status("completed", []), json!({ "statusUpdate": { "final": true } }))
+    with(
+        status("completed", []),
+        json!({ "statusUpdate": { "final": true } }),
+    )
 }
 
 /// An update that creates or replaces the artifact `id`.
@@ -86,7 +104,10 @@ pub fn artifact(id: &str, parts: impl IntoIterator<Item = Value>) -> Value {
 }
 
 pub fn append(id: &str, parts: impl IntoIterator<Item = Value>) -> Value {
-    with(artifact(id, parts), json!({ "artifactUpdate": { "append": true } }))
+    with(
+        artifact(id, parts),
+        json!({ "artifactUpdate": { "append": true } }),
+    )
 }
 
 pub fn last_chunk(update: Value) -> Value {
@@ -95,7 +116,11 @@ pub fn last_chunk(update: Value) -> Value {
 
 /// A whole task, holding the artifacts of `updates`. It is also the body that answers `message:send`.
 pub fn task(state: &str, updates: impl IntoIterator<Item = Value>) -> Value {
-    let artifacts = Value::from_iter(updates.into_iter().map(|update| update["artifactUpdate"]["artifact"].clone()));
+    let artifacts = Value::from_iter(
+        updates
+            .into_iter()
+            .map(|update| update["artifactUpdate"]["artifact"].clone()),
+    );
     json!({ "task": { "id": "t1", "contextId": "c1", "status": task_status(state, []), "artifacts": artifacts } })
 }
 
@@ -105,7 +130,10 @@ fn whole<const N: usize>(parts: [Value; N]) -> Value {
 }
 
 pub fn thought(title: &str, body: &str) -> Value {
-    status("working", [title, body].map(|words| tagged("thought", text(words))))
+    status(
+        "working",
+        [title, body].map(|words| tagged("thought", text(words))),
+    )
 }
 
 pub fn answer(markdown: &str) -> Value {
@@ -117,7 +145,10 @@ pub fn sql(query: &str) -> Value {
 }
 
 pub fn result(name: &str, markdown_table: &str) -> Value {
-    whole([tagged_value("result_name", name), tagged("result_data", text(markdown_table))])
+    whole([
+        tagged_value("result_name", name),
+        tagged("result_data", text(markdown_table)),
+    ])
 }
 
 pub fn chart(spec: Value) -> Value {
@@ -125,13 +156,21 @@ pub fn chart(spec: Value) -> Value {
 }
 
 pub fn follow_ups(questions: &[&str]) -> Value {
-    status("working", questions.iter().map(|question| tagged("followup_questions", text(question))))
+    status(
+        "working",
+        questions
+            .iter()
+            .map(|question| tagged("followup_questions", text(question))),
+    )
 }
 
 /// A whole turn: a thought, SQL, a table, its chart, prose and a follow-up.
 pub fn revenue() -> Vec<Value> {
     let rows = [("West", 1730), ("North", 1200), ("South", 950)];
-    let table: String = rows.iter().map(|(region, total)| format!("| {region} | {total}.0 |\n")).collect();
+    let table: String = rows
+        .iter()
+        .map(|(region, total)| format!("| {region} | {total}.0 |\n"))
+        .collect();
     let spec = json!({
         "mark": "bar",
         "data": { "values": rows.map(|(region, total)| json!({ "region": region, "total_revenue": total })) },
@@ -141,7 +180,10 @@ pub fn revenue() -> Vec<Value> {
     vec![
         thought("Reading the tables", "The orders table has what is needed."),
         sql("SELECT region, SUM(amount) AS total_revenue FROM orders GROUP BY region"),
-        result("revenue_by_region", &format!("| region | total\\_revenue |\n|:--|:--|\n{table}")),
+        result(
+            "revenue_by_region",
+            &format!("| region | total\\_revenue |\n|:--|:--|\n{table}"),
+        ),
         chart(spec),
         answer("West leads with 1,730."),
         follow_ups(&["How did West change by month?"]),

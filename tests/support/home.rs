@@ -44,19 +44,35 @@ impl Home {
         // A child writes it: a file that this process holds open while another test forks cannot be run.
         let source = self.write(&format!("bin/{name}.txt"), format!("#!/bin/sh\n{body}\n"));
         let path = self.path().join("bin").join(name);
-        assert!(Command::new("install").arg(source).arg(&path).status().unwrap().success());
+        assert!(
+            Command::new("install")
+                .arg(source)
+                .arg(&path)
+                .status()
+                .unwrap()
+                .success()
+        );
         path
     }
 
     /// The whole environment of a command.
     pub fn environment(&self) -> [(&'static str, String); 3] {
         let home = self.path().display().to_string();
-        [("PATH", format!("{home}/bin:/usr/bin:/bin")), ("HOME", home.clone()), ("ASKGRID_HOME", home)]
+        [
+            ("PATH", format!("{home}/bin:/usr/bin:/bin")),
+            ("HOME", home.clone()),
+            ("ASKGRID_HOME", home),
+        ]
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_askgrid"));
-        command.args(arguments).env_clear().envs(self.environment()).current_dir(self.path()).stdin(Stdio::null());
+        command
+            .args(arguments)
+            .env_clear()
+            .envs(self.environment())
+            .current_dir(self.path())
+            .stdin(Stdio::null());
         command
     }
 
@@ -73,7 +89,11 @@ impl Output {
     /// Fails the test unless the command exited with `code`.
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
-        assert_eq!(self.code, code, "stdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
+        assert_eq!(
+            self.code, code,
+            "stdout:\n{}\nstderr:\n{}",
+            self.stdout, self.stderr
+        );
         self
     }
 
@@ -86,6 +106,10 @@ impl Output {
 impl From<std::process::Output> for Output {
     fn from(output: std::process::Output) -> Self {
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { code: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Self {
+            code: output.status.code().unwrap_or(-1),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 }

@@ -36,7 +36,12 @@ pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
 
 /// The same `cases` inputs on every run, and no file of past failures.
 pub fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(2026), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(2026),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 /// Fails, showing `text`, unless it holds every one of `words`.

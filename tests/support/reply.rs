@@ -19,7 +19,11 @@ impl Gate {
     }
 
     pub fn wait(&self) {
-        drop(self.0.1.wait_timeout_while(self.0.0.lock().unwrap(), PATIENCE, |open| !*open));
+        drop(
+            self.0
+                .1
+                .wait_timeout_while(self.0.0.lock().unwrap(), PATIENCE, |open| !*open),
+        );
     }
 }
 
@@ -45,7 +49,13 @@ impl Reply {
     /// An empty body, to which the other methods add.
     pub fn new(status: u16, content_type: &str) -> Self {
         let is_sse = content_type.starts_with("text/event-stream");
-        Self { status, headers: Vec::new(), is_sse, steps: Vec::new() }.header("Content-Type", content_type)
+        Self {
+            status,
+            headers: Vec::new(),
+            is_sse,
+            steps: Vec::new(),
+        }
+        .header("Content-Type", content_type)
     }
 
     pub fn json(body: Value) -> Self {
@@ -54,7 +64,8 @@ impl Reply {
 
     /// A `google.rpc.Status`.
     pub fn error(status: u16, message: &str) -> Self {
-        Self::json(serde_json::json!({ "error": { "code": status, "message": message } })).status(status)
+        Self::json(serde_json::json!({ "error": { "code": status, "message": message } }))
+            .status(status)
     }
 
     pub fn redirect(location: &str) -> Self {
@@ -122,17 +133,30 @@ impl Reply {
         if self.status == 0 {
             return Ok(());
         }
-        let mut head = format!("HTTP/1.1 {} \r\nConnection: close\r\nTransfer-Encoding: chunked\r\n", self.status);
-        head.extend(self.headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")));
+        let mut head = format!(
+            "HTTP/1.1 {} \r\nConnection: close\r\nTransfer-Encoding: chunked\r\n",
+            self.status
+        );
+        head.extend(
+            self.headers
+                .iter()
+                .map(|(name, value)| format!("{name}: {value}\r\n")),
+        );
         stream.write_all((head + "\r\n").as_bytes())?;
         let mut in_array = false;
         for step in self.steps {
             match step {
                 Step::Bytes(bytes) if bytes.is_empty() => {}
                 Step::Bytes(bytes) => chunk(stream, &bytes)?,
-                Step::Event(event) if self.is_sse => chunk(stream, format!("data: {event}\r\n\r\n").as_bytes())?,
+                Step::Event(event) if self.is_sse => {
+                    chunk(stream, format!("data: {event}\r\n\r\n").as_bytes())?
+                }
                 Step::Event(event) => {
-                    let before = if std::mem::replace(&mut in_array, true) { "\n,\r\n" } else { "[" };
+                    let before = if std::mem::replace(&mut in_array, true) {
+                        "\n,\r\n"
+                    } else {
+                        "["
+                    };
                     chunk(stream, format!("{before}{event:#}").as_bytes())?;
                 }
                 Step::Wait(gate) => gate.wait(),

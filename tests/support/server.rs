@@ -27,14 +27,21 @@ impl Request {
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {
-        self.headers.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+        self.headers
+            .iter()
+            .find(|(key, _)| key.eq_ignore_ascii_case(name))
+            .map(|(_, value)| value.as_str())
     }
 
     /// A parameter of the query, or of a form in the body.
     pub fn parameter(&self, name: &str) -> Option<String> {
         let query = self.target.split_once('?').map_or("", |(_, query)| query);
-        let mut pairs = [query, &self.body].into_iter().flat_map(|text| url::form_urlencoded::parse(text.as_bytes()));
-        pairs.find(|(key, _)| key == name).map(|(_, value)| value.into())
+        let mut pairs = [query, &self.body]
+            .into_iter()
+            .flat_map(|text| url::form_urlencoded::parse(text.as_bytes()));
+        pairs
+            .find(|(key, _)| key == name)
+            .map(|(_, value)| value.into())
     }
 
     /// The body, or null if it is not JSON.
@@ -51,22 +58,34 @@ impl Request {
     /// The first text of that message.
     pub fn question(&self) -> String {
         let message = self.message();
-        message.get("content").unwrap_or(&message["parts"])[0]["text"].as_str().unwrap_or_default().into()
+        message.get("content").unwrap_or(&message["parts"])[0]["text"]
+            .as_str()
+            .unwrap_or_default()
+            .into()
     }
 
     fn read(stream: &TcpStream) -> io::Result<Self> {
         let mut reader = BufReader::new(stream);
-        let head: Vec<_> = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+        let head: Vec<_> = reader
+            .by_ref()
+            .lines()
+            .map_while(Result::ok)
+            .take_while(|line| !line.is_empty())
+            .collect();
         let (first, rest) = head.split_first().ok_or(io::ErrorKind::UnexpectedEof)?;
         let mut words = first.split(' ').map(String::from);
         let headers = rest.iter().filter_map(|line| line.split_once(": "));
         let mut request = Self {
             method: words.next().unwrap_or_default(),
             target: words.next().unwrap_or_default(),
-            headers: headers.map(|(name, value)| (name.into(), value.into())).collect(),
+            headers: headers
+                .map(|(name, value)| (name.into(), value.into()))
+                .collect(),
             body: String::new(),
         };
-        let length = request.header("content-length").map_or(0, |length| length.parse().unwrap());
+        let length = request
+            .header("content-length")
+            .map_or(0, |length| length.parse().unwrap());
         reader.take(length).read_to_string(&mut request.body)?;
         Ok(request)
     }
@@ -88,16 +107,27 @@ impl Server {
     /// A server whose every route is up to `script`: an agent of any dialect, a token endpoint, a proxy.
     pub fn new(script: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server = Self { socket: listener.local_addr().unwrap(), log: Arc::default() };
+        let server = Self {
+            socket: listener.local_addr().unwrap(),
+            log: Arc::default(),
+        };
         let (log, script) = (server.log.clone(), Arc::new(script));
         std::thread::spawn(move || {
-            for stream in listener.incoming().flatten().take_while(|_| !log.stopped.load(SeqCst)) {
+            for stream in listener
+                .incoming()
+                .flatten()
+                .take_while(|_| !log.stopped.load(SeqCst))
+            {
                 let (log, script) = (log.clone(), script.clone());
                 std::thread::spawn(move || {
-                    let Ok(request) = Request::read(&stream) else { return };
+                    let Ok(request) = Request::read(&stream) else {
+                        return;
+                    };
                     log.open.fetch_add(1, SeqCst);
                     log.requests.lock().unwrap().push(request.clone());
-                    let _ = stream.set_nodelay(true).and_then(|()| script(&request).send(&stream));
+                    let _ = stream
+                        .set_nodelay(true)
+                        .and_then(|()| script(&request).send(&stream));
                     log.open.fetch_sub(1, SeqCst);
                 });
             }
@@ -106,9 +136,14 @@ impl Server {
     }
 
     /// An agent that serves `card` wherever one is looked for, and leaves the rest to `script`.
-    pub fn with_card(card: Value, script: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Self {
+    pub fn with_card(
+        card: Value,
+        script: impl Fn(&Request) -> Reply + Send + Sync + 'static,
+    ) -> Self {
         Self::new(move |request| match request.path() {
-            path if path.ends_with("/v1/card") || path.ends_with("/agent-card.json") => Reply::json(card.clone()),
+            path if path.ends_with("/v1/card") || path.ends_with("/agent-card.json") => {
+                Reply::json(card.clone())
+            }
             _ => script(request),
         })
     }
@@ -145,7 +180,10 @@ impl Server {
 
     /// The requests that sent a message.
     pub fn questions(&self) -> Vec<Request> {
-        self.requests().into_iter().filter(|request| request.message().is_object()).collect()
+        self.requests()
+            .into_iter()
+            .filter(|request| request.message().is_object())
+            .collect()
     }
 
     /// How many replies are still being sent. A stalled one ends when the client leaves.

@@ -4,7 +4,8 @@
 use std::sync::{Arc, LazyLock};
 
 use askgrid::a2a::Json;
-use askgrid::artifact::{Chart, Table};
+use askgrid::chart::Chart;
+use askgrid::table::Table;
 
 static ROWS: LazyLock<Option<Arc<Table>>> = LazyLock::new(|| {
     let rows = "k,g,d,v,w\na,x,2026-01-31,1,0.5\na,y,2026-02-01,-2,\nb,x,2027-02-01 10:30,30,9007199254740993\n";
@@ -12,7 +13,9 @@ static ROWS: LazyLock<Option<Arc<Table>>> = LazyLock::new(|| {
 });
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let Some(spec) = Json::parse(text) else { return };
+    let Some(spec) = Json::parse(text) else {
+        return;
+    };
     Chart::is_spec(&spec);
     askgrid_fuzz::check_chart(&Chart::read(spec, ROWS.clone()));
 });

@@ -1,20 +1,34 @@
 //! A filter as it is typed, on the first line, over every column of the CSV that follows.
 #![no_main]
 
-use askgrid::artifact::Table;
-use askgrid::artifact::table::query::{Filter, Query};
+use askgrid::table::Table;
+use askgrid::table::query::{Filter, Query};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let Some((typed, rows)) = text.split_once('\n') else { return };
-    let Ok(table) = Table::from_delimited(rows) else { return };
+    let Some((typed, rows)) = text.split_once('\n') else {
+        return;
+    };
+    let Ok(table) = Table::from_delimited(rows) else {
+        return;
+    };
     for column in 0..table.columns().len().min(8) {
         let kept = |typed: &str| {
-            let filter = Filter::parse(&table, column, typed).ok().filter(|filter| !filter.to_string().is_empty())?;
-            Some(Query { sort: None, filters: vec![filter] }.rows(&table))
+            let filter = Filter::parse(&table, column, typed)
+                .ok()
+                .filter(|filter| !filter.to_string().is_empty())?;
+            Some(
+                Query {
+                    sort: None,
+                    filters: vec![filter],
+                }
+                .rows(&table),
+            )
         };
         assert!(kept(typed).is_none_or(|rows| rows.is_sorted() && rows.len() <= table.len()));
         // No row is both below a value and not below it.
-        if let (Some(below), Some(rest)) = (kept(&format!("< {typed}")), kept(&format!(">= {typed}"))) {
+        if let (Some(below), Some(rest)) =
+            (kept(&format!("< {typed}")), kept(&format!(">= {typed}")))
+        {
             assert!(below.iter().all(|row| !rest.contains(row)));
         }
     }

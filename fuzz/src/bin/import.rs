@@ -5,10 +5,15 @@ use askgrid::artifact::Turn;
 use askgrid::store::archive::Archive;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let Ok(archive) = Archive::parse(text) else { return };
+    let Ok(archive) = Archive::parse(text) else {
+        return;
+    };
     let mut written = Vec::new();
     archive.write(&mut written).unwrap();
-    assert_eq!(Archive::parse(str::from_utf8(&written).unwrap()).unwrap(), archive);
+    assert_eq!(
+        Archive::parse(str::from_utf8(&written).unwrap()).unwrap(),
+        archive
+    );
     for log in archive.turns {
         log.question.title();
         askgrid_fuzz::check_turn(&Turn::from(log));

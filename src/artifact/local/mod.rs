@@ -16,15 +16,18 @@ use rusqlite::{Connection, params_from_iter};
 use serde_json::json;
 
 use self::numbers::Numbers;
-use super::table::{Builder, Cell};
 use super::{Table, Turn};
 use crate::a2a::Dialect;
 use crate::conversation::Record;
+use crate::table::{Builder, Cell};
 use crate::{files, limits, sandbox, text};
 
 /// A result's names in SQL: its own, which the newest of that name has, and one with its turn's number.
 pub fn names(result_name: &str, turn_index: usize) -> [String; 2] {
-    [result_name.to_owned(), format!("{result_name}_t{}", turn_index + 1)]
+    [
+        result_name.to_owned(),
+        format!("{result_name}_t{}", turn_index + 1),
+    ]
 }
 
 /// Runs `sql` over the tables of `turns`, until it ends or `should_stop` says so.
@@ -37,9 +40,17 @@ pub fn query(
     let mut available = Vec::new();
     for (index, turn) in turns.enumerate() {
         for result in turn.results() {
-            let Some(table) = result.table.as_ref().filter(|table| !table.columns().is_empty()) else { continue };
+            let Some(table) = result
+                .table
+                .as_ref()
+                .filter(|table| !table.columns().is_empty())
+            else {
+                continue;
+            };
             available.push(result.name.clone());
-            let mentioned = names(&result.name, index).into_iter().filter(|name| text::mentions(sql, name));
+            let mentioned = names(&result.name, index)
+                .into_iter()
+                .filter(|name| text::mentions(sql, name));
             named.extend(mentioned.map(|name| (name.to_ascii_lowercase(), table.clone())));
         }
     }
@@ -47,25 +58,47 @@ pub fn query(
     database.progress_handler(1000, Some(should_stop))?;
     let numbers = Numbers::of(named.values().flat_map(|table| table.columns()));
     for (name, table) in &named {
-        load(&mut database, name, table, &numbers).with_context(|| format!("cannot query {name}"))?;
+        load(&mut database, name, table, &numbers)
+            .with_context(|| format!("cannot query {name}"))?;
     }
     let table = select(&mut database, sql, &numbers).map_err(|error| match error.to_string() {
         cause if !cause.starts_with("no such table") => anyhow!(cause),
         cause if available.is_empty() => anyhow!("{cause}. This context has no tables yet."),
-        cause => anyhow!("{cause}. This context has {}.", available.iter().rev().unique().take(30).join(", ")),
+        cause => anyhow!(
+            "{cause}. This context has {}.",
+            available.iter().rev().unique().take(30).join(", ")
+        ),
     })?;
     let rows = serde_json::to_string(&table.rows())?;
-    let (columns, is_cut) = (json!(table.names().collect::<Vec<_>>()), named.values().any(|table| table.possibly_cut));
-    let data = format!(r#"{{"data":{{"columns":{columns},"possiblyCut":{is_cut},"rows":{rows}}}}}"#);
-    Ok(completed("local", &format!("{},{data}", json!({ "text": sql, "mediaType": "text/x-sql" }))))
+    let (columns, is_cut) = (
+        json!(table.names().collect::<Vec<_>>()),
+        named.values().any(|table| table.possibly_cut),
+    );
+    let data =
+        format!(r#"{{"data":{{"columns":{columns},"possiblyCut":{is_cut},"rows":{rows}}}}}"#);
+    Ok(completed(
+        "local",
+        &format!(
+            "{},{data}",
+            json!({ "text": sql, "mediaType": "text/x-sql" })
+        ),
+    ))
 }
 
 /// The record of a file loaded as a table. It holds the file's own bytes.
 pub fn file(name: &str, bytes: &[u8]) -> anyhow::Result<Record> {
-    let text = files::decode(bytes, name).map_err(|error| anyhow!("{error} (in a spreadsheet, “CSV UTF-8”)"))?;
-    let extension = name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
+    let text = files::decode(bytes, name)
+        .map_err(|error| anyhow!("{error} (in a spreadsheet, “CSV UTF-8”)"))?;
+    let extension = name
+        .rsplit('.')
+        .next()
+        .unwrap_or_default()
+        .to_ascii_lowercase();
     let (media_type, table) = match extension.as_str() {
-        "json" => ("application/json", Table::from_json(&text).ok_or_else(|| "it is no array of objects".into())),
+        "json" => (
+            "application/json",
+            Table::from_json(&text).ok_or_else(|| "it is no array of objects".into()),
+        ),
         "jsonl" | "ndjson" => ("application/jsonl", Table::from_json_lines(&text)),
         _ => ("text/csv", Table::from_delimited(&text)),
     };
@@ -78,8 +111,13 @@ pub fn file(name: &str, bytes: &[u8]) -> anyhow::Result<Record> {
 
 fn completed(name: &str, parts: &str) -> Record {
     let artifact = format!(r#"{{"artifactId":"{name}","name":"{name}","parts":[{parts}]}}"#);
-    let text = format!(r#"{{"task":{{"status":{{"state":"TASK_STATE_COMPLETED"}},"artifacts":[{artifact}]}}}}"#);
-    Record::Event { dialect: Dialect::Rest10, text: text.into() }
+    let text = format!(
+        r#"{{"task":{{"status":{{"state":"TASK_STATE_COMPLETED"}},"artifacts":[{artifact}]}}}}"#
+    );
+    Record::Event {
+        dialect: Dialect::Rest10,
+        text: text.into(),
+    }
 }
 
 fn quoted(name: &str) -> String {
@@ -87,15 +125,34 @@ fn quoted(name: &str) -> String {
 }
 
 /// Creates `table` in `database`. Its columns have no declared type, so SQLite converts nothing.
-fn load(database: &mut Connection, name: &str, table: &Table, numbers: &Numbers<'_>) -> anyhow::Result<()> {
+fn load(
+    database: &mut Connection,
+    name: &str,
+    table: &Table,
+    numbers: &Numbers<'_>,
+) -> anyhow::Result<()> {
     let transaction = database.transaction()?;
-    let (name, columns) = (quoted(name), table.unique_names().iter().map(|name| quoted(name)).join(", "));
-    transaction.execute(&format!("CREATE TABLE {name} ({columns})"), []).map_err(sandbox::plain)?;
+    let (name, columns) = (
+        quoted(name),
+        table
+            .unique_names()
+            .iter()
+            .map(|name| quoted(name))
+            .join(", "),
+    );
+    transaction
+        .execute(&format!("CREATE TABLE {name} ({columns})"), [])
+        .map_err(sandbox::plain)?;
     let places = table.names().map(|_| "?").join(",");
     let mut insert = transaction.prepare(&format!("INSERT INTO {name} VALUES ({places})"))?;
     for row in 0..table.len() {
-        let values = table.columns().iter().map(|column| ToSqlOutput::Borrowed(numbers.value(column, row)));
-        insert.execute(params_from_iter(values)).map_err(sandbox::plain)?;
+        let values = table
+            .columns()
+            .iter()
+            .map(|column| ToSqlOutput::Borrowed(numbers.value(column, row)));
+        insert
+            .execute(params_from_iter(values))
+            .map_err(sandbox::plain)?;
     }
     drop(insert);
     Ok(transaction.commit()?)
@@ -120,8 +177,13 @@ fn select(database: &mut Connection, sql: &str, numbers: &Numbers<'_>) -> anyhow
             })
         };
         let values: Vec<_> = names.iter().enumerate().map(spell).try_collect()?;
-        size += values.iter().map(|value| value.as_ref().map_or(0, |(_, text)| text.len()) + 3).sum::<usize>();
-        limits::EVENT.check(size).map_err(|limit| anyhow!("the result is {limit}; add a LIMIT"))?;
+        size += values
+            .iter()
+            .map(|value| value.as_ref().map_or(0, |(_, text)| text.len()) + 3)
+            .sum::<usize>();
+        limits::EVENT
+            .check(size)
+            .map_err(|limit| anyhow!("the result is {limit}; add a LIMIT"))?;
         builder.push(values.iter().map(|value| match value {
             None => Cell::Null,
             Some((true, digits)) => Cell::Number(digits),

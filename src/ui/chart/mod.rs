@@ -9,8 +9,7 @@ use ratatui::text::{Line, Span};
 
 use super::lines::{self, Lines};
 use super::theme;
-use crate::artifact::Chart;
-use crate::artifact::chart::{Axes, Mark, Plot, Point, Series, Slot};
+use crate::chart::{Axes, Chart, Mark, Plot, Point, Series, Slot};
 use crate::text;
 
 /// The room that a plot has. Only the large chart has a cursor, and with it axis titles.
@@ -23,32 +22,74 @@ struct Room {
 
 /// Why a chart is not drawn, if it is not.
 pub fn refusal(chart: &Chart) -> Option<String> {
-    chart.plots.as_ref().err().map(|cause| format!("The chart is not drawn: {}.", cause.trim_end_matches('.')))
+    chart
+        .plots
+        .as_ref()
+        .err()
+        .map(|cause| format!("The chart is not drawn: {}.", cause.trim_end_matches('.')))
 }
 
 pub fn preview(chart: &Chart, plots: &[Plot], width: usize, height: usize) -> Lines {
-    let title = (!chart.title.is_empty()).then(|| lines::clipped(&chart.title, theme::STRONG, width).into());
-    title.into_iter().chain(stack(plots, Room { width, height, cursor: None })).collect()
+    let title = (!chart.title.is_empty())
+        .then(|| lines::clipped(&chart.title, theme::STRONG, width).into());
+    title
+        .into_iter()
+        .chain(stack(
+            plots,
+            Room {
+                width,
+                height,
+                cursor: None,
+            },
+        ))
+        .collect()
 }
 
 /// The chart with its title above, and the exact values at the cursor below.
 pub fn whole(chart: &Chart, plots: &[Plot], cursor: usize, width: usize, height: usize) -> Lines {
     let mut head = lines::plain(&chart.title, theme::STRONG, width);
     head.truncate(if chart.title.is_empty() { 0 } else { 2 });
-    let notes = chart.notes.iter().flat_map(|note| lines::plain(&text::sentence(note), theme::NOTABLE, width));
+    let notes = chart
+        .notes
+        .iter()
+        .flat_map(|note| lines::plain(&text::sentence(note), theme::NOTABLE, width));
     head.extend(notes.take(3));
 
     // The rows for the readout depend on the chart alone, so that moving the cursor moves nothing else.
-    let series = |plot: &Plot| if let Plot::Axes(axes) = plot { axes.series.len() } else { 1 };
+    let series = |plot: &Plot| {
+        if let Plot::Axes(axes) = plot {
+            axes.series.len()
+        } else {
+            1
+        }
+    };
     let rows = |plot: &Plot| (30 + 24 * series(plot)).div_ceil(width.max(1)).min(3);
     let room = height.saturating_sub(head.len() + plots.iter().map(rows).sum::<usize>());
     let readout = |plot: &Plot| {
         let lead = Span::styled("◂▸ ", theme::ACCENT);
-        let lines = lines::beside(lead, width, |width| lines::plain(&plot.readout(cursor), theme::STRONG, width));
+        let lines = lines::beside(lead, width, |width| {
+            lines::plain(&plot.readout(cursor), theme::STRONG, width)
+        });
         lines.into_iter().take(rows(plot))
     };
-    let body = stack(plots, Room { width, height: room, cursor: Some(cursor) }).take(room);
-    head.into_iter().chain(body).chain(plots.iter().filter(|plot| cursor < plot.stops()).flat_map(readout)).collect()
+    let body = stack(
+        plots,
+        Room {
+            width,
+            height: room,
+            cursor: Some(cursor),
+        },
+    )
+    .take(room);
+    head.into_iter()
+        .chain(body)
+        .chain(
+            plots
+                .iter()
+                .filter(|plot| cursor < plot.stops())
+                .flat_map(readout),
+        )
+        .collect()
 }
 
 /// Labelled counts as bars.
@@ -60,15 +101,37 @@ pub fn counts(bars: &[(String, usize)], width: usize) -> Lines {
     };
     let points = bars.iter().enumerate().map(point).collect();
     let axes = Axes {
-        slots: bars.iter().zip(0..).map(|((label, _), at)| Slot { at: f64::from(at), label: label.clone() }).collect(),
-        series: vec![Series { name: String::new(), mark: Mark::Bar, lane: 0, points }],
+        slots: bars
+            .iter()
+            .zip(0..)
+            .map(|((label, _), at)| Slot {
+                at: f64::from(at),
+                label: label.clone(),
+            })
+            .collect(),
+        series: vec![Series {
+            name: String::new(),
+            mark: Mark::Bar,
+            lane: 0,
+            points,
+        }],
         ..Axes::default()
     };
-    rows::draw(&axes, Room { width: width.min(80), height: bars.len(), cursor: None })
+    rows::draw(
+        &axes,
+        Room {
+            width: width.min(80),
+            height: bars.len(),
+            cursor: None,
+        },
+    )
 }
 
 fn stack(plots: &[Plot], room: Room) -> impl Iterator<Item = Line<'static>> {
-    let room = Room { height: room.height / plots.len().max(1), ..room };
+    let room = Room {
+        height: room.height / plots.len().max(1),
+        ..room
+    };
     plots.iter().flat_map(move |plot| match plot {
         _ if plot.stops() == 0 => vec![Line::styled("There is nothing to draw.", theme::FAINT)],
         Plot::Heat(heat) => heat::draw(heat, room),
@@ -77,8 +140,15 @@ fn stack(plots: &[Plot], room: Room) -> impl Iterator<Item = Line<'static>> {
             if plots.len() > 1 && room.cursor.is_none() {
                 lines.push(lines::clipped(&axes.value_title, theme::FAINT, room.width).into());
             }
-            let room = Room { height: room.height.saturating_sub(lines.len()), ..room };
-            lines.extend(if lies_down(axes, room) { rows::draw(axes, room) } else { columns::draw(axes, room) });
+            let room = Room {
+                height: room.height.saturating_sub(lines.len()),
+                ..room
+            };
+            lines.extend(if lies_down(axes, room) {
+                rows::draw(axes, room)
+            } else {
+                columns::draw(axes, room)
+            });
             lines
         }
     })
@@ -88,11 +158,20 @@ fn stack(plots: &[Plot], room: Room) -> impl Iterator<Item = Line<'static>> {
 fn lies_down(axes: &Axes, room: Room) -> bool {
     let only_bars = axes.series.iter().all(|series| series.mark == Mark::Bar);
     let band = room.width.saturating_sub(8) / axes.slots.len();
-    let labels_fit = band > axes.lanes() && axes.slots.iter().all(|slot| text::width(&slot.label) < band);
-    let rows_fit =
-        axes.slots.len() * axes.lanes() <= room.height.saturating_sub(if room.cursor.is_some() { 2 } else { 0 });
+    let labels_fit = band > axes.lanes()
+        && axes
+            .slots
+            .iter()
+            .all(|slot| text::width(&slot.label) < band);
+    let rows_fit = axes.slots.len() * axes.lanes()
+        <= room
+            .height
+            .saturating_sub(if room.cursor.is_some() { 2 } else { 0 });
     // Dates and numbers can be read from every few labels; names cannot.
-    let is_scale = axes.slots.iter().all(|slot| slot.label.starts_with(|c: char| c.is_ascii_digit() || c == '-'));
+    let is_scale = axes.slots.iter().all(|slot| {
+        slot.label
+            .starts_with(|c: char| c.is_ascii_digit() || c == '-')
+    });
     match (axes.horizontal, only_bars) {
         (true, _) => true,
         (_, false) => false,
@@ -102,9 +181,22 @@ fn lies_down(axes: &Axes, room: Room) -> bool {
 }
 
 fn legend(axes: &Axes, width: usize) -> Lines {
-    let named = axes.series.iter().enumerate().filter(|(_, series)| !series.name.is_empty());
-    let series = named.map(|(index, series)| (ink::key(index, series.mark), theme::series(index), &series.name));
-    let rules = axes.rules.iter().map(|(_, label)| (ink::rule(axes.horizontal), theme::FAINT, label));
+    let named = axes
+        .series
+        .iter()
+        .enumerate()
+        .filter(|(_, series)| !series.name.is_empty());
+    let series = named.map(|(index, series)| {
+        (
+            ink::key(index, series.mark),
+            theme::series(index),
+            &series.name,
+        )
+    });
+    let rules = axes
+        .rules
+        .iter()
+        .map(|(_, label)| (ink::rule(axes.horizontal), theme::FAINT, label));
     let mut lines = Lines::new();
     for (key, style, name) in series.chain(rules) {
         let item = [
@@ -132,7 +224,9 @@ fn labels(wanted: impl IntoIterator<Item = (usize, String)>, width: usize) -> St
     for (column, label) in wanted {
         let label = text::clip(&label, width);
         let cells = text::width(&label);
-        let start = column.saturating_sub(cells / 2).min(width.saturating_sub(cells));
+        let start = column
+            .saturating_sub(cells / 2)
+            .min(width.saturating_sub(cells));
         if used == 0 || start > used {
             line += &format!("{}{label}", " ".repeat(start - used));
             used = start + cells;

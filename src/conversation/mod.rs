@@ -1,6 +1,8 @@
 //! A turn as pure data: the question, the records of what happened, and the fold over them.
 
 mod fold;
+#[allow(dead_code)]
+mod id;
 mod parts;
 mod record;
 
@@ -8,6 +10,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 pub use fold::{Fold, Origin, Output};
+#[allow(unused_imports)]
+pub(crate) use id::{ContextId, TaskId, TurnId, TurnIndex};
 pub use record::{Attachment, Failure, Fault, Record};
 use serde::{Deserialize, Serialize};
 

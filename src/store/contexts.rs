@@ -5,7 +5,7 @@ use rusqlite::{Connection, OptionalExtension, Row, ToSql, params};
 use serde::{Deserialize, Serialize};
 
 use super::{Error, Result, Store};
-use crate::conversation::State;
+use crate::conversation::{ContextId, State};
 use crate::settings::AgentChoice;
 use crate::text;
 
@@ -48,6 +48,11 @@ pub(super) const COLUMNS: &str =
     "contexts.id, title, agent, pinned, created_at, updated_at, contexts.turns, state, unread";
 
 impl ContextInfo {
+    #[allow(dead_code)]
+    pub(crate) fn context_id(&self) -> ContextId {
+        self.id.as_str().into()
+    }
+
     /// What tells it from another of the same title: a state of note, its agent, its length, and its day if not today.
     pub fn particulars(&self) -> Vec<String> {
         let state = self

@@ -15,7 +15,7 @@ pub use google::job_link;
 pub use released::*;
 
 use crate::a2a::{FileContent, Json};
-use crate::conversation::{Failure, Fold, Log, Question, State, Thread};
+use crate::conversation::{Failure, Fold, Log, Question, State, Thread, TurnLog};
 use crate::text::{self, Rope};
 
 /// A turn as it is shown: the question, where it stands, and our reading of the answer so far.
@@ -106,10 +106,16 @@ impl Reader {
     }
 }
 
+impl From<TurnLog> for Turn {
+    fn from(log: TurnLog) -> Self {
+        let elapsed = log.elapsed;
+        Reader::default().read(&Fold::from(log), elapsed)
+    }
+}
+
 impl From<Log> for Turn {
     fn from(log: Log) -> Self {
-        let elapsed = Duration::from_millis(log.elapsed_ms);
-        Reader::default().read(&Fold::replay(log), elapsed)
+        TurnLog::from(log).into()
     }
 }
 

@@ -1,4 +1,4 @@
-//! `agents` and `card`.
+//! `agents`: finding, saving and signing in to agents.
 
 use anyhow::anyhow;
 use itertools::Itertools;
@@ -8,29 +8,18 @@ use super::arguments::{AgentFlags, Agents, Target};
 use super::console::{self, note};
 use super::exit::{self, Exit, usage};
 use super::{home, in_workspace, login, settings, target};
+use crate::agent::Agent;
 use crate::agent::catalogue::{self, Search};
-use crate::agent::{Agent, Dossier};
-use crate::settings::DEMO;
+use crate::conversation::Failure;
+use crate::settings::{DEMO, Home, Settings};
 use crate::text;
-use crate::workspace::Workspace;
 
 pub async fn run(command: Agents) -> anyhow::Result<Exit> {
     match command {
         Agents::List { json } => list(json)?,
         Agents::Add { name, agent, flags } => add(&name, &agent, flags)?,
         Agents::Remove { name } => remove(&name)?,
-        Agents::Login { agent, flags } => {
-            return in_workspace(async |workspace| {
-                let settings = workspace.settings();
-                login::login(
-                    workspace,
-                    &flags.apply(settings.choose(Some(&agent)), &settings)?,
-                )
-                .await?;
-                Ok(Exit::Done)
-            })
-            .await;
-        }
+        Agents::Login { agent, flags } => return login(&agent, flags).await,
         Agents::Logout { agent } => logout(&agent)?,
         Agents::Discover {
             project,
@@ -38,15 +27,12 @@ pub async fn run(command: Agents) -> anyhow::Result<Exit> {
             endpoint,
             json,
         } => {
-            discover(
-                Search {
-                    project,
-                    location,
-                    endpoint,
-                },
-                json,
-            )
-            .await?;
+            let search = Search {
+                project,
+                location,
+                endpoint,
+            };
+            discover(search, json).await?;
         }
     }
     Ok(Exit::Done)
@@ -58,27 +44,29 @@ fn list(json: bool) -> anyhow::Result<()> {
     if let Err(wrong_default) = Target::default().choice(&settings, None) {
         exit::report(&wrong_default);
     }
-    let agents = settings
-        .saved_agents()
-        .into_iter()
-        .chain([(DEMO.into(), DEMO.into())]);
+    let mut agents = settings.saved_agents();
+    agents.push((DEMO.into(), DEMO.into()));
+
     if json {
-        let object = |(name, address)| json!({ "name": name, "address": address, "default": name == default });
-        return console::print_json(&agents.map(object).collect_vec());
+        let objects = agents.iter().map(|(name, address)| {
+            json!({ "name": name, "address": address, "default": name == default })
+        });
+        return console::print_json(&objects.collect_vec());
     }
-    console::print_rows(agents.map(|(name, address)| {
+    console::print_rows(agents.into_iter().map(|(name, address)| {
+        let location = describe_location(&settings, &name, address);
         let mark = if name == default { "(default)" } else { "" };
-        let place = match settings
-            .agents
-            .get(&name)
-            .and_then(|saved| saved.endpoint.as_ref())
-        {
-            Some(endpoint) => format!("{address} at {endpoint}"),
-            None if address == DEMO => "built in".into(),
-            None => address,
-        };
-        [name, place, mark.into()]
+        [name, location, mark.into()]
     }))
+}
+
+fn describe_location(settings: &Settings, name: &str, address: String) -> String {
+    let profile = settings.agents.get(name);
+    match profile.and_then(|profile| profile.endpoint.as_ref()) {
+        Some(endpoint) => format!("{address} at {endpoint}"),
+        None if address == DEMO => "built in".into(),
+        None => address,
+    }
 }
 
 fn add(name: &str, agent: &str, flags: AgentFlags) -> anyhow::Result<()> {
@@ -98,111 +86,89 @@ fn add(name: &str, agent: &str, flags: AgentFlags) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Its tokens go too, unless another saved agent uses them. Broken settings must not stand in the way.
+/// Removes a saved agent, and its tokens unless another saved agent uses them.
 fn remove(name: &str) -> anyhow::Result<()> {
     let home = home()?;
+    // Broken settings must not stand in the way, since this may be how the user mends them.
     let settings = home.settings().unwrap_or_default();
-    let saved =
-        |name: &str| Agent::new(settings.choose(Some(name)), &settings, &home.data, None).ok();
-    let mut others = settings
-        .agents
-        .keys()
-        .filter(|other| *other != name)
-        .filter_map(|other| saved(other));
-    let last_user = saved(name).filter(|agent| !others.any(|other| agent.shares_account(&other)));
     home.remove_agent(name).map_err(usage)?;
-    let was_signed_in = last_user.is_some_and(|agent| agent.logout().unwrap_or(false));
-    note(&format!(
-        "Removed {name}{}.",
-        if was_signed_in {
-            ", and signed out of it"
-        } else {
-            ""
-        }
-    ));
+    if let Ok(agent) = set_up(name, &settings, &home)
+        && !is_account_shared(name, &agent, &settings, &home)
+        && agent.logout().unwrap_or(false)
+    {
+        note(&format!("Removed {name}, and signed out of it."));
+    } else {
+        note(&format!("Removed {name}."));
+    }
     Ok(())
+}
+
+/// Whether any saved agent but the one called `name` signs in with the same account as `agent`.
+fn is_account_shared(name: &str, agent: &Agent, settings: &Settings, home: &Home) -> bool {
+    let other_names = settings.agents.keys().filter(|other| *other != name);
+    let mut others = other_names.filter_map(|other| set_up(other, settings, home).ok());
+    others.any(|other| agent.shares_account(&other))
+}
+
+fn set_up(agent: &str, settings: &Settings, home: &Home) -> Result<Agent, Failure> {
+    Agent::new(settings.choose(Some(agent)), settings, &home.data, None)
+}
+
+async fn login(agent: &str, flags: AgentFlags) -> anyhow::Result<Exit> {
+    in_workspace(async |workspace| {
+        let settings = workspace.settings();
+        let choice = flags.apply(settings.choose(Some(agent)), &settings)?;
+        login::login(workspace, &choice).await?;
+        Ok(Exit::Done)
+    })
+    .await
 }
 
 fn logout(agent: &str) -> anyhow::Result<()> {
     let home = home()?;
-    let settings = settings(&home)?;
-    let was_signed_in =
-        Agent::new(settings.choose(Some(agent)), &settings, &home.data, None)?.logout()?;
-    note(&if was_signed_in {
-        format!("Signed out of {agent}.")
+    let was_signed_in = set_up(agent, &settings(&home)?, &home)?.logout()?;
+    if was_signed_in {
+        note(&format!("Signed out of {agent}."));
     } else {
-        format!("Nothing was kept for {agent}.")
-    });
+        note(&format!("Nothing was kept for {agent}."));
+    }
     Ok(())
 }
 
 async fn discover(search: Search, json: bool) -> anyhow::Result<()> {
     let home = home()?;
-    let endpoint = search
-        .endpoint
-        .as_ref()
-        .map(|endpoint| format!(" --endpoint {endpoint}"))
-        .unwrap_or_default();
+    let endpoint_flag = match &search.endpoint {
+        Some(endpoint) => format!(" --endpoint {endpoint}"),
+        None => String::new(),
+    };
     let found = catalogue::discover(search, &settings(&home)?, &home.data, target::token()).await?;
-    let agents = found.data_agents.iter();
+
     if json {
-        let objects = agents
-            .map(|agent| json!({ "name": agent.name, "title": agent.display_name, "description": agent.description }));
+        let objects = found.data_agents.iter().map(|agent| {
+            json!({
+                "name": agent.name,
+                "title": agent.display_name,
+                "description": agent.description,
+            })
+        });
         console::print_json(&objects.collect_vec())?;
     } else {
-        console::print_rows(agents.map(|agent| {
-            [
-                agent.name.clone(),
-                agent.display_name.clone(),
-                text::clip(&agent.description, 60),
-            ]
+        console::print_rows(found.data_agents.iter().map(|agent| {
+            let description = text::clip(&agent.description, 60);
+            [agent.name.clone(), agent.display_name.clone(), description]
         }))?;
     }
+
     if !found.unreachable.is_empty() {
+        let locations = found.unreachable.join(", ");
+        note(&format!("Google could not list the agents of {locations}."));
+    }
+    if found.data_agents.is_empty() {
+        note("There is no data agent that you may use there. Another --location may have some.");
+    } else {
         note(&format!(
-            "Google could not list the agents of {}.",
-            found.unreachable.join(", ")
+            "Save one with `askgrid agents add NAME RESOURCE_NAME{endpoint_flag}`."
         ));
     }
-    note(&match found.data_agents.is_empty() {
-        true => "There is no data agent that you may use there. Another --location may have some."
-            .into(),
-        false => format!("Save one with `askgrid agents add NAME RESOURCE_NAME{endpoint}`."),
-    });
     Ok(())
-}
-
-pub async fn card(workspace: &Workspace, target: Target, json: bool) -> anyhow::Result<Exit> {
-    let dossier = workspace
-        .dossier(&target.context(workspace).await?.agent)
-        .await?;
-    if json {
-        console::print(|out| writeln!(out, "{}", dossier.card.text().trim()))?;
-    } else {
-        console::print_text(&laid_out(&dossier))?;
-    }
-    Ok(Exit::Done)
-}
-
-fn laid_out(dossier: &Dossier) -> String {
-    let section = |(title, lines): (String, Vec<(&str, String)>)| {
-        let widest = lines
-            .iter()
-            .map(|(label, _)| text::width(label))
-            .max()
-            .unwrap_or(0);
-        let entry = |(label, value): &(&str, String)| {
-            let indent = if label.is_empty() { 0 } else { widest + 2 };
-            format!(
-                "  {label:indent$}{}\n",
-                value.trim().lines().join(&format!("\n  {:indent$}", ""))
-            )
-        };
-        format!(
-            "{}\n{}",
-            text::line(&title),
-            lines.iter().map(entry).join("")
-        )
-    };
-    dossier.sections().into_iter().map(section).join("\n")
 }

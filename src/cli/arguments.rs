@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
+use crate::conversation::ContextId;
 use crate::settings::Auth;
 
 const EXAMPLES: &str = "\
@@ -83,7 +84,7 @@ pub struct Target {
     pub agent: Option<String>,
     /// Go on in this context, which remembers its agent and that agent's flags
     #[arg(long, short, value_name = "ID")]
-    pub context: Option<String>,
+    pub context: Option<ContextId>,
     #[command(flatten)]
     pub flags: AgentFlags,
 }
@@ -130,7 +131,7 @@ pub struct Sql {
     pub query: Option<String>,
     /// The context whose tables to query
     #[arg(long, short, value_name = "ID", required_unless_present = "load")]
-    pub context: Option<String>,
+    pub context: Option<ContextId>,
     /// First add a CSV, TSV or JSON file to the context, as a table named after it; repeatable
     #[arg(long, value_name = "FILE")]
     pub load: Vec<PathBuf>,
@@ -143,7 +144,7 @@ pub struct Sql {
 pub struct Delivery {
     /// What to print
     #[arg(long, short, value_enum, default_value_t, ignore_case = true)]
-    pub format: Printed,
+    pub format: PrintFormat,
     /// Also write the last result to a .csv, .tsv, .xlsx, .json, .md, .svg, .vl.json or .sql file
     #[arg(long, short, value_name = "FILE")]
     pub output: Option<PathBuf>,
@@ -153,7 +154,7 @@ pub struct Delivery {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-pub enum Printed {
+pub enum PrintFormat {
     #[default]
     Text,
     Json,
@@ -170,7 +171,7 @@ pub enum Contexts {
     },
     /// Print every turn of a context
     Show {
-        id: String,
+        id: ContextId,
         /// Print JSON
         #[arg(long)]
         json: bool,
@@ -185,15 +186,15 @@ pub enum Contexts {
     },
     /// Give a context another title
     Rename {
-        id: String,
+        id: ContextId,
         #[arg(allow_hyphen_values = true)]
         title: String,
     },
     /// Delete a context for good
-    Delete { id: String },
+    Delete { id: ContextId },
     /// Write a context to a file
     Export {
-        id: String,
+        id: ContextId,
         /// A .md, .html or .ipynb report, or the .json that `import` reads
         #[arg(long, short, value_name = "FILE")]
         output: PathBuf,
@@ -202,7 +203,7 @@ pub enum Contexts {
     Import { file: PathBuf },
     /// Fetch the rest of an interrupted answer, without asking its question again
     Resume {
-        id: String,
+        id: ContextId,
         #[command(flatten)]
         delivery: Delivery,
     },

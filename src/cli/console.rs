@@ -1,4 +1,5 @@
-//! Stdout for results and stderr for everything else. Nothing that a terminal would act on gets through to one.
+//! Stdout for results and stderr for everything else. Nothing that a terminal would act on gets
+//! through to one.
 
 use std::io::{self, BufWriter, IsTerminal, Write};
 
@@ -6,7 +7,7 @@ use anyhow::Context;
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::text;
+use crate::text::{self, Align};
 
 /// Whoever read stdout has gone, as `head` does.
 #[derive(Debug, thiserror::Error)]
@@ -15,21 +16,25 @@ pub struct Closed;
 
 /// Writes to stdout: exactly for a pipe or a file, and with controls made visible for a terminal.
 pub fn print(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
-    let mut out = BufWriter::new(io::stdout().lock());
-    let written = if io::stdout().is_terminal() {
-        let mut bytes = Vec::new();
-        fill(&mut bytes)
-            .and_then(|()| out.write_all(text::block(&String::from_utf8_lossy(&bytes)).as_bytes()))
-    } else {
-        fill(&mut out)
-    };
-    match written.and_then(|()| out.flush()) {
+    match write_stdout(fill) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(Closed.into()),
         written => written.context("cannot write to stdout"),
     }
 }
 
-/// Text for people is made safe in a pipe too, since a pager or `tee` passes it on.
+fn write_stdout(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    if io::stdout().is_terminal() {
+        let mut bytes = Vec::new();
+        fill(&mut bytes)?;
+        out.write_all(text::block(&String::from_utf8_lossy(&bytes)).as_bytes())?;
+    } else {
+        fill(&mut out)?;
+    }
+    out.flush()
+}
+
+/// Prints text for people. It is made safe in a pipe too, since a pager or `tee` passes it on.
 pub fn print_text(text: &str) -> anyhow::Result<()> {
     print(|out| out.write_all(text::block(text).as_bytes()))
 }
@@ -45,28 +50,26 @@ pub fn print_json(value: &impl Serialize) -> anyhow::Result<()> {
 pub fn print_rows<const N: usize>(
     rows: impl IntoIterator<Item = [String; N]>,
 ) -> anyhow::Result<()> {
-    let rows = rows
-        .into_iter()
-        .map(|row| row.map(|cell| text::line(&cell).into_owned()))
-        .collect_vec();
-    let widths: [usize; N] = std::array::from_fn(|at| {
-        rows.iter()
-            .map(|row| text::width(&row[at]))
-            .max()
-            .unwrap_or(0)
-    });
+    let make_safe = |row: [String; N]| row.map(|cell| text::line(&cell).into_owned());
+    let rows = rows.into_iter().map(make_safe).collect_vec();
+    let mut widths = [0; N];
+    for row in &rows {
+        for (width, cell) in widths.iter_mut().zip(row) {
+            *width = text::width(cell).max(*width);
+        }
+    }
     print(|out| {
-        rows.iter().try_for_each(|row| {
-            let mut cells = row
-                .iter()
-                .zip(widths)
-                .map(|(cell, width)| text::fit(cell, width, text::Align::Left));
-            writeln!(out, "{}", cells.join("  ").trim_end())
-        })
+        for row in &rows {
+            let cells = row.iter().zip(widths);
+            let mut fitted = cells.map(|(cell, width)| text::fit(cell, width, Align::Left));
+            writeln!(out, "{}", fitted.join("  ").trim_end())?;
+        }
+        Ok(())
     })
 }
 
-/// Writes a line to stderr. If that is closed there is nobody to tell.
+/// Writes a line to stderr. If that is closed, there is nobody to tell.
 pub fn note(text: &str) {
-    let _ = io::stderr().write_all((text::block(text) + "\n").as_bytes());
+    let line = text::block(text) + "\n";
+    let _ = io::stderr().write_all(line.as_bytes());
 }

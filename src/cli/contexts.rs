@@ -12,50 +12,44 @@ use super::arguments::Contexts;
 use super::console::{self, note};
 use super::exit::{Exit, usage};
 use super::{print, turn};
-use crate::export;
+use crate::conversation::ContextId;
 use crate::export::report::Report;
 use crate::store::archive::Archive;
 use crate::store::{ContextInfo, Hit, Order, Store};
 use crate::workspace::Workspace;
-use crate::{files, limits, text};
+use crate::{export, files, limits, text};
 
 pub async fn run(workspace: &Workspace, command: Contexts) -> anyhow::Result<Exit> {
-    let saved = |id: String| workspace.reader.read(move |store| store.context(&id));
     match command {
         Contexts::List { json } => list(workspace, json).await?,
-        Contexts::Show { id, json } => show(workspace, saved(id).await?, json).await?,
+        Contexts::Show { id, json } => show(workspace, &id, json).await?,
         Contexts::Search { text, json } => search(workspace, text, json).await?,
-        Contexts::Rename { id, title } => {
-            let title = title.split_whitespace().join(" ");
-            if title.is_empty() {
-                return Err(usage(anyhow!("The title is empty.")));
-            }
-            workspace
-                .writer
-                .run(move |store| store.rename(&id, &title))
-                .await?;
-        }
-        Contexts::Delete { id } => {
-            let ContextInfo { id, title, .. } = saved(id).await?;
-            workspace.writer.run(move |store| store.delete(&id)).await?;
-            note(&format!("Deleted “{}”.", text::line(&title)));
-        }
-        Contexts::Export { id, output } => {
-            Report::of(&output).map_err(usage)?;
-            workspace.export(saved(id).await?, &output).await?;
-            note(&format!("Wrote {}.", output.display()));
-        }
+        Contexts::Rename { id, title } => rename(workspace, id, &title).await?,
+        Contexts::Delete { id } => delete(workspace, id).await?,
+        Contexts::Export { id, output } => export(workspace, &id, &output).await?,
         Contexts::Import { file } => import(workspace, &file).await?,
         Contexts::Resume { id, delivery } => return turn::resume(workspace, id, &delivery).await,
     }
     Ok(Exit::Done)
 }
 
-fn object(context: &ContextInfo) -> Value {
-    let time = |ms| {
-        DateTime::from_timestamp_millis(ms)
-            .map(|time| time.to_rfc3339_opts(SecondsFormat::Secs, true))
-    };
+async fn list(workspace: &Workspace, json: bool) -> anyhow::Result<()> {
+    // A store that cannot be written can still be listed.
+    let _ = workspace.writer.run(Store::release_orphans).await;
+    let contexts = workspace
+        .reader
+        .read(|store| store.contexts(Order::Newest, None))
+        .await?;
+    if json {
+        return console::print_json(&contexts.iter().map(context_json).collect_vec());
+    }
+    if contexts.is_empty() {
+        note("There are no contexts yet. `askgrid ask QUESTION` begins one.");
+    }
+    console::print_rows(contexts.into_iter().map(context_row))
+}
+
+fn context_json(context: &ContextInfo) -> Value {
     json!({
         "id": context.id,
         "title": context.title,
@@ -63,95 +57,116 @@ fn object(context: &ContextInfo) -> Value {
         "state": context.state,
         "turn_count": context.turns,
         "pinned": context.pinned,
-        "created_at": time(context.created_at),
-        "updated_at": time(context.updated_at),
+        "created_at": rfc3339(context.created_at),
+        "updated_at": rfc3339(context.updated_at),
     })
 }
 
-async fn list(workspace: &Workspace, json: bool) -> anyhow::Result<()> {
-    // A store that cannot be written can still be listed.
-    drop(workspace.writer.run(Store::release_orphans).await);
-    let contexts = workspace
-        .reader
-        .read(|store| store.contexts(Order::Newest, None))
-        .await?;
-    if json {
-        return console::print_json(&contexts.iter().map(object).collect_vec());
-    }
-    if contexts.is_empty() {
-        note("There are no contexts yet. `askgrid ask QUESTION` begins one.");
-    }
-    console::print_rows(contexts.into_iter().map(|context| {
-        let time = DateTime::from_timestamp_millis(context.updated_at)
-            .unwrap_or_default()
-            .with_timezone(&Local);
-        [
-            context.id,
-            time.format("%Y-%m-%d %H:%M").to_string(),
-            text::clip(context.agent.label(), 24),
-            text::count(context.turns, "turn"),
-            context
-                .state
-                .map(|state| state.to_string())
-                .unwrap_or_default(),
-            context.title,
-        ]
-    }))
+fn rfc3339(milliseconds: i64) -> Option<String> {
+    let time = DateTime::from_timestamp_millis(milliseconds)?;
+    Some(time.to_rfc3339_opts(SecondsFormat::Secs, true))
 }
 
-async fn show(
-    workspace: &Workspace,
-    ContextInfo { id, title, .. }: ContextInfo,
-    json: bool,
-) -> anyhow::Result<()> {
-    #[derive(Serialize)]
-    struct Shown<'a, Turn> {
-        id: &'a str,
-        title: &'a str,
-        turns: Vec<Turn>,
-    }
-    let turns = workspace.turns(&id, 0..usize::MAX).await?;
+fn context_row(context: ContextInfo) -> [String; 6] {
+    let updated = DateTime::from_timestamp_millis(context.updated_at).unwrap_or_default();
+    let updated = updated.with_timezone(&Local).format("%Y-%m-%d %H:%M");
+    let state = context.state.map(|state| state.to_string());
+    [
+        context.id,
+        updated.to_string(),
+        text::clip(context.agent.label(), 24),
+        text::count(context.turns, "turn"),
+        state.unwrap_or_default(),
+        context.title,
+    ]
+}
+
+#[derive(Serialize)]
+struct ShownContext<'a, TurnJson> {
+    id: &'a str,
+    title: &'a str,
+    turns: Vec<TurnJson>,
+}
+
+async fn show(workspace: &Workspace, id: &ContextId, json: bool) -> anyhow::Result<()> {
+    let context = workspace.context(id).await?;
+    let turns = workspace.turns(&context.id, 0..usize::MAX).await?;
     if json {
         let turns = turns
             .iter()
-            .map(|turn| export::turn::json(&id, turn))
-            .collect();
-        return console::print_json(&Shown {
-            id: &id,
-            title: &title,
-            turns,
+            .map(|turn| export::turn::json(&context.id, turn));
+        return console::print_json(&ShownContext {
+            id: &context.id,
+            title: &context.title,
+            turns: turns.collect(),
         });
     }
-    console::print_text(&format!("{}\n", text::line(&title)))?;
-    turns.iter().try_for_each(print::saved)
+    console::print_text(&format!("{}\n", text::line(&context.title)))?;
+    for turn in &turns {
+        print::saved(turn)?;
+    }
+    Ok(())
 }
 
 async fn search(workspace: &Workspace, typed: String, json: bool) -> anyhow::Result<()> {
-    drop(workspace.writer.run(Store::catch_up).await);
+    // A store that cannot be written can still be searched.
+    let _ = workspace.writer.run(Store::catch_up).await;
     let hits = workspace
         .reader
         .read(move |store| store.search(&typed, None, u32::MAX))
         .await?;
-    let hits = hits
-        .into_iter()
-        .unique_by(|hit| hit.context.id.clone())
-        .collect_vec();
+    let hits = hits.into_iter().unique_by(|hit| hit.context.context_id());
+    let hits = hits.collect_vec();
     if json {
-        let found = |Hit { context, turn }| {
-            let (mut object, (place, snippet)) = (object(&context), Option::unzip(turn));
-            (object["turn"], object["match"]) =
-                (json!(place.map(|place| place + 1)), json!(snippet));
-            object
-        };
-        return console::print_json(&hits.into_iter().map(found).collect_vec());
+        return console::print_json(&hits.iter().map(hit_json).collect_vec());
     }
     if hits.is_empty() {
         note("No context holds that.");
     }
-    console::print_rows(hits.into_iter().map(|Hit { context, turn }| {
-        let found = turn.map(|(place, snippet)| format!("turn {}: {snippet}", place + 1));
-        [context.id, context.title, found.unwrap_or_default()]
-    }))
+    console::print_rows(hits.into_iter().map(hit_row))
+}
+
+fn hit_json(hit: &Hit) -> Value {
+    let mut object = context_json(&hit.context);
+    object["turn"] = json!(hit.turn.as_ref().map(|(index, _)| index + 1));
+    object["match"] = json!(hit.turn.as_ref().map(|(_, snippet)| snippet));
+    object
+}
+
+fn hit_row(hit: Hit) -> [String; 3] {
+    let found = match hit.turn {
+        Some((index, snippet)) => format!("turn {}: {snippet}", index + 1),
+        None => String::new(),
+    };
+    [hit.context.id, hit.context.title, found]
+}
+
+async fn rename(workspace: &Workspace, id: ContextId, title: &str) -> anyhow::Result<()> {
+    let title = title.split_whitespace().join(" ");
+    if title.is_empty() {
+        return Err(usage(anyhow!("The title is empty.")));
+    }
+    let writer = &workspace.writer;
+    writer
+        .run(move |store| store.rename(id.as_str(), &title))
+        .await?;
+    Ok(())
+}
+
+async fn delete(workspace: &Workspace, id: ContextId) -> anyhow::Result<()> {
+    let context = workspace.context(&id).await?;
+    let writer = &workspace.writer;
+    writer.run(move |store| store.delete(id.as_str())).await?;
+    note(&format!("Deleted “{}”.", text::line(&context.title)));
+    Ok(())
+}
+
+async fn export(workspace: &Workspace, id: &ContextId, path: &Path) -> anyhow::Result<()> {
+    Report::of(path).map_err(usage)?;
+    let context = workspace.context(id).await?;
+    workspace.export(context, path).await?;
+    note(&format!("Wrote {}.", path.display()));
+    Ok(())
 }
 
 async fn import(workspace: &Workspace, file: &Path) -> anyhow::Result<()> {

@@ -1,85 +1,92 @@
-//! What waits for the end of a turn: its file, its JSON or CSV, and what went wrong or is to be done next.
+//! What waits for the end of a turn: its file, its JSON or CSV, and what went wrong or is to be
+//! done next.
 
 use std::path::Path;
 
-use anyhow::{Context, ensure};
+use anyhow::{bail, ensure};
 
-use super::arguments::{Delivery, Printed};
+use super::arguments::{Delivery, PrintFormat};
 use super::console::{self, note};
 use super::exit::Exit;
 use crate::artifact::{QueryResult, Turn};
-use crate::conversation::State;
+use crate::conversation::{ContextId, State};
 use crate::export::{self, Format, Formulas};
 use crate::{files, text};
 
 impl Delivery {
     /// Finds what is wrong with `--output` before a query is paid for.
     pub fn check(&self) -> anyhow::Result<()> {
-        self.output.as_deref().map_or(Ok(()), |path| {
-            Format::of(path).and_then(|_| files::check_writable(path))
-        })
+        if let Some(path) = &self.output {
+            Format::of(path)?;
+            files::check_writable(path)?;
+        }
+        Ok(())
     }
 
-    pub fn conclude(&self, context: &str, turn: &Turn) -> anyhow::Result<Exit> {
-        let formulas = if self.raw {
-            Formulas::Raw
-        } else {
-            Formulas::Guarded
+    /// Writes and prints a turn that has ended, and returns its exit code.
+    pub fn conclude(&self, context: &ContextId, turn: &Turn) -> anyhow::Result<Exit> {
+        // The file comes first, so that a closed pipe does not cost it.
+        let written = match &self.output {
+            Some(path) => write_result(turn, path, self.formulas()),
+            None => Ok(()),
         };
-        let written = self
-            .output
-            .as_deref()
-            .map_or(Ok(()), |path| write(turn, path, formulas));
         match self.format {
-            Printed::Text => {}
-            Printed::Json => console::print_json(&export::turn::json(context, turn))?,
-            Printed::Csv => print_csv(turn, formulas)?,
+            PrintFormat::Text => {}
+            PrintFormat::Json => console::print_json(&export::turn::json(context.as_str(), turn))?,
+            PrintFormat::Csv => print_csv(turn, self.formulas())?,
         }
         advise(context, turn);
-        match written {
-            Err(error) if turn.state == State::Completed => return Err(error),
-            Err(error) => note(&text::sentence(&error)),
-            Ok(()) => {}
+        if let Err(error) = written {
+            if turn.state == State::Completed {
+                return Err(error);
+            }
+            note(&text::sentence(&error));
         }
         Ok(Exit::from(turn))
     }
+
+    fn formulas(&self) -> Formulas {
+        if self.raw {
+            Formulas::Raw
+        } else {
+            Formulas::Guarded
+        }
+    }
 }
 
-fn advise(id: &str, turn: &Turn) {
-    match (&turn.failure, turn.state) {
-        (Some(failure), _) => note(&failure.to_string()),
-        (_, State::InputRequired) => {
-            note(&format!("Reply with `askgrid ask --context {id} REPLY`."))
-        }
-        (_, State::AuthRequired) => note(&format!(
+/// Says what went wrong in the turn, and which command goes on from it.
+fn advise(id: &ContextId, turn: &Turn) {
+    if let Some(failure) = &turn.failure {
+        note(&failure.to_string());
+    } else if turn.state == State::InputRequired {
+        note(&format!("Reply with `askgrid ask --context {id} REPLY`."));
+    } else if turn.state == State::AuthRequired {
+        note(&format!(
             "Sign in, then go on with `askgrid ask --context {id} REPLY`."
-        )),
-        _ => {}
+        ));
     }
     if turn.is_resumable {
         note(&format!("`askgrid contexts resume {id}` fetches the rest."));
     }
 }
 
+/// Prints the turn's last table. If it has none, stdout stays empty and the prose goes to stderr.
 fn print_csv(turn: &Turn, formulas: Formulas) -> anyhow::Result<()> {
-    let Some(table) = turn
-        .results()
-        .rev()
-        .find_map(|result| result.table.as_deref())
-    else {
-        let remark = if turn.state == State::Completed {
-            "The answer has no table."
-        } else {
-            ""
-        };
-        [turn.text().as_str(), remark]
-            .into_iter()
-            .filter(|line| !line.is_empty())
-            .for_each(note);
+    let mut tables = turn.results().filter_map(|result| result.table.as_deref());
+    let Some(table) = tables.next_back() else {
+        let prose = turn.text();
+        if !prose.is_empty() {
+            note(&prose);
+        }
+        if turn.state == State::Completed {
+            note("The answer has no table.");
+        }
         return Ok(());
     };
     console::print(|out| export::delimited(table, ',', formulas, true, out))?;
-    table.notes.iter().for_each(|remark| note(remark));
+    for remark in &table.notes {
+        note(remark);
+    }
     if table.possibly_cut {
         note(&format!("The table has {}.", table.extent()));
     }
@@ -87,26 +94,55 @@ fn print_csv(turn: &Turn, formulas: Formulas) -> anyhow::Result<()> {
 }
 
 /// Writes the last result that has what the file's format needs.
-fn write(turn: &Turn, path: &Path, formulas: Formulas) -> anyhow::Result<()> {
+fn write_result(turn: &Turn, path: &Path, formulas: Formulas) -> anyhow::Result<()> {
+    let name = path.display();
     ensure!(
         turn.state == State::Completed,
-        "the turn did not complete, so {} was not written",
-        path.display()
+        "the turn did not complete, so {name} was not written"
     );
     let format = Format::of(path)?;
-    let (needed, has_it): (_, fn(&QueryResult) -> bool) = match format {
-        Format::Svg | Format::VegaLite => ("chart", |result| result.chart.is_some()),
-        Format::Sql => ("SQL", |result| result.sql.is_some()),
-        _ => ("table", |result| result.table.is_some()),
+    let needed = Content::needed_for(format);
+    let Some(result) = turn.results().rfind(|result| needed.is_in(result)) else {
+        bail!(
+            "the answer has no {}, so {name} was not written",
+            needed.name()
+        );
     };
-    let result = turn.results().rfind(|result| has_it(result));
-    let result = result.with_context(|| {
-        format!(
-            "the answer has no {needed}, so {} was not written",
-            path.display()
-        )
-    })?;
     files::write(path, |out| export::write(result, format, formulas, out))?;
-    note(&format!("Wrote {}: {}", path.display(), result.caption()));
+    note(&format!("Wrote {name}: {}", result.caption()));
     Ok(())
+}
+
+/// The part of a result that a file holds.
+#[derive(Clone, Copy)]
+enum Content {
+    Table,
+    Chart,
+    Sql,
+}
+
+impl Content {
+    fn needed_for(format: Format) -> Self {
+        match format {
+            Format::Svg | Format::VegaLite => Self::Chart,
+            Format::Sql => Self::Sql,
+            _ => Self::Table,
+        }
+    }
+
+    fn is_in(self, result: &QueryResult) -> bool {
+        match self {
+            Self::Table => result.table.is_some(),
+            Self::Chart => result.chart.is_some(),
+            Self::Sql => result.sql.is_some(),
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Table => "table",
+            Self::Chart => "chart",
+            Self::Sql => "SQL",
+        }
+    }
 }

@@ -1,138 +1,147 @@
 //! `doctor`: everything that a question needs, checked in the order that it is needed.
 
-use anyhow::anyhow;
+use anyhow::Context;
 
 use super::arguments::Target;
 use super::exit::{self, Exit};
 use super::{console, home, settings, target};
 use crate::a2a::Card;
 use crate::agent::{self, Agent, Link};
-use crate::settings::{AgentChoice, Home, Settings};
+use crate::settings::{Home, Settings};
 use crate::store::{self, Store};
 use crate::{net, text};
 
-/// The findings so far, and the exit code of the first that was bad.
-struct Checkup(Exit);
+/// What a check found when all was well, and the words to print about it.
+struct Finding<T = ()> {
+    value: T,
+    detail: String,
+}
+
+impl From<String> for Finding {
+    fn from(detail: String) -> Self {
+        Self { value: (), detail }
+    }
+}
+
+struct Checkup {
+    /// The exit code of the first check that failed.
+    exit: Exit,
+}
 
 impl Checkup {
-    /// Prints one finding, and passes on what a good one found.
-    fn check<T>(
+    /// Prints the outcome of one check, and passes on what a good one found.
+    fn report<T>(
         &mut self,
-        what: &str,
-        finding: anyhow::Result<(T, String)>,
+        subject: &str,
+        outcome: anyhow::Result<Finding<T>>,
     ) -> anyhow::Result<Option<T>> {
-        let (mark, detail, found) = match finding {
-            Ok((found, detail)) => ("✓", detail, Some(found)),
-            Err(error) => {
-                self.0 = if self.0 == Exit::Done {
-                    Exit::from(&error)
-                } else {
-                    self.0
-                };
-                ("✗", exit::describe(&error), None)
+        match outcome {
+            Ok(finding) => {
+                print_line('✓', subject, &finding.detail)?;
+                Ok(Some(finding.value))
             }
-        };
-        console::print_text(&format!(
-            "{mark} {what:12} {}\n",
-            detail.replace('\n', &format!("\n{:15}", ""))
-        ))?;
-        Ok(found)
+            Err(error) => {
+                self.report_failure(subject, &error)?;
+                Ok(None)
+            }
+        }
     }
+
+    fn report_failure(&mut self, subject: &str, error: &anyhow::Error) -> anyhow::Result<()> {
+        if self.exit == Exit::Done {
+            self.exit = Exit::from(error);
+        }
+        print_line('✗', subject, &exit::describe(error))
+    }
+}
+
+fn print_line(mark: char, subject: &str, detail: &str) -> anyhow::Result<()> {
+    let detail = detail.replace('\n', &format!("\n{:15}", ""));
+    console::print_text(&format!("{mark} {subject:12} {detail}\n"))
 }
 
 pub async fn run(target: Target) -> anyhow::Result<Exit> {
-    let (home, mut checkup) = (home()?, Checkup(Exit::Done));
-    let settings = checkup.check("settings", check_settings(&home))?;
-    let store = checkup.check("store", check_store(&home))?;
+    let home = home()?;
+    let mut checkup = Checkup { exit: Exit::Done };
+    let settings = checkup.report("settings", check_settings(&home))?;
+    let store = checkup.report("store", check_store(&home))?;
     let Some(settings) = settings else {
-        return Ok(checkup.0);
+        return Ok(checkup.exit);
     };
-    let Some(agent) = checkup.check("agent", set_up(target, &settings, &home, store))? else {
-        return Ok(checkup.0);
+    let Some(agent) = checkup.report("agent", check_agent(target, &settings, &home, store))? else {
+        return Ok(checkup.exit);
     };
 
-    let link = agent.link().await.map_err(|trouble| agent.explain(trouble));
-    let credentials = agent.check_credentials(link.as_deref().ok()).await;
-    let is_signed = credentials.is_ok();
-    checkup.check(
-        "credentials",
-        credentials.map(|name| ((), name)).map_err(Into::into),
-    )?;
+    let link = agent.link().await.map_err(|error| agent.explain(error));
+    let credentials = check_credentials(&agent, link.as_deref().ok()).await;
+    let has_credentials = checkup.report("credentials", credentials)?.is_some();
     match link {
         Ok(link) => {
-            checkup.check("card", check_card(&agent, &link.card).await)?;
-            checkup.check("reachable", check_reach(&agent, &link).await)?;
+            checkup.report("card", check_card(&agent, &link.card).await)?;
+            checkup.report("reachable", check_reach(&agent, &link).await)?;
         }
+        Err(failure) if has_credentials => checkup.report_failure("card", &failure.into())?,
         // Without credentials the card was not asked for, and that has been said.
-        Err(_) if !is_signed => {}
-        Err(failure) => _ = checkup.check::<()>("card", Err(failure.into()))?,
+        Err(_) => {}
     }
-    Ok(checkup.0)
+    Ok(checkup.exit)
 }
 
-fn check_settings(home: &Home) -> anyhow::Result<(Settings, String)> {
-    let absent = if home.config.exists() {
-        ""
-    } else {
-        " (not there, so the defaults apply)"
-    };
-    Ok((
-        settings(home)?,
-        format!("{}{absent}", home.config.display()),
-    ))
+fn check_settings(home: &Home) -> anyhow::Result<Finding<Settings>> {
+    let mut detail = home.config.display().to_string();
+    if !home.config.exists() {
+        detail += " (not there, so the defaults apply)";
+    }
+    Ok(Finding {
+        value: settings(home)?,
+        detail,
+    })
 }
 
-fn check_store(home: &Home) -> anyhow::Result<(Store, String)> {
+fn check_store(home: &Home) -> anyhow::Result<Finding<Store>> {
     let mut store = Store::open(&home.data)?;
     store.check_integrity()?;
     store.set_note("last checked", &chrono::Utc::now().to_rfc3339())?;
-    Ok((store, home.data.join(store::FILE).display().to_string()))
+    Ok(Finding {
+        value: store,
+        detail: home.data.join(store::FILE).display().to_string(),
+    })
 }
 
-fn set_up(
+fn check_agent(
     target: Target,
     settings: &Settings,
     home: &Home,
     store: Option<Store>,
-) -> anyhow::Result<(Agent, String)> {
-    let remembered = |id| -> anyhow::Result<AgentChoice> {
-        Ok(store
-            .ok_or_else(|| anyhow!("the context cannot be read without the store"))?
-            .context(id)?
-            .agent)
+) -> anyhow::Result<Finding<Agent>> {
+    let remembered = match &target.context {
+        Some(id) => {
+            let store = store.context("the context cannot be read without the store")?;
+            Some(store.context(id.as_str())?.agent)
+        }
+        None => None,
     };
-    let remembered = target.context.as_deref().map(remembered).transpose()?;
     let choice = target.choice(settings, remembered)?;
-    let (address, token) = (
-        settings.profile(&choice).address,
-        agent::entrusted(target::token(), &choice, settings),
-    );
-    Ok((
-        Agent::new(choice, settings, &home.data, token.as_ref())?,
-        address,
-    ))
+    let address = settings.profile(&choice).address;
+    let token = agent::entrusted(target::token(), &choice, settings);
+    Ok(Finding {
+        value: Agent::new(choice, settings, &home.data, token.as_ref())?,
+        detail: address,
+    })
 }
 
-async fn check_card(agent: &Agent, card: &Card) -> anyhow::Result<((), String)> {
+async fn check_credentials(agent: &Agent, link: Option<&Link>) -> anyhow::Result<Finding> {
+    Ok(agent.check_credentials(link).await?.into())
+}
+
+async fn check_card(agent: &Agent, card: &Card) -> anyhow::Result<Finding> {
     agent.check_extensions(card).await?;
-    Ok((
-        (),
-        format!(
-            "{}, with {}",
-            text::line(&card.name),
-            text::count(card.skills.len(), "skill")
-        ),
-    ))
+    let skills = text::count(card.skills.len(), "skill");
+    Ok(format!("{}, with {skills}", text::line(&card.name)).into())
 }
 
-async fn check_reach(agent: &Agent, link: &Link) -> anyhow::Result<((), String)> {
+async fn check_reach(agent: &Agent, link: &Link) -> anyhow::Result<Finding> {
     agent.check_reach(link).await?;
-    Ok((
-        (),
-        format!(
-            "{} at {}",
-            link.client.dialect().name(),
-            net::origin(&link.client.interface().url)
-        ),
-    ))
+    let origin = net::origin(&link.client.interface().url);
+    Ok(format!("{} at {origin}", link.client.dialect().name()).into())
 }

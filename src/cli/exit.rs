@@ -10,7 +10,7 @@ pub enum Exit {
     Done = 0,
     Failed = 1,
     Usage = 2,
-    /// For a reply, or for the user to sign in.
+    /// The agent waits for a reply, or for the user to sign in.
     Waiting = 3,
 }
 
@@ -38,10 +38,12 @@ pub fn describe(error: &anyhow::Error) -> String {
 
 impl From<&anyhow::Error> for Exit {
     fn from(error: &anyhow::Error) -> Self {
-        match (error.downcast_ref::<Failure>(), error.downcast_ref()) {
-            (Some(failure), _) => Self::from(&failure.fault),
-            (_, Some(store::Error::NoContext(_))) => Self::Usage,
-            _ => Self::Failed,
+        if let Some(failure) = error.downcast_ref::<Failure>() {
+            Self::from(&failure.fault)
+        } else if let Some(store::Error::NoContext(_)) = error.downcast_ref() {
+            Self::Usage
+        } else {
+            Self::Failed
         }
     }
 }
@@ -58,13 +60,14 @@ impl From<&Fault> for Exit {
 
 impl From<&Turn> for Exit {
     fn from(turn: &Turn) -> Self {
-        match turn.state {
-            State::Completed => Self::Done,
-            state if state.is_waiting() => Self::Waiting,
-            _ => turn
-                .failure
-                .as_ref()
-                .map_or(Self::Failed, |failure| Self::from(&failure.fault)),
+        if turn.state == State::Completed {
+            Self::Done
+        } else if turn.state.is_waiting() {
+            Self::Waiting
+        } else if let Some(failure) = &turn.failure {
+            Self::from(&failure.fault)
+        } else {
+            Self::Failed
         }
     }
 }

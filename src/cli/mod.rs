@@ -2,6 +2,7 @@
 
 mod agents;
 mod arguments;
+mod card;
 mod console;
 mod contexts;
 mod delivery;
@@ -9,24 +10,23 @@ mod doctor;
 mod exit;
 mod login;
 mod print;
+mod runner;
 mod screen;
 mod target;
 mod turn;
 
-use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::process::ExitCode;
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, anyhow};
-use arguments::{Arguments, Command, Target};
 use clap::{CommandFactory, Parser};
-use exit::{Exit, usage};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::layer::SubscriberExt;
 
-use crate::app::CURRENT;
+use self::arguments::{Arguments, Command, Target};
+use self::exit::{Exit, usage};
 use crate::app::keys::Keymap;
 use crate::files;
 use crate::settings::{Home, Settings};
@@ -37,99 +37,64 @@ pub fn main() -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
-fn start(
-    Arguments {
-        target,
-        debug_log,
-        command,
-    }: Arguments,
-) -> anyhow::Result<Exit> {
-    debug_log
-        .as_deref()
-        .map(log_to)
-        .transpose()
-        .map_err(usage)?;
+fn start(arguments: Arguments) -> anyhow::Result<Exit> {
+    if let Some(path) = &arguments.debug_log {
+        log_to(path).map_err(usage)?;
+    }
+    if arguments.command.is_some() && arguments.target != Target::default() {
+        return Err(usage(anyhow!(
+            "Flags go after the command, as in `askgrid ask --agent demo QUESTION`."
+        )));
+    }
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(2)
         .enable_all()
         .build()?;
-    let outcome = match command {
-        None => runtime.block_on(open_screen(target)),
-        Some(command) if target == Target::default() => runtime.block_on(run(command)),
-        Some(_) => Err(usage(anyhow!(
-            "Flags go after the command, as in `askgrid ask --agent demo QUESTION`."
-        ))),
-    };
-    // A name lookup or a read of the terminal may never return. The store's writes have been waited for.
+    let outcome = runtime.block_on(run(arguments));
+    // A name lookup or a read of the terminal may never return, so they are not waited for. The
+    // store's writes have been.
     runtime.shutdown_background();
     outcome
 }
 
-async fn run(command: Command) -> anyhow::Result<Exit> {
+async fn run(arguments: Arguments) -> anyhow::Result<Exit> {
+    let Some(command) = arguments.command else {
+        return in_workspace(async |workspace| screen::open(workspace, arguments.target).await)
+            .await;
+    };
     match command {
         Command::Ask(ask) => in_workspace(async |workspace| turn::ask(workspace, ask).await).await,
         Command::Sql(sql) => in_workspace(async |workspace| turn::sql(workspace, sql).await).await,
         Command::Card { target, json } => {
-            in_workspace(async |workspace| agents::card(workspace, target, json).await).await
+            in_workspace(async |workspace| card::run(workspace, target, json).await).await
         }
         Command::Contexts(command) => {
             in_workspace(async |workspace| contexts::run(workspace, command).await).await
         }
         Command::Agents(command) => agents::run(command).await,
         Command::Doctor(target) => doctor::run(target).await,
-        Command::Keys => {
-            // This is where a wrong `[keys]` sends the user, so it must work with one.
-            let settings = settings(&home()?);
-            console::print_text(
-                &Keymap::new(settings.as_ref().unwrap_or(&Settings::default()))?.reference(),
-            )?;
-            settings.map(|_| Exit::Done)
-        }
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Arguments::command(), "askgrid", &mut script);
-            console::print(|out| out.write_all(&script))?;
-            Ok(Exit::Done)
-        }
+        Command::Keys => print_keys(),
+        Command::Completions { shell } => print_completions(shell),
     }
 }
 
-async fn open_screen(target: Target) -> anyhow::Result<Exit> {
-    in_workspace(async |workspace| {
-        let (is_named, is_bare) = (target.context.is_some(), target == Target::default());
-        let context = target.context(workspace).await?;
-        if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
-            return Err(usage(anyhow!(
-                "The screen needs a terminal. In a script, use `askgrid ask QUESTION`."
-            )));
-        }
-        let id = if is_named {
-            let (id, agent) = (context.id.clone(), context.agent.clone());
-            drop(
-                workspace
-                    .writer
-                    .run(move |store| store.set_agent(&id, &agent))
-                    .await,
-            );
-            Some(context.id)
-        } else if is_bare {
-            let current = workspace
-                .reader
-                .read(|store| store.context(&store.note(CURRENT)?.unwrap_or_default()));
-            current.await.ok().map(|current| current.id)
-        } else {
-            None
-        };
-        screen::run(
-            workspace.clone(),
-            Keymap::new(&workspace.settings())?,
-            context.agent,
-            id,
-        )
-        .await?;
-        Ok(Exit::Done)
-    })
-    .await
+/// A wrong `[keys]` sends the user to this command, so it prints the defaults before it fails.
+fn print_keys() -> anyhow::Result<Exit> {
+    let settings = settings(&home()?);
+    let keymap = match &settings {
+        Ok(settings) => Keymap::new(settings)?,
+        Err(_) => Keymap::new(&Settings::default())?,
+    };
+    console::print_text(&keymap.reference())?;
+    settings?;
+    Ok(Exit::Done)
+}
+
+fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<Exit> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "askgrid", &mut script);
+    console::print(|out| out.write_all(&script))?;
+    Ok(Exit::Done)
 }
 
 /// Runs a command on the store, and then waits for the writes that it has queued.
@@ -157,17 +122,16 @@ fn settings(home: &Home) -> anyhow::Result<Settings> {
     Ok(settings)
 }
 
-/// Only our own events are logged: the HTTP crates' would hold headers.
+/// Starts the debug log. Only our own events go into it, since the HTTP crates' would hold headers.
 fn log_to(path: &Path) -> anyhow::Result<()> {
     let file =
         files::open_private(path).with_context(|| format!("cannot write {}", path.display()))?;
-    let log = tracing_subscriber::fmt()
+    let subscriber = tracing_subscriber::fmt()
         .with_max_level(Level::DEBUG)
         .with_writer(Mutex::new(file))
-        .finish();
-    tracing::subscriber::set_global_default(
-        log.with(Targets::new().with_target("askgrid", Level::DEBUG)),
-    )?;
+        .finish()
+        .with(Targets::new().with_target("askgrid", Level::DEBUG));
+    tracing::subscriber::set_global_default(subscriber)?;
     tracing::debug!(
         version = env!("CARGO_PKG_VERSION"),
         system = std::env::consts::OS,

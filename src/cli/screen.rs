@@ -1,30 +1,73 @@
 //! Opening the screen.
 
+use std::io::{self, IsTerminal};
 use std::sync::Arc;
 use std::time::Instant;
 
+use anyhow::anyhow;
+
+use super::arguments::Target;
+use super::exit::{Exit, usage};
 use super::login::login;
 use crate::app::keys::Keymap;
-use crate::app::{App, runtime};
+use crate::app::{App, CURRENT, runtime};
+use crate::conversation::ContextId;
 use crate::settings::AgentChoice;
+use crate::store::ContextInfo;
 use crate::terminal::{self, Terminal};
 use crate::workspace::Workspace;
 
-/// Opens on the saved `context`, or else on a new one with `agent`.
-pub(super) async fn run(
-    workspace: Arc<Workspace>,
-    keymap: Keymap,
+/// Opens on the context that `target` names. With no flags at all, that is where the user left off.
+pub async fn open(workspace: &Arc<Workspace>, target: Target) -> anyhow::Result<Exit> {
+    let names_context = target.context.is_some();
+    let has_no_flags = target == Target::default();
+    let context = target.context(workspace).await?;
+    if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
+        return Err(usage(anyhow!(
+            "The screen needs a terminal. In a script, use `askgrid ask QUESTION`."
+        )));
+    }
+    let saved = if names_context {
+        remember_agent(workspace, context.clone()).await;
+        Some(context.context_id())
+    } else if has_no_flags {
+        last_open_context(workspace).await
+    } else {
+        None
+    };
+    run(workspace, context.agent, saved).await?;
+    Ok(Exit::Done)
+}
+
+async fn remember_agent(workspace: &Workspace, context: ContextInfo) {
+    let writer = &workspace.writer;
+    let saved = writer.run(move |store| store.set_agent(&context.id, &context.agent));
+    // A store that cannot be written can still be read on the screen.
+    let _ = saved.await;
+}
+
+async fn last_open_context(workspace: &Workspace) -> Option<ContextId> {
+    let context = workspace.reader.read(|store| {
+        let id = store.note(CURRENT)?.unwrap_or_default();
+        store.context(&id)
+    });
+    Some(context.await.ok()?.context_id())
+}
+
+/// Runs the screen on the `saved` context, or else on a new one with `agent`.
+async fn run(
+    workspace: &Arc<Workspace>,
     agent: AgentChoice,
-    context: Option<String>,
+    saved: Option<ContextId>,
 ) -> anyhow::Result<()> {
     let settings = workspace.settings();
-    let mut app = App::new(&settings, keymap, agent, Instant::now());
+    let mut app = App::new(&settings, Keymap::new(&settings)?, agent, Instant::now());
     app.graphics = terminal::graphics();
-    if let Some(id) = context {
-        app.start_in(&workspace, id).await?;
+    if let Some(id) = saved {
+        app.start_in(workspace, id.into()).await?;
     }
     let (mut terminal, inputs) = Terminal::open(&settings, app.mouse, async |agent| {
-        login(&workspace, agent).await
+        login(workspace, agent).await
     })?;
     runtime::run(app, workspace.clone(), &mut terminal, inputs).await
 }

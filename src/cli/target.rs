@@ -6,33 +6,37 @@ use itertools::Itertools;
 use super::arguments::{AgentFlags, Target};
 use super::exit::usage;
 use crate::agent;
+use crate::conversation::ContextId;
 use crate::settings::{AgentChoice, Settings};
 use crate::store::ContextInfo;
 use crate::workspace::Workspace;
 
 pub fn token() -> Option<String> {
-    std::env::var("ASKGRID_TOKEN")
-        .ok()
-        .map(|token| token.trim().to_owned())
-        .filter(|token| !token.is_empty())
+    let variable = std::env::var("ASKGRID_TOKEN").ok()?;
+    match variable.trim() {
+        "" => None,
+        token => Some(token.to_owned()),
+    }
 }
 
 impl Target {
-    /// The named context or a new one, with the agent to use in it. That agent is given `ASKGRID_TOKEN`.
+    /// The target of a command that takes a context but no flags for the agent.
+    pub fn from_context(context: Option<ContextId>) -> Self {
+        Self {
+            context,
+            ..Self::default()
+        }
+    }
+
+    /// The named context or a new one, with the agent to use in it. That agent is given
+    /// `ASKGRID_TOKEN`.
     pub async fn context(self, workspace: &Workspace) -> anyhow::Result<ContextInfo> {
-        let saved = match self.context.clone() {
-            Some(id) => Some(
-                workspace
-                    .reader
-                    .read(move |store| store.context(&id))
-                    .await?,
-            ),
+        let saved = match &self.context {
+            Some(id) => Some(workspace.context(id).await?),
             None => None,
         };
-        let agent = self.choice(
-            &workspace.settings(),
-            saved.as_ref().map(|saved| saved.agent.clone()),
-        )?;
+        let remembered = saved.as_ref().map(|saved| saved.agent.clone());
+        let agent = self.choice(&workspace.settings(), remembered)?;
         workspace.entrust(token(), &agent);
         Ok(match saved {
             Some(saved) => ContextInfo { agent, ..saved },
@@ -46,28 +50,33 @@ impl Target {
         settings: &Settings,
         remembered: Option<AgentChoice>,
     ) -> anyhow::Result<AgentChoice> {
-        let named = settings.choose(self.agent.as_deref());
-        let base = match remembered {
-            // Unchecked, so that a context can be read after its agent's card file has gone.
-            Some(old) if self.agent.is_none() && self.flags == AgentFlags::default() => {
-                return Ok(old);
+        let base = match (self.agent.as_deref(), remembered) {
+            // This is not checked, so that a context can be read after its card file has gone.
+            (None, Some(remembered)) if self.flags == AgentFlags::default() => {
+                return Ok(remembered);
             }
-            Some(old) if self.agent.is_none() => old,
-            Some(old)
-                if !old.imported && (&old.name, &old.address) == (&named.name, &named.address) =>
-            {
-                old
+            (None, Some(remembered)) => remembered,
+            (None, None) => default_agent(settings)?,
+            (Some(agent), remembered) => {
+                let named = settings.choose(Some(agent));
+                let same_agent = remembered.filter(|remembered| keeps_flags(remembered, &named));
+                same_agent.unwrap_or(named)
             }
-            None if self.agent.is_none() => agent::checked(named, settings).with_context(|| {
-                format!(
-                    "config.toml: line {}: default_agent",
-                    settings.line_of_default_agent()
-                )
-            })?,
-            _ => named,
         };
         self.flags.apply(base, settings)
     }
+}
+
+fn default_agent(settings: &Settings) -> anyhow::Result<AgentChoice> {
+    agent::checked(settings.choose(None), settings).with_context(|| {
+        let line = settings.line_of_default_agent();
+        format!("config.toml: line {line}: default_agent")
+    })
+}
+
+/// Naming a context's own agent again keeps its flags, unless they came from an imported file.
+fn keeps_flags(remembered: &AgentChoice, named: &AgentChoice) -> bool {
+    !remembered.imported && remembered.name == named.name && remembered.address == named.address
 }
 
 impl AgentFlags {
@@ -76,19 +85,15 @@ impl AgentFlags {
         mut choice: AgentChoice,
         settings: &Settings,
     ) -> anyhow::Result<AgentChoice> {
-        if choice.imported
-            && (self.auth.is_some() || self.endpoint.is_some() || !self.trust.is_empty())
-        {
+        let directs_credentials =
+            self.auth.is_some() || self.endpoint.is_some() || !self.trust.is_empty();
+        if choice.imported && directs_credentials {
             return Err(usage(anyhow!(
                 "This context was imported, so name its agent yourself with --agent."
             )));
         }
-        choice.trust = choice
-            .trust
-            .into_iter()
-            .chain(self.trust)
-            .unique()
-            .collect();
+        let trusted = choice.trust.into_iter().chain(self.trust);
+        choice.trust = trusted.unique().collect();
         choice.auth = self.auth.or(choice.auth);
         choice.endpoint = self.endpoint.or(choice.endpoint);
         if !self.table.is_empty() {

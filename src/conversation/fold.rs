@@ -1,64 +1,56 @@
-//! The fold from a turn's records to its state and outputs: appends, replacements and duplicates.
-
-use std::collections::HashMap;
+//! The fold from a turn's records to its state and outputs.
 
 use chrono::{DateTime, Utc};
 use serde_json::Value;
 
-use super::parts::{cells_weight, checksum, extend};
-use super::{Failure, Fault, Kind, Log, Question, Record, State, Thread};
-use crate::a2a::{Artifact, Event, Json, Message, Part, Role, Status, TOKEN_EXTENSION, Task};
+use super::outputs::{Origin, Output, Outputs, message_key};
+use super::parts::checksum;
+use super::{Failure, Fault, Kind, Question, State, TaskId, Thread, TurnLog, TurnRecord};
+use crate::a2a::{Dialect, Event, Json, Message, Part, Role, Status, TOKEN_EXTENSION, Task};
 
-/// A message or an artifact of the agent's, as it stands now.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Output {
-    pub origin: Origin,
-    pub parts: Vec<Part>,
-    /// Changes whenever the parts do, so that a reader can keep its reading of the others.
-    pub revision: usize,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Origin {
-    /// The message of a status in this state.
-    Status(State),
-    Message,
-    Artifact {
-        name: String,
-        description: String,
-    },
-}
+/// The least that an event counts for, so that an endless stream of empty ones reaches the limit.
+const MIN_EVENT_WEIGHT: usize = 256;
 
 #[derive(Clone, Debug)]
 pub struct Fold {
     question: Question,
     state: State,
     thread: Thread,
-    task_id: String,
+    task: Option<TaskId>,
     has_task_routes: bool,
-    outputs: Vec<Output>,
-    /// Places in `outputs`, by [`message_key`] or artifact id.
-    places: HashMap<String, usize>,
+    outputs: Outputs,
     failure: Option<Failure>,
-    unreadable: Option<Failure>,
+    /// Why the answer has a hole in it: an event that is malformed.
+    malformed: Option<Failure>,
     /// A lone message ends a turn, unless it names a task that may go on.
     may_continue: bool,
     /// The time of the newest status, for an agent that gives times.
     status_time: Option<DateTime<Utc>>,
-    events: usize,
-    weight: usize,
+    /// How many events and local results there have been. Outputs take it as their revision.
+    event_count: usize,
+    events_weight: usize,
 }
 
-/// About what a kept part costs in memory beyond its text, once read and laid out.
-const PART_WEIGHT: usize = 2048;
-/// The least that an event counts for, so that an endless stream of empty ones reaches the limit too.
-const EVENT_WEIGHT: usize = 256;
-
-/// A message with no id is known by its content, or every snapshot of the task would repeat it.
-fn message_key(message: &Message) -> String {
-    match message.message_id.as_str() {
-        "" => format!("message #{}", checksum(&message.parts)),
-        id => format!("message {id}"),
+impl From<TurnLog> for Fold {
+    /// Replays a saved turn. Each record is dropped as soon as it has been applied.
+    fn from(log: TurnLog) -> Self {
+        let mut fold = Self::new(log.question);
+        let mut is_from_newer_version = false;
+        for record in log.records {
+            is_from_newer_version |= matches!(record, TurnRecord::Unknown(_));
+            fold.push(&record);
+        }
+        if is_from_newer_version {
+            // There is no telling what the unknown record would have done to the turn's state.
+            fold.fail(Failure::from_newer_version());
+        } else if fold.state.is_running() && !log.is_live {
+            fold.fail(Failure::new(
+                Fault::Cut,
+                "askgrid ended before the answer did.",
+                "The query may have run to its end on the server.",
+            ));
+        }
+        fold
     }
 }
 
@@ -67,60 +59,39 @@ impl Fold {
         Self {
             state: State::Submitted,
             thread: question.thread.clone(),
-            task_id: String::new(),
+            task: None,
             has_task_routes: false,
-            outputs: Vec::new(),
-            places: HashMap::new(),
+            outputs: Outputs::default(),
             failure: None,
-            unreadable: None,
+            malformed: None,
             may_continue: false,
             status_time: None,
-            events: 0,
-            weight: 0,
+            event_count: 0,
+            events_weight: 0,
             question,
         }
     }
 
-    pub fn replay(log: Log) -> Self {
-        let mut fold = Self::new(log.question);
-        log.records
-            .into_iter()
-            .for_each(|record| fold.apply(&record));
-        if fold.state.is_running() && !log.is_live {
-            let message = "askgrid ended before the answer did.";
-            fold.fail(Failure::new(
-                Fault::Cut,
-                message,
-                "The query may have run to its end on the server.",
-            ));
-        }
-        fold
-    }
-
-    pub fn apply(&mut self, record: &Record) {
+    /// Applies the turn's next record.
+    pub(crate) fn push(&mut self, record: &TurnRecord) {
         match record {
-            Record::Event { dialect, text } => {
-                self.events += 1;
-                self.has_task_routes = dialect.has_task_routes();
-                self.weight += text.len().max(EVENT_WEIGHT);
-                match dialect.read(text) {
-                    Ok(event) => self.event(event),
-                    Err(error) => {
-                        let message =
-                            format!("Event {} of the answer is malformed: {error}.", self.events);
-                        let advice =
-                            "Part of the answer may be missing. The event is saved as it came.";
-                        self.unreadable
-                            .get_or_insert(Failure::new(Fault::Other, message, advice));
-                    }
-                }
+            TurnRecord::Event { dialect, text } => self.read_event(*dialect, text),
+            TurnRecord::Local(result) => {
+                self.event_count += 1;
+                self.outputs
+                    .add_artifact(result.to_artifact(), false, self.event_count);
+                self.set_state(State::Completed);
             }
-            Record::Failure(failure) => self.fail(failure.clone()),
-            Record::Stopped(note) => {
+            TurnRecord::Failure(failure) => self.fail(failure.clone()),
+            TurnRecord::Stopped(note) => {
                 self.state = State::Cancelled;
                 self.failure = Some(Failure::new(Fault::Other, "Stopped.", note));
             }
-            Record::Resumed => (self.state, self.failure) = (State::Working, None),
+            TurnRecord::Resumed => {
+                self.state = State::Working;
+                self.failure = None;
+            }
+            TurnRecord::Unknown(_) => {}
         }
     }
 
@@ -130,7 +101,7 @@ impl Fold {
 
     /// The task's state, except that an answer with a hole in it never counts as completed.
     pub fn state(&self) -> State {
-        if self.state == State::Completed && self.unreadable.is_some() {
+        if self.state == State::Completed && self.malformed.is_some() {
             State::Failed
         } else {
             self.state
@@ -143,42 +114,38 @@ impl Fold {
     }
 
     pub fn is_resumable(&self) -> bool {
-        self.state == State::Interrupted && self.has_task_routes && !self.task_id.is_empty()
+        self.state == State::Interrupted && self.has_task_routes && self.task.is_some()
     }
 
     pub fn failure(&self) -> Option<&Failure> {
-        self.failure.as_ref().or(self.unreadable.as_ref())
+        self.failure.as_ref().or(self.malformed.as_ref())
     }
 
     pub fn outputs(&self) -> &[Output] {
-        &self.outputs
+        self.outputs.as_slice()
     }
 
-    /// The id of the task that answers this turn, or nothing before one is known.
-    pub fn task_id(&self) -> &str {
-        &self.task_id
+    /// The task that answers this turn, once the agent has named it.
+    pub(crate) fn task(&self) -> Option<&TaskId> {
+        self.task.as_ref()
     }
 
     /// What counts against the limit for a turn: its bytes, and what reading them costs.
     pub fn weight(&self) -> usize {
-        self.weight
+        self.events_weight + self.outputs.weight()
     }
 
-    /// What the next question carries.
+    /// The thread that the next question carries.
     pub fn thread(&self) -> Thread {
         let fault = self.failure.as_ref().map(|failure| &failure.fault);
-        let was_heard = self.events > 0 || fault == Some(&Fault::ForgottenTask);
+        let was_heard = self.event_count > 0 || fault == Some(&Fault::ForgottenTask);
         if self.question.kind != Kind::Ask || !was_heard {
             return self.question.thread.clone();
         }
         let mut thread = self.thread.clone();
         if self.state.is_waiting() {
-            thread.task_id.clone_from(&self.task_id);
-            thread.shown.extend(
-                self.places
-                    .iter()
-                    .map(|(id, &at)| (id.clone(), checksum(&self.outputs[at].parts))),
-            );
+            thread.task_id = self.task().map(TaskId::to_string).unwrap_or_default();
+            thread.shown.extend(self.outputs.checksums());
         } else {
             thread.task_id.clear();
             thread.shown.clear();
@@ -186,206 +153,170 @@ impl Fold {
         thread
     }
 
+    fn set_state(&mut self, state: State) {
+        self.state = state;
+        self.may_continue = false;
+    }
+
     fn fail(&mut self, failure: Failure) {
-        self.state = match failure.fault {
+        self.set_state(match failure.fault {
             Fault::SignIn => State::AuthRequired,
             Fault::Cut => State::Interrupted,
             _ => State::Failed,
-        };
-        self.may_continue = false;
+        });
         self.failure = Some(failure);
     }
 
-    fn event(&mut self, event: Event) {
+    fn read_event(&mut self, dialect: Dialect, text: &str) {
+        self.event_count += 1;
+        self.events_weight += text.len().max(MIN_EVENT_WEIGHT);
+        self.has_task_routes = dialect.has_task_routes();
+        match dialect.read(text) {
+            Ok(event) => self.apply_event(event),
+            Err(error) if self.malformed.is_none() => {
+                let number = self.event_count;
+                self.malformed = Some(Failure::new(
+                    Fault::Other,
+                    format!("Event {number} of the answer is malformed: {error}."),
+                    "Part of the answer may be missing. The event is saved as it came.",
+                ));
+            }
+            Err(_) => {}
+        }
+    }
+
+    fn apply_event(&mut self, event: Event) {
         match event {
-            Event::Task(task) => self.snapshot(task),
+            Event::Task(task) => self.apply_snapshot(task),
             Event::Message(message) if message.role == Role::User => {}
             Event::Message(message) => {
-                if self.task_id.is_empty() {
-                    (self.state, self.may_continue) =
-                        (State::Completed, !message.task_id.is_empty());
+                if self.task.is_none() {
+                    self.state = State::Completed;
+                    self.may_continue = !message.task_id.is_empty();
                 }
-                self.message(message, Origin::Message);
+                self.apply_message(message, Origin::Message);
             }
             Event::Status(update) => {
-                self.learn(update.task_id, update.context_id, update.metadata.as_ref());
-                self.status(update.status);
+                self.update_task(update.task_id);
+                self.update_thread(&update.context_id, update.metadata.as_ref());
+                self.apply_status(update.status);
             }
             Event::Artifact(update) => {
-                self.learn(update.task_id, update.context_id, update.metadata.as_ref());
+                self.update_task(update.task_id);
+                self.update_thread(&update.context_id, update.metadata.as_ref());
                 if !self.is_over() {
-                    (self.state, self.may_continue) = (State::Working, false);
+                    self.set_state(State::Working);
                 }
-                self.artifact(update.artifact, update.append);
+                self.outputs
+                    .add_artifact(update.artifact, update.append, self.event_count);
             }
-            Event::Error(refusal) => self.fail(Failure::new(
-                Fault::Other,
-                refusal,
-                "What came before it is kept.",
-            )),
+            Event::Error(refusal) => {
+                let advice = "What came before it is kept.";
+                self.fail(Failure::new(Fault::Other, refusal, advice));
+            }
             Event::Unknown => {}
         }
     }
 
-    fn learn(&mut self, task_id: String, context_id: String, metadata: Option<&Json>) {
-        if !task_id.is_empty() {
-            self.task_id = task_id;
-        }
-        if !context_id.is_empty() {
-            self.thread.context_id = context_id;
-        }
-        let metadata = metadata
-            .filter(|json| json.text().contains("conversationtoken"))
-            .map(Json::value);
-        if let Some(token) = metadata
-            .as_ref()
-            .and_then(|metadata| metadata.get(TOKEN_EXTENSION))
-            && let Value::String(token) = token.get("conversationToken").unwrap_or(token)
-        {
-            self.thread.token.clone_from(token);
+    fn update_task(&mut self, id: String) {
+        if let Some(task) = TaskId::new(id) {
+            self.task = Some(task);
         }
     }
 
-    fn snapshot(&mut self, mut task: Task) {
+    fn update_thread(&mut self, context_id: &str, metadata: Option<&Json>) {
+        if !context_id.is_empty() {
+            context_id.clone_into(&mut self.thread.context_id);
+        }
+        if let Some(token) = metadata.and_then(conversation_token) {
+            self.thread.token = token;
+        }
+    }
+
+    /// Applies the task as a whole, which repeats much of what its updates have said.
+    fn apply_snapshot(&mut self, task: Task) {
         // A server with several replicas can answer with the task as it was before its end.
         if self.is_over() && State::from(task.status.state).is_running() {
             return;
         }
         if !task.artifacts.is_empty() {
-            // They stand in for whatever an unreadable event held.
-            self.unreadable = None;
+            // They stand in for whatever a malformed event held.
+            self.malformed = None;
         }
-        self.learn(task.id, task.context_id, task.metadata.as_ref());
-        let ours = task
-            .history
-            .iter()
-            .position(|message| message.message_id == self.question.id);
-        for message in task.history.split_off(ours.unwrap_or(0)) {
+        self.update_task(task.id);
+        self.update_thread(&task.context_id, task.metadata.as_ref());
+
+        // What comes before our question in the history belongs to earlier turns.
+        let is_question = |message: &Message| message.message_id == self.question.id;
+        let start = task.history.iter().position(is_question).unwrap_or(0);
+        for message in task.history.into_iter().skip(start) {
             if task.status.message.as_ref() != Some(&message) {
-                self.message(message, Origin::Status(State::Working));
+                self.apply_message(message, Origin::Status(State::Working));
             }
         }
+
         for (index, mut artifact) in task.artifacts.into_iter().enumerate() {
             if artifact.artifact_id.is_empty() {
                 artifact.artifact_id = format!("artifact {index}");
             }
-            if self.question.thread.shown.get(&artifact.artifact_id)
-                != Some(&checksum(&artifact.parts))
-            {
-                self.artifact(artifact, false);
+            if !self.was_shown(&artifact.artifact_id, &artifact.parts) {
+                self.outputs.add_artifact(artifact, false, self.event_count);
             }
         }
-        // A reply's stream may open with the task as it was, still asking the question that we just answered.
-        let is_stale = self.events == 1
-            && task
-                .status
-                .message
-                .as_ref()
-                .is_some_and(|message| self.was_shown(message));
-        self.status(if is_stale {
-            Status::default()
+
+        // A reply's stream may open with the task as it was, still asking what we just answered.
+        if self.event_count == 1
+            && let Some(message) = &task.status.message
+            && self.was_shown(&message_key(message), &message.parts)
+        {
+            self.apply_status(Status::default());
         } else {
-            task.status
-        });
+            self.apply_status(task.status);
+        }
     }
 
-    fn status(&mut self, status: Status) {
-        let (state, time) = (State::from(status.state), status.time());
+    fn apply_status(&mut self, status: Status) {
+        let state = State::from(status.state);
+        let time = status.time();
         // A subscription may replay the task's past, with the questions that it once asked.
         if state.is_waiting() && time.is_some() && time < self.status_time {
             return;
         }
-        (self.state, self.may_continue, self.status_time) =
-            (state, false, time.max(self.status_time));
+        self.set_state(state);
+        self.status_time = time.max(self.status_time);
         if let Some(message) = status.message {
-            self.message(message, Origin::Status(self.state));
+            self.apply_message(message, Origin::Status(state));
         }
     }
 
-    fn was_shown(&self, message: &Message) -> bool {
-        self.question.thread.shown.get(&message_key(message)) == Some(&checksum(&message.parts))
-    }
-
-    fn message(&mut self, message: Message, origin: Origin) {
+    fn apply_message(&mut self, message: Message, origin: Origin) {
         if message.role == Role::User || message.message_id == self.question.id {
             return;
         }
-        let is_progress = matches!(origin, Origin::Status(state) if state.is_running());
-        if is_progress && self.was_shown(&message) {
+        if origin.is_progress() && self.was_shown(&message_key(&message), &message.parts) {
             return;
         }
-        let key = message_key(&message);
-        self.learn(String::new(), message.context_id, message.metadata.as_ref());
-        match self
-            .places
-            .get(&key)
-            .map(|&at| &mut self.outputs[at])
-            .filter(|known| known.parts == message.parts)
-        {
-            Some(_) if is_progress => {}
-            Some(known) => (known.origin, known.revision) = (origin, self.events),
-            None => {
-                self.weight +=
-                    PART_WEIGHT * message.parts.len().max(1) + cells_weight(&message.parts);
-                self.places.insert(key, self.outputs.len());
-                self.outputs.push(Output {
-                    origin,
-                    parts: message.parts,
-                    revision: self.events,
-                });
-            }
-        }
+        self.update_thread(&message.context_id, message.metadata.as_ref());
+        self.outputs.add_message(message, origin, self.event_count);
     }
 
-    fn artifact(
-        &mut self,
-        Artifact {
-            artifact_id,
-            name,
-            description,
-            parts,
-            ..
-        }: Artifact,
-        append: bool,
-    ) {
-        let known = self
-            .places
-            .get(&artifact_id)
-            .copied()
-            .filter(|_| append || !artifact_id.is_empty());
-        let at = known.unwrap_or_else(|| {
-            self.places.insert(artifact_id, self.outputs.len());
-            let origin = Origin::Artifact {
-                name: String::new(),
-                description: String::new(),
-            };
-            self.outputs.push(Output {
-                origin,
-                parts: Vec::new(),
-                revision: 0,
-            });
-            self.weight += PART_WEIGHT;
-            self.outputs.len() - 1
-        });
-        let output = &mut self.outputs[at];
-        output.revision = self.events;
-        if !name.is_empty() || !description.is_empty() {
-            output.origin = Origin::Artifact { name, description };
-        }
-        self.weight += cells_weight(&parts);
-        if !append {
-            self.weight -= cells_weight(&output.parts);
-            output.parts.clear();
-        }
-        for part in parts {
-            if !output
-                .parts
-                .last_mut()
-                .is_some_and(|last| extend(last, &part))
-            {
-                self.weight += PART_WEIGHT * usize::from(!output.parts.is_empty());
-                output.parts.push(part);
-            }
-        }
+    /// Whether an earlier turn of the same task showed these parts under this key.
+    fn was_shown(&self, key: &str, parts: &[Part]) -> bool {
+        let shown = self.question.thread.shown.get(key);
+        shown.is_some_and(|&shown| shown == checksum(parts))
+    }
+}
+
+/// The token in an event's metadata, from an agent that keeps no state itself.
+fn conversation_token(metadata: &Json) -> Option<String> {
+    // Few events have a token, and looking for its name is much cheaper than parsing.
+    if !metadata.text().contains("conversationtoken") {
+        return None;
+    }
+    let metadata = metadata.value();
+    let extension = metadata.get(TOKEN_EXTENSION)?;
+    match extension.get("conversationToken").unwrap_or(extension) {
+        Value::String(token) => Some(token.clone()),
+        _ => None,
     }
 }

@@ -1,25 +1,93 @@
-//! The entries of a turn's log. Their serialised form is the stored format: add to it, never change it.
+//! What happened in a turn, as a list of records. `store::format` says how they are spelt on disk.
 
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
-use crate::a2a::{Content, Dialect, FileContent, Json, Part};
+use super::Question;
+use crate::a2a::{Artifact, Content, Dialect, FileContent, Json, Part};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Record {
+/// A turn as it is saved and exported: what was asked and what came back, with none of our reading.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct TurnLog {
+    pub question: Question,
+    pub records: Vec<TurnRecord>,
+    pub elapsed: Duration,
+    /// Whether a live process is still adding to it.
+    pub is_live: bool,
+}
+
+/// One thing that happened in a turn.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum TurnRecord {
     /// An event exactly as it came, readable or not.
     Event {
         dialect: Dialect,
         text: Arc<String>,
     },
+    /// The whole answer to a turn that no agent took part in.
+    Local(LocalResult),
     Failure(Failure),
-    /// The user stopped the turn. Says what became of the task.
+    /// The user stopped the turn. The text says what became of the task.
     Stopped(String),
     /// An interrupted turn was taken up again.
     Resumed,
+    /// A record that a newer askgrid saved. It is kept as it was spelt, so that exports hold it.
+    Unknown(Json),
+}
+
+/// A result that was made on this machine.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum LocalResult {
+    /// A local query and the table that it gave.
+    Query { sql: String, table: Json },
+    /// A file that the user loaded, with its own bytes and the choices needed to read them again.
+    File {
+        name: String,
+        media_type: String,
+        bytes: Arc<[u8]>,
+        encoding: Option<String>,
+        sheet: Option<String>,
+    },
+}
+
+impl LocalResult {
+    /// The result as an artifact, so that it is read and shown like an agent's. No bytes are copied.
+    pub(super) fn to_artifact(&self) -> Artifact {
+        let (name, parts) = match self {
+            Self::Query { sql, table } => {
+                let query = Part {
+                    media_type: "text/x-sql".into(),
+                    ..Content::Text(sql.as_str().into()).into()
+                };
+                ("local", vec![query, Content::Data(table.clone()).into()])
+            }
+            Self::File {
+                name,
+                media_type,
+                bytes,
+                encoding,
+                sheet,
+            } => {
+                let file = Part {
+                    content: Content::File(FileContent::Bytes(bytes.clone())),
+                    name: name.clone(),
+                    media_type: media_type.clone(),
+                    metadata: Some(json!({ "encoding": encoding, "sheet": sheet }).into()),
+                };
+                ("file", vec![file])
+            }
+        };
+        Artifact {
+            artifact_id: name.into(),
+            name: name.into(),
+            parts,
+            ..Artifact::default()
+        }
+    }
 }
 
 /// Why a turn went wrong on our side of the task, and what to do about it.
@@ -55,79 +123,20 @@ impl Failure {
             advice: advice.into(),
         }
     }
+
+    /// What a turn says when it holds a [`TurnRecord::Unknown`].
+    pub(super) fn from_newer_version() -> Self {
+        Self::new(
+            Fault::Other,
+            "This turn is from a newer askgrid, so part of it cannot be shown.",
+            "Upgrade askgrid to see all of it. It is kept as it is, in archives too.",
+        )
+    }
 }
 
 impl fmt::Display for Failure {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str([self.message.as_str(), &self.advice].join("\n").trim())
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Attachment {
-    File {
-        name: String,
-        media_type: String,
-        #[serde(with = "as_base64")]
-        bytes: Arc<[u8]>,
-    },
-    Link {
-        name: String,
-        media_type: String,
-        url: String,
-    },
-    Data {
-        name: String,
-        json: String,
-    },
-}
-
-impl Attachment {
-    pub fn name(&self) -> &str {
-        let (Self::File { name, .. } | Self::Link { name, .. } | Self::Data { name, .. }) = self;
-        name
-    }
-
-    pub fn media_type(&self) -> &str {
-        match self {
-            Self::File { media_type, .. } | Self::Link { media_type, .. } => media_type,
-            Self::Data { .. } => "application/json",
-        }
-    }
-
-    pub fn to_part(&self) -> Part {
-        let content = match self {
-            Self::File { bytes, .. } => Content::File(FileContent::Bytes(bytes.clone())),
-            Self::Link { url, .. } => Content::File(FileContent::Link(url.clone())),
-            Self::Data { json, .. } => {
-                Json::parse(json).map_or_else(|| Content::Text(json.as_str().into()), Content::Data)
-            }
-        };
-        Part {
-            name: self.name().to_owned(),
-            media_type: self.media_type().to_owned(),
-            ..content.into()
-        }
-    }
-}
-
-mod as_base64 {
-    use std::sync::Arc;
-
-    use base64::Engine;
-    use base64::engine::general_purpose::STANDARD;
-    use serde::de::Error;
-    use serde::{Deserialize, Deserializer, Serializer};
-
-    pub fn serialize<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&STANDARD.encode(bytes))
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<[u8]>, D::Error> {
-        STANDARD
-            .decode(String::deserialize(deserializer)?)
-            .map(Arc::from)
-            .map_err(D::Error::custom)
+        let lines = format!("{}\n{}", self.message, self.advice);
+        formatter.write_str(lines.trim())
     }
 }

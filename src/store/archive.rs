@@ -5,10 +5,11 @@ use std::io::Write;
 use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::format::{StoredContext, StoredQuestion, StoredRecord};
 use super::turns::{append, insert};
-use super::{ContextInfo, Entry, Error, Result, Store, contexts, search};
+use super::{Batch, ContextInfo, Error, Result, Store, search};
 use crate::artifact::Turn;
-use crate::conversation::Log;
+use crate::conversation::{ContextId, Log, TurnLog};
 
 const FORMAT: &str = "askgrid-context";
 const VERSION: u32 = 1;
@@ -26,6 +27,47 @@ pub struct Archive {
 struct Header {
     format: String,
     version: u32,
+}
+
+#[derive(Serialize)]
+struct StoredArchive {
+    format: &'static str,
+    version: u32,
+    context: StoredContext,
+    turns: Vec<StoredTurn>,
+}
+
+#[derive(Serialize)]
+struct StoredTurn {
+    question: StoredQuestion,
+    records: Vec<StoredRecord>,
+    elapsed_ms: u64,
+}
+
+pub(crate) fn write(
+    context: &ContextInfo,
+    logs: Vec<TurnLog>,
+    out: &mut dyn Write,
+) -> anyhow::Result<()> {
+    let mut context = context.clone();
+    context.agent.imported = false;
+    let turns = logs.into_iter().map(Log::from).map(|log| StoredTurn {
+        question: log.question.into(),
+        records: log
+            .records
+            .into_iter()
+            .map(|record| crate::conversation::TurnRecord::from(record).into())
+            .collect(),
+        elapsed_ms: log.elapsed_ms,
+    });
+    let archive = StoredArchive {
+        format: FORMAT,
+        version: VERSION,
+        context: context.into(),
+        turns: turns.collect(),
+    };
+    serde_json::to_writer_pretty(&mut *out, &archive)?;
+    Ok(writeln!(out)?)
 }
 
 impl Archive {
@@ -81,21 +123,21 @@ impl Store {
         let is_usable = (1..=32).contains(&context.id.len())
             && context.id.bytes().all(|byte| byte.is_ascii_alphanumeric());
         if !is_usable || !matches!(self.context(&context.id), Err(Error::NoContext(_))) {
-            context.id = contexts::new_id();
+            context.id = ContextId::random().into();
         }
         context.agent.imported = true;
         self.write(|store| {
             context.upsert(store)?;
-            for log in turns {
+            for log in turns.into_iter().map(TurnLog::from) {
                 let placed = insert(store, &context.id, &log.question, None)?;
                 let turn = Turn::from(log.clone());
                 append(
                     store,
                     placed,
-                    &Entry {
+                    &Batch {
                         records: log.records,
                         state: turn.state,
-                        elapsed_ms: log.elapsed_ms,
+                        elapsed: log.elapsed,
                     },
                 )?;
                 search::put(store, placed, &turn.searchable(search::INDEXED_ROWS))?;

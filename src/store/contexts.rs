@@ -4,6 +4,7 @@ use chrono::{DateTime, Local};
 use rusqlite::{Connection, OptionalExtension, Row, ToSql, params};
 use serde::{Deserialize, Serialize};
 
+use super::format::{StoredAgent, StoredBookmark, StoredState};
 use super::{Error, Result, Store};
 use crate::conversation::{ContextId, State};
 use crate::settings::AgentChoice;
@@ -48,7 +49,6 @@ pub(super) const COLUMNS: &str =
     "contexts.id, title, agent, pinned, created_at, updated_at, contexts.turns, state, unread";
 
 impl ContextInfo {
-    #[allow(dead_code)]
     pub(crate) fn context_id(&self) -> ContextId {
         self.id.as_str().into()
     }
@@ -79,7 +79,7 @@ impl ContextInfo {
     pub fn new(agent: AgentChoice) -> Self {
         let now = chrono::Utc::now().timestamp_millis();
         Self {
-            id: new_id(),
+            id: ContextId::random().into(),
             title: String::new(),
             agent,
             pinned: false,
@@ -95,7 +95,9 @@ impl ContextInfo {
         Ok(Self {
             id: row.get(0)?,
             title: row.get(1)?,
-            agent: serde_json::from_str(row.get_ref(2)?.as_str()?).unwrap_or_default(),
+            agent: serde_json::from_str::<StoredAgent>(row.get_ref(2)?.as_str()?)
+                .unwrap_or_default()
+                .into(),
             pinned: row.get(3)?,
             created_at: row.get(4)?,
             updated_at: row.get(5)?,
@@ -104,7 +106,8 @@ impl ContextInfo {
                 .get_ref(7)?
                 .as_str()
                 .ok()
-                .and_then(|state| serde_json::from_str(state).ok()),
+                .and_then(|state| serde_json::from_str::<StoredState>(state).ok())
+                .map(State::from),
             unread: row.get(8)?,
         })
     }
@@ -117,7 +120,7 @@ impl ContextInfo {
             params![
                 self.id,
                 self.title,
-                serde_json::to_string(&self.agent)?,
+                serde_json::to_string(&StoredAgent::from(self.agent.clone()))?,
                 self.pinned,
                 self.created_at,
                 self.updated_at
@@ -125,17 +128,6 @@ impl ContextInfo {
         )?;
         Ok(())
     }
-}
-
-/// Eight characters that are easy to read aloud and to type.
-pub(super) fn new_id() -> String {
-    const ALPHABET: &[u8; 32] = b"abcdefghijkmnpqrstuvwxyz23456789";
-    let random = uuid::Uuid::new_v4().into_bytes();
-    random[..4]
-        .iter()
-        .chain(&random[12..])
-        .map(|byte| char::from(ALPHABET[usize::from(byte % 32)]))
-        .collect()
 }
 
 impl Store {
@@ -170,12 +162,17 @@ impl Store {
         Ok(text
             .optional()?
             .flatten()
-            .and_then(|text| serde_json::from_str(&text).ok())
-            .unwrap_or_default())
+            .and_then(|text| serde_json::from_str::<StoredBookmark>(&text).ok())
+            .unwrap_or_default()
+            .into())
     }
 
     pub fn set_bookmark(&mut self, id: &str, bookmark: &Bookmark) -> Result<()> {
-        self.set(id, "bookmark", &serde_json::to_string(bookmark)?)
+        self.set(
+            id,
+            "bookmark",
+            &serde_json::to_string(&StoredBookmark::from(bookmark.clone()))?,
+        )
     }
 
     pub fn rename(&mut self, id: &str, title: &str) -> Result<()> {
@@ -183,7 +180,11 @@ impl Store {
     }
 
     pub fn set_agent(&mut self, id: &str, agent: &AgentChoice) -> Result<()> {
-        self.set(id, "agent", &serde_json::to_string(agent)?)
+        self.set(
+            id,
+            "agent",
+            &serde_json::to_string(&StoredAgent::from(agent.clone()))?,
+        )
     }
 
     pub fn set_pinned(&mut self, id: &str, pinned: bool) -> Result<()> {

@@ -2,6 +2,8 @@
 
 pub mod archive;
 mod contexts;
+mod format;
+mod released;
 mod search;
 mod turns;
 mod worker;
@@ -11,13 +13,15 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub use contexts::{Bookmark, ContextInfo, Order};
+pub use released::Entry;
 use rusqlite::{
     Connection, ErrorCode, MAIN_DB, OpenFlags, OptionalExtension, Transaction, TransactionBehavior,
 };
 use rusqlite_migration::{M, Migrations};
 pub use search::Hit;
 use tempfile::NamedTempFile;
-pub use turns::{Entry, Placed};
+pub(crate) use turns::Batch;
+pub use turns::Placed;
 pub use worker::{Outcome, Worker};
 
 use crate::files;

@@ -132,7 +132,7 @@ impl Store {
             .try_collect()?;
         for (id, context, place) in pending {
             let place = place as usize;
-            if let Some(log) = self.logs(&context, place..place + 1)?.pop() {
+            if let Some(log) = self.turn_logs(&context.into(), place..place + 1)?.pop() {
                 self.index(Placed { id, place }, &log.into())?;
             }
         }

@@ -3,13 +3,15 @@
 use std::fs::{File, TryLockError};
 use std::io::{self, BufWriter, Write};
 use std::ops::Range;
+use std::time::Duration;
 
 use itertools::Itertools;
 use rusqlite::{Connection, OptionalExtension, params};
 use tempfile::NamedTempFile;
 
+use super::format::{StoredQuestion, StoredRecord, StoredState};
 use super::{ContextInfo, Result, Store};
-use crate::conversation::{Log, Question, Record, State};
+use crate::conversation::{ContextId, Question, State, TurnId, TurnLog, TurnRecord};
 
 const PIECE: usize = 1 << 20;
 
@@ -23,10 +25,10 @@ pub struct Placed {
 
 /// What has happened to a turn since it was last saved.
 #[derive(Clone, Debug)]
-pub struct Entry {
-    pub records: Vec<Record>,
+pub(crate) struct Batch {
+    pub records: Vec<TurnRecord>,
     pub state: State,
-    pub elapsed_ms: u64,
+    pub elapsed: Duration,
 }
 
 impl Store {
@@ -43,22 +45,24 @@ impl Store {
             append(
                 store,
                 placed,
-                &Entry {
+                &Batch {
                     records: Vec::new(),
                     state: State::Submitted,
-                    elapsed_ms: 0,
+                    elapsed: Duration::ZERO,
                 },
             )?;
             Ok(placed)
         })
     }
 
-    pub fn append(&mut self, turn: Placed, entry: &Entry) -> Result<()> {
+    pub(crate) fn save_batch(&mut self, turn: Placed, entry: &Batch) -> Result<()> {
         self.write(|store| append(store, turn, entry))
     }
 
     /// Takes over an interrupted turn to go on with it, unless another process has.
-    pub fn reclaim(&mut self, context: &str, place: usize) -> Result<Option<(Placed, Log)>> {
+    pub(crate) fn claim(&mut self, turn: &TurnId) -> Result<Option<(Placed, TurnLog)>> {
+        let context = turn.context.as_str();
+        let place = turn.index.0;
         self.release_orphans()?;
         let owner = self.owner_name()?;
         let sql = "UPDATE turns SET owner = ?, indexed = 0 WHERE context = ? AND place = ? AND owner IS NULL RETURNING id";
@@ -67,12 +71,16 @@ impl Store {
                 .query_row(sql, params![owner, context, place as i64], |row| row.get(0))
                 .optional()?)
         })?;
-        let log = self.logs(context, place..place + 1)?.pop();
+        let log = self.turn_logs(&turn.context, place..place + 1)?.pop();
         Ok(id.map(|id| Placed { id, place }).zip(log))
     }
 
     /// The turns of a context at these places.
-    pub fn logs(&self, context: &str, places: Range<usize>) -> Result<Vec<Log>> {
+    pub(crate) fn turn_logs(
+        &self,
+        context: &ContextId,
+        places: Range<usize>,
+    ) -> Result<Vec<TurnLog>> {
         // One snapshot, so that a turn which ends meanwhile is not seen with its end but without its last records.
         let snapshot = self.connection.unchecked_transaction()?;
         let mut turns = snapshot.prepare_cached(
@@ -82,7 +90,11 @@ impl Store {
         let mut pieces =
             snapshot.prepare_cached("SELECT piece FROM log WHERE turn = ? ORDER BY id")?;
         let bound = |place: usize| i64::try_from(place).unwrap_or(i64::MAX);
-        let mut rows = turns.query(params![context, bound(places.start), bound(places.end)])?;
+        let mut rows = turns.query(params![
+            context.as_str(),
+            bound(places.start),
+            bound(places.end)
+        ])?;
         let mut logs = Vec::new();
         while let Some(row) = rows.next()? {
             let (id, question, elapsed_ms, owner): (i64, String, i64, Option<String>) =
@@ -92,18 +104,18 @@ impl Store {
                 let piece = piece?;
                 let whole = memchr::memrchr(b'\n', &piece).map(|end| lines.len() + end + 1);
                 lines.extend(piece);
-                for record in
-                    serde_json::Deserializer::from_slice(&lines[..whole.unwrap_or(0)]).into_iter()
+                for record in serde_json::Deserializer::from_slice(&lines[..whole.unwrap_or(0)])
+                    .into_iter::<StoredRecord>()
                 {
-                    records.push(record?);
+                    records.push(record?.into());
                 }
                 lines.drain(..whole.unwrap_or(0));
             }
             let is_live = owner.is_some_and(|owner| self.is_alive(&owner));
-            logs.push(Log {
-                question: serde_json::from_str(&question)?,
+            logs.push(TurnLog {
+                question: serde_json::from_str::<StoredQuestion>(&question)?.into(),
                 records,
-                elapsed_ms: elapsed_ms.unsigned_abs(),
+                elapsed: Duration::from_millis(elapsed_ms.unsigned_abs()),
                 is_live,
             });
         }
@@ -127,7 +139,7 @@ impl Store {
                 store.execute(
                     "UPDATE contexts SET state = ?2
                      WHERE (id, turns - 1) IN (SELECT context, place FROM turns WHERE NOT indexed AND owner = ?1)",
-                    params![owner, serde_json::to_string(&State::Interrupted)?],
+                    params![owner, serde_json::to_string(&StoredState::Interrupted)?],
                 )?;
                 Ok(store.execute("UPDATE turns SET owner = NULL WHERE NOT indexed AND owner = ?", [&owner])?)
             })?;
@@ -185,19 +197,19 @@ pub(super) fn insert(
         id: insert.insert(params![
             context,
             place,
-            serde_json::to_string(question)?,
+            serde_json::to_string(&StoredQuestion::from(question.clone()))?,
             owner
         ])?,
         place: place as usize,
     })
 }
 
-pub(super) fn append(store: &Connection, turn: Placed, entry: &Entry) -> Result<()> {
+pub(super) fn append(store: &Connection, turn: Placed, entry: &Batch) -> Result<()> {
     let mut update = store.prepare_cached(
         "UPDATE turns SET elapsed_ms = ?, owner = iif(?, owner, NULL) WHERE id = ? RETURNING context",
     )?;
     let values = params![
-        entry.elapsed_ms.cast_signed(),
+        i64::try_from(entry.elapsed.as_millis()).unwrap_or(i64::MAX),
         entry.state.is_running(),
         turn.id
     ];
@@ -212,7 +224,7 @@ pub(super) fn append(store: &Connection, turn: Placed, entry: &Entry) -> Result<
         "UPDATE contexts SET state = ?1 WHERE id = ?2 AND turns = ?3 AND state IS NOT ?1",
     )?;
     update.execute(params![
-        serde_json::to_string(&entry.state)?,
+        serde_json::to_string(&StoredState::from(entry.state))?,
         context,
         turn.place as i64 + 1
     ])?;
@@ -225,7 +237,7 @@ pub(super) fn append(store: &Connection, turn: Placed, entry: &Entry) -> Result<
         },
     );
     for record in &entry.records {
-        serde_json::to_writer(&mut out, record)?;
+        serde_json::to_writer(&mut out, &StoredRecord::from(record.clone()))?;
         out.write_all(b"\n")?;
     }
     Ok(out.flush()?)

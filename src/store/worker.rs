@@ -14,6 +14,7 @@ type Job = Box<dyn FnOnce(&mut Store) + Send>;
 
 /// Runs jobs in the order that they were given. Dropping it waits for those that are left.
 pub struct Worker {
+    /// This is taken only when the worker is dropped.
     running: Option<(mpsc::Sender<Job>, JoinHandle<()>)>,
 }
 
@@ -21,9 +22,14 @@ impl Worker {
     pub fn start(folder: &Path) -> Result<Self> {
         let mut store = Store::open(folder)?;
         let (jobs, queue) = mpsc::channel::<Job>();
+        let work = move || {
+            for job in queue {
+                job(&mut store);
+            }
+        };
         let thread = std::thread::Builder::new()
             .name("store".into())
-            .spawn(move || queue.iter().for_each(|job| job(&mut store)))?;
+            .spawn(work)?;
         Ok(Self {
             running: Some((jobs, thread)),
         })
@@ -34,35 +40,54 @@ impl Worker {
         &self,
         job: impl FnOnce(&mut Store) -> Result<T> + Send + 'static,
     ) -> Outcome<T> {
-        self.queue(|store, reply| _ = reply.send(job(store)))
+        let (reply, outcome) = reply_channel();
+        self.queue(|store| {
+            let _ = reply.send(job(store));
+        });
+        outcome
     }
 
-    /// Like [`Self::run`], but skipped if the future is dropped first, as when a newer search replaces it.
+    /// Queues a job whose failure costs the user nothing, and so is only logged.
+    pub(crate) fn run_detached(&self, job: impl FnOnce(&mut Store) -> Result<()> + Send + 'static) {
+        self.queue(|store| {
+            if let Err(error) = job(store) {
+                tracing::debug!(%error, "a background job of the store failed");
+            }
+        });
+    }
+
+    /// Like [`Self::run`], but the job is skipped if the future is dropped first, as when a newer
+    /// search replaces it.
     pub fn read<T: Send + 'static>(
         &self,
         job: impl FnOnce(&Store) -> Result<T> + Send + 'static,
     ) -> Outcome<T> {
-        self.queue(|store, reply| {
+        let (reply, outcome) = reply_channel();
+        self.queue(|store| {
             if !reply.is_closed() {
                 let _ = reply.send(job(store));
             }
-        })
+        });
+        outcome
     }
 
-    fn queue<T: Send + 'static>(
-        &self,
-        job: impl FnOnce(&mut Store, oneshot::Sender<Result<T>>) + Send + 'static,
-    ) -> Outcome<T> {
-        let (reply, outcome) = oneshot::channel();
+    fn queue(&self, job: impl FnOnce(&mut Store) + Send + 'static) {
         if let Some((jobs, _)) = &self.running {
-            let _ = jobs.send(Box::new(|store| job(store, reply)));
+            // If the thread has stopped, the job is dropped and its outcome says so.
+            let _ = jobs.send(Box::new(job));
         }
-        Box::pin(async {
-            outcome
-                .await
-                .unwrap_or_else(|_| Err(Error::Other("its thread has stopped".into())))
-        })
     }
+}
+
+fn reply_channel<T: Send + 'static>() -> (oneshot::Sender<Result<T>>, Outcome<T>) {
+    let (reply, receiver) = oneshot::channel();
+    let outcome = async {
+        match receiver.await {
+            Ok(outcome) => outcome,
+            Err(_) => Err(Error::Other("its thread has stopped".into())),
+        }
+    };
+    (reply, Box::pin(outcome))
 }
 
 impl Drop for Worker {

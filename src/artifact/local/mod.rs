@@ -1,6 +1,4 @@
 //! Read-only SQL over the tables of a context, and files that the user loads into one.
-//!
-//! Both answer with an event, as an agent would, so their outcome is saved and shown like any other.
 
 mod numbers;
 
@@ -8,8 +6,6 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::{Context, anyhow, bail};
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use itertools::Itertools;
 use rusqlite::types::{ToSqlOutput, ValueRef};
 use rusqlite::{Connection, params_from_iter};
@@ -17,8 +13,8 @@ use serde_json::json;
 
 use self::numbers::Numbers;
 use super::{Table, Turn};
-use crate::a2a::Dialect;
-use crate::conversation::Record;
+use crate::a2a::Json;
+use crate::conversation::{LocalResult, Record};
 use crate::table::{Builder, Cell};
 use crate::{files, limits, sandbox, text};
 
@@ -36,6 +32,14 @@ pub fn query(
     sql: &str,
     should_stop: impl FnMut() -> bool + Send + 'static,
 ) -> anyhow::Result<Record> {
+    run_query(turns, sql, should_stop).map(Record::from)
+}
+
+pub(crate) fn run_query(
+    turns: impl Iterator<Item = Turn>,
+    sql: &str,
+    should_stop: impl FnMut() -> bool + Send + 'static,
+) -> anyhow::Result<LocalResult> {
     let mut named: HashMap<String, Arc<Table>> = HashMap::new();
     let mut available = Vec::new();
     for (index, turn) in turns.enumerate() {
@@ -74,19 +78,19 @@ pub fn query(
         json!(table.names().collect::<Vec<_>>()),
         named.values().any(|table| table.possibly_cut),
     );
-    let data =
-        format!(r#"{{"data":{{"columns":{columns},"possiblyCut":{is_cut},"rows":{rows}}}}}"#);
-    Ok(completed(
-        "local",
-        &format!(
-            "{},{data}",
-            json!({ "text": sql, "mediaType": "text/x-sql" })
-        ),
-    ))
+    let data = format!(r#"{{"columns":{columns},"possiblyCut":{is_cut},"rows":{rows}}}"#);
+    Ok(LocalResult::Query {
+        sql: sql.to_owned(),
+        table: serde_json::from_str::<Json>(&data)?,
+    })
 }
 
 /// The record of a file loaded as a table. It holds the file's own bytes.
 pub fn file(name: &str, bytes: &[u8]) -> anyhow::Result<Record> {
+    load_file(name, bytes).map(Record::from)
+}
+
+pub(crate) fn load_file(name: &str, bytes: &[u8]) -> anyhow::Result<LocalResult> {
     let text = files::decode(bytes, name)
         .map_err(|error| anyhow!("{error} (in a spreadsheet, “CSV UTF-8”)"))?;
     let extension = name
@@ -105,19 +109,13 @@ pub fn file(name: &str, bytes: &[u8]) -> anyhow::Result<Record> {
     if let Err(cause) = table {
         bail!("{name} cannot be read as a table: {cause}.");
     }
-    let part = json!({ "raw": STANDARD.encode(bytes), "filename": name, "mediaType": media_type });
-    Ok(completed("file", &part.to_string()))
-}
-
-fn completed(name: &str, parts: &str) -> Record {
-    let artifact = format!(r#"{{"artifactId":"{name}","name":"{name}","parts":[{parts}]}}"#);
-    let text = format!(
-        r#"{{"task":{{"status":{{"state":"TASK_STATE_COMPLETED"}},"artifacts":[{artifact}]}}}}"#
-    );
-    Record::Event {
-        dialect: Dialect::Rest10,
-        text: text.into(),
-    }
+    Ok(LocalResult::File {
+        name: name.to_owned(),
+        media_type: media_type.to_owned(),
+        bytes: bytes.into(),
+        encoding: None,
+        sheet: None,
+    })
 }
 
 fn quoted(name: &str) -> String {

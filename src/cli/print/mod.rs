@@ -1,0 +1,262 @@
+//! A turn as text, printed while it arrives. What is printed cannot be taken back, so only what has
+//! settled is printed.
+
+mod result;
+
+use std::io::{self, IsTerminal};
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::console::{self, note};
+use crate::artifact::{Block, Passage, Turn};
+use crate::conversation::{Kind, State};
+use crate::text;
+
+/// How much of a growing text is printed as it comes, which is about a megabyte. The rest waits for
+/// the text's end, so that it is never copied.
+const MAX_LIVE_PASSAGES: usize = 256;
+const MAX_STEP_WIDTH: usize = 200;
+
+#[derive(Default)]
+pub struct Printer {
+    prints_answer: bool,
+    is_terminal: bool,
+    printed_steps: usize,
+    printed_blocks: Vec<Block>,
+    /// What has been printed of the prose that follows `printed_blocks`.
+    printed_prose: String,
+    is_mid_line: bool,
+}
+
+impl Printer {
+    pub fn new() -> Self {
+        Self {
+            prints_answer: true,
+            is_terminal: io::stdout().is_terminal(),
+            ..Self::default()
+        }
+    }
+
+    /// A printer of the turn's steps alone, which go to stderr.
+    pub fn progress_only() -> Self {
+        Self::default()
+    }
+
+    /// Prints what has settled since the last reading of the turn.
+    pub fn update(&mut self, turn: &Turn) -> anyhow::Result<()> {
+        self.print_new_steps(turn);
+        let blocks = turn.blocks.iter().filter(|block| !lacks_table(block));
+        let blocks = blocks.collect_vec();
+        if !self.prints_answer || !self.is_start_of(&blocks) {
+            return Ok(());
+        }
+        let Some((last, settled)) = blocks.split_last() else {
+            return Ok(());
+        };
+        for block in settled.iter().skip(self.printed_blocks.len()) {
+            self.print_block(block, turn)?;
+        }
+        if let Block::Prose(passages) = last
+            && self.printed_blocks.len() == settled.len()
+        {
+            let prose = live_prose(passages);
+            self.print_prose(settled_prose(prose.trim_start(), self.is_terminal))?;
+        }
+        Ok(())
+    }
+
+    /// Prints the rest of a turn that has ended.
+    pub fn finish(mut self, turn: &Turn) -> anyhow::Result<()> {
+        if !self.prints_answer {
+            return Ok(());
+        }
+        self.print_remaining_blocks(turn)?;
+        if !turn.follow_ups.is_empty() {
+            console::print_text("\nYou could ask next:\n")?;
+            for question in &turn.follow_ups {
+                console::print_text(&format!("  {}\n", text::line(question)))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn print_new_steps(&mut self, turn: &Turn) {
+        for step in turn.steps.iter().skip(self.printed_steps) {
+            if self.is_mid_line && self.is_terminal && io::stderr().is_terminal() {
+                // The step would otherwise run on in the prose's line.
+                note("");
+                self.is_mid_line = false;
+            }
+            note(&format!("· {}", text::clip(&step.title, MAX_STEP_WIDTH)));
+            self.printed_steps += 1;
+        }
+    }
+
+    fn print_remaining_blocks(&mut self, turn: &Turn) -> anyhow::Result<()> {
+        let mut blocks = turn.blocks.iter().collect_vec();
+        blocks.sort_by_key(|block| lacks_table(block));
+        if !self.is_start_of(&blocks) {
+            self.end_line()?;
+            console::print_text("\n(The agent revised its answer. This is the final one.)\n\n")?;
+            self.printed_blocks.clear();
+            self.printed_prose.clear();
+        }
+        for block in blocks.into_iter().skip(self.printed_blocks.len()) {
+            self.print_block(block, turn)?;
+        }
+        Ok(())
+    }
+
+    /// Whether what has been printed is the start of `blocks`. An agent may replace an artifact at
+    /// any time.
+    fn is_start_of(&self, blocks: &[&Block]) -> bool {
+        let Some((settled, rest)) = blocks.split_at_checked(self.printed_blocks.len()) else {
+            return false;
+        };
+        let mut pairs = self.printed_blocks.iter().zip(settled);
+        if !pairs.all(|(printed, block)| prints_alike(printed, block)) {
+            return false;
+        }
+        if self.printed_prose.is_empty() {
+            return true;
+        }
+        let Some(Block::Prose(passages)) = rest.first() else {
+            return false;
+        };
+        let prose = live_prose(passages);
+        prose
+            .trim_start()
+            .starts_with(self.printed_prose.trim_end())
+    }
+
+    /// The empty line that goes before the start of every block but the first.
+    fn gap(&self) -> &'static str {
+        if self.printed_blocks.is_empty() || !self.printed_prose.is_empty() {
+            ""
+        } else {
+            "\n"
+        }
+    }
+
+    fn print_block(&mut self, block: &Block, turn: &Turn) -> anyhow::Result<()> {
+        let gap = self.gap();
+        match block {
+            Block::Prose(passages) => self.print_whole_prose(passages)?,
+            Block::Data(json) => console::print_text(&format!("{gap}{:#}\n", json.value()))?,
+            Block::File(file) => {
+                console::print_text(&format!("{gap}File: {}\n", text::line(&file.caption())))?;
+            }
+            Block::Result(result) => console::print(|out| {
+                write!(out, "{gap}")?;
+                result::write(result, self.is_terminal, out)?;
+                // The SQL of a local query is the question itself.
+                if let Some(sql) = &result.sql
+                    && turn.question.kind == Kind::Ask
+                {
+                    writeln!(out, "\n{}", text::block(sql.trim()))?;
+                }
+                Ok(())
+            })?,
+        }
+        self.printed_prose.clear();
+        self.printed_blocks.push(block.clone());
+        Ok(())
+    }
+
+    fn print_whole_prose(&mut self, passages: &[Passage]) -> anyhow::Result<()> {
+        let mut pieces = Passage::trimmed(passages);
+        self.print_prose(&pieces.by_ref().take(MAX_LIVE_PASSAGES).join(""))?;
+        for piece in pieces {
+            console::print_text(piece)?;
+            self.is_mid_line = true;
+        }
+        self.end_line()
+    }
+
+    /// Prints what `so_far` adds to the prose that has been printed.
+    fn print_prose(&mut self, so_far: &str) -> anyhow::Result<()> {
+        // A line break that has been printed may since have been taken back.
+        let added = so_far
+            .strip_prefix(&self.printed_prose)
+            .or_else(|| so_far.strip_prefix(self.printed_prose.trim_end()))
+            .unwrap_or_default();
+        if added.is_empty() {
+            return Ok(());
+        }
+        console::print_text(&format!("{}{added}", self.gap()))?;
+        so_far.clone_into(&mut self.printed_prose);
+        self.is_mid_line = !added.ends_with('\n');
+        Ok(())
+    }
+
+    fn end_line(&mut self) -> anyhow::Result<()> {
+        if self.is_mid_line {
+            console::print_text("\n")?;
+            self.is_mid_line = false;
+        }
+        Ok(())
+    }
+}
+
+/// Prints a turn from the store: its question, its answer, and how it ended if not well.
+pub fn saved(turn: &Turn) -> anyhow::Result<()> {
+    let mut question = turn.question.typed();
+    for attachment in &turn.question.attachments {
+        question += &format!("\nAttached: {}", attachment.name());
+    }
+    console::print_text(&format!("\n> {}\n\n", question.replace('\n', "\n> ")))?;
+    Printer::new().print_remaining_blocks(turn)?;
+    match &turn.failure {
+        Some(failure) => console::print_text(&format!("[{}] {failure}\n", turn.state)),
+        None if turn.state == State::Completed => Ok(()),
+        None => console::print_text(&format!("[{}]\n", turn.state)),
+    }
+}
+
+/// A result that lacks its table is printed last, since the table may yet come.
+fn lacks_table(block: &Block) -> bool {
+    matches!(block, Block::Result(result) if result.table.is_none())
+}
+
+fn prints_alike(printed: &Block, block: &Block) -> bool {
+    match (printed, block) {
+        (Block::Prose(old), Block::Prose(new)) => {
+            let bytes = |passages| Passage::trimmed(passages).flat_map(str::bytes);
+            old == new || bytes(old).eq(bytes(new))
+        }
+        (Block::Result(old), Block::Result(new)) => {
+            let has_same_table = match (&old.table, &new.table) {
+                (Some(old), Some(new)) => Arc::ptr_eq(old, new) || old.same_values(new),
+                _ => true,
+            };
+            old.sql == new.sql && has_same_table
+        }
+        (Block::File(old), Block::File(new)) => old.caption() == new.caption(),
+        (Block::Data(old), Block::Data(new)) => old == new,
+        _ => false,
+    }
+}
+
+fn live_prose(passages: &[Passage]) -> String {
+    Passage::join(&passages[..passages.len().min(MAX_LIVE_PASSAGES)])
+}
+
+/// Growing prose, up to where a table or a fenced block may begin. A pipe gets only whole lines.
+fn settled_prose(prose: &str, is_terminal: bool) -> &str {
+    let mut end = 0;
+    for line in prose.split_inclusive('\n') {
+        let may_be_markup = line.contains('|') || line.trim_start().starts_with(['`', '~']);
+        if may_be_markup || !(is_terminal || line.ends_with('\n')) {
+            break;
+        }
+        end += line.len();
+    }
+    // Of the white space at the end, only one line break is sure to stay.
+    let words = prose[..end].trim_end();
+    if !words.is_empty() && prose[words.len()..end].starts_with('\n') {
+        &prose[..=words.len()]
+    } else {
+        words
+    }
+}

@@ -1,0 +1,149 @@
+//! The messages and artifacts of a turn, as appends, replacements and duplicates leave them.
+
+use std::collections::HashMap;
+
+use super::State;
+use super::parts::{cells_weight, checksum, continues_text};
+use crate::a2a::{Artifact, Content, Message, Part};
+
+/// About what a kept part costs in memory beyond its text, once it is read and laid out.
+const PART_WEIGHT: usize = 2048;
+
+/// A message or an artifact of the agent's, as it stands now.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Output {
+    pub origin: Origin,
+    pub parts: Vec<Part>,
+    /// This changes whenever the parts do, so that a reader can keep its reading of the others.
+    pub revision: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Origin {
+    /// The message of a status in this state.
+    Status(State),
+    Message,
+    Artifact {
+        name: String,
+        description: String,
+    },
+}
+
+impl Origin {
+    /// Whether the agent said this while it was still working.
+    pub(crate) fn is_progress(&self) -> bool {
+        matches!(self, Self::Status(state) if state.is_running())
+    }
+}
+
+/// The key by which a message is known again. One with no id is known by its content, or else
+/// every snapshot of the task would repeat it.
+pub(super) fn message_key(message: &Message) -> String {
+    if message.message_id.is_empty() {
+        format!("message #{}", checksum(&message.parts))
+    } else {
+        format!("message {}", message.message_id)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Outputs {
+    list: Vec<Output>,
+    /// Indexes into `list`, by [`message_key`] or artifact id.
+    indexes: HashMap<String, usize>,
+    weight: usize,
+}
+
+impl Outputs {
+    pub fn as_slice(&self) -> &[Output] {
+        &self.list
+    }
+
+    /// What reading the outputs will cost in memory, beyond their text.
+    pub fn weight(&self) -> usize {
+        self.weight
+    }
+
+    /// The key and the checksum of each output.
+    pub fn checksums(&self) -> impl Iterator<Item = (String, u32)> {
+        let indexes = self.indexes.iter();
+        indexes.map(|(key, &index)| (key.clone(), checksum(&self.list[index].parts)))
+    }
+
+    /// Adds a message. If it is a repeat, the known one only takes on its origin.
+    pub fn add_message(&mut self, message: Message, origin: Origin, revision: usize) {
+        let key = message_key(&message);
+        if let Some(&index) = self.indexes.get(&key)
+            && self.list[index].parts == message.parts
+        {
+            if !origin.is_progress() {
+                let known = &mut self.list[index];
+                known.origin = origin;
+                known.revision = revision;
+            }
+            return;
+        }
+        self.weight += PART_WEIGHT * message.parts.len().max(1) + cells_weight(&message.parts);
+        self.indexes.insert(key, self.list.len());
+        self.list.push(Output {
+            origin,
+            parts: message.parts,
+            revision,
+        });
+    }
+
+    /// Adds an artifact, replaces the one with its id, or appends to that one.
+    pub fn add_artifact(&mut self, artifact: Artifact, append: bool, revision: usize) {
+        let index = self.artifact_index(artifact.artifact_id, append);
+        let output = &mut self.list[index];
+        output.revision = revision;
+        if !artifact.name.is_empty() || !artifact.description.is_empty() {
+            output.origin = Origin::Artifact {
+                name: artifact.name,
+                description: artifact.description,
+            };
+        }
+        self.weight += cells_weight(&artifact.parts);
+        if !append {
+            self.weight = self.weight.saturating_sub(cells_weight(&output.parts));
+            output.parts.clear();
+        }
+        for part in artifact.parts {
+            let Some(last) = output.parts.last_mut() else {
+                output.parts.push(part);
+                continue;
+            };
+            if continues_text(last, &part)
+                && let Content::Text(text) = &mut last.content
+                && let Content::Text(chunk) = &part.content
+            {
+                text.append(chunk);
+            } else {
+                self.weight += PART_WEIGHT;
+                output.parts.push(part);
+            }
+        }
+    }
+
+    /// The index of the artifact with this id, which is added if it is new. Artifacts that have no
+    /// id never replace each other.
+    fn artifact_index(&mut self, id: String, append: bool) -> usize {
+        if (append || !id.is_empty())
+            && let Some(&index) = self.indexes.get(&id)
+        {
+            return index;
+        }
+        let index = self.list.len();
+        self.indexes.insert(id, index);
+        self.list.push(Output {
+            origin: Origin::Artifact {
+                name: String::new(),
+                description: String::new(),
+            },
+            parts: Vec::new(),
+            revision: 0,
+        });
+        self.weight += PART_WEIGHT;
+        index
+    }
+}

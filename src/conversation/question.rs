@@ -1,0 +1,168 @@
+//! What begins a turn: the question, its attachments, and the thread that it continues.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use crate::a2a::{Content, FileContent, Json, Part};
+use crate::text;
+
+const MAX_TITLE_WORDS: usize = 40;
+const MAX_TITLE_WIDTH: usize = 80;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Question {
+    /// This is also the id of the message that carries the question.
+    pub id: String,
+    pub kind: Kind,
+    pub text: String,
+    pub attachments: Vec<Attachment>,
+    /// Milliseconds since 1970.
+    pub asked_at: i64,
+    pub thread: Thread,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    /// A question for the agent.
+    Ask,
+    /// A local query over the context's tables.
+    Sql,
+    /// A file of the user's, loaded as a table.
+    Load,
+}
+
+impl Question {
+    pub fn new(kind: Kind, text: impl Into<String>, thread: Thread) -> Self {
+        Self {
+            id: uuid::Uuid::new_v4().to_string(),
+            kind,
+            text: text.into(),
+            attachments: Vec::new(),
+            asked_at: chrono::Utc::now().timestamp_millis(),
+            thread,
+        }
+    }
+
+    /// The question as it is typed into the composer.
+    pub fn typed(&self) -> String {
+        match self.kind {
+            Kind::Ask => self.text.clone(),
+            Kind::Sql => format!("/sql {}", self.text),
+            Kind::Load => format!("/load {}", self.text),
+        }
+    }
+
+    /// A title for the context that this question opens.
+    pub fn title(&self) -> String {
+        let words = self.text.split_whitespace().take(MAX_TITLE_WORDS).join(" ");
+        text::clip(&words, MAX_TITLE_WIDTH)
+    }
+}
+
+/// What a question must carry for the agent to take it as the next in its conversation.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Thread {
+    /// The address of the agent whose conversation it is.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub agent: String,
+    /// The agent's own id for the conversation.
+    pub context_id: String,
+    /// This is set only while that task waits for a reply.
+    pub task_id: String,
+    /// The latest conversation token, from an agent that keeps no state itself.
+    pub token: String,
+    /// Checksums, by id, of what earlier turns of the waiting task showed. The task's snapshots
+    /// repeat those outputs, and they must not be shown again.
+    pub shown: BTreeMap<String, u32>,
+}
+
+impl Thread {
+    /// The thread to send to the agent at `address`. One agent never gets another's ids or token.
+    pub fn for_agent(self, address: &str) -> Self {
+        let agent = address.trim_end_matches('/').to_owned();
+        if self.agent.is_empty() || self.agent == agent {
+            Self { agent, ..self }
+        } else {
+            Self {
+                agent,
+                ..Self::default()
+            }
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Attachment {
+    File {
+        name: String,
+        media_type: String,
+        #[serde(with = "as_base64")]
+        bytes: Arc<[u8]>,
+    },
+    Link {
+        name: String,
+        media_type: String,
+        url: String,
+    },
+    Data {
+        name: String,
+        json: String,
+    },
+}
+
+impl Attachment {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::File { name, .. } | Self::Link { name, .. } | Self::Data { name, .. } => name,
+        }
+    }
+
+    pub fn media_type(&self) -> &str {
+        match self {
+            Self::File { media_type, .. } | Self::Link { media_type, .. } => media_type,
+            Self::Data { .. } => "application/json",
+        }
+    }
+
+    pub fn to_part(&self) -> Part {
+        let content = match self {
+            Self::File { bytes, .. } => Content::File(FileContent::Bytes(bytes.clone())),
+            Self::Link { url, .. } => Content::File(FileContent::Link(url.clone())),
+            Self::Data { json, .. } => match Json::parse(json) {
+                Some(data) => Content::Data(data),
+                None => Content::Text(json.as_str().into()),
+            },
+        };
+        Part {
+            name: self.name().to_owned(),
+            media_type: self.media_type().to_owned(),
+            ..content.into()
+        }
+    }
+}
+
+/// Serialises bytes as a base64 string, for `#[serde(with)]`.
+pub(crate) mod as_base64 {
+    use std::sync::Arc;
+
+    use base64::Engine;
+    use base64::display::Base64Display;
+    use base64::engine::general_purpose::STANDARD;
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&Base64Display::new(bytes, &STANDARD))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<[u8]>, D::Error> {
+        let bytes = STANDARD.decode(String::deserialize(deserializer)?);
+        bytes.map(Arc::from).map_err(D::Error::custom)
+    }
+}

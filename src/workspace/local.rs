@@ -1,0 +1,55 @@
+//! The turns that are answered on this machine: local queries and loaded files.
+
+use tokio_util::sync::CancellationToken;
+
+use super::{Workspace, compute};
+use crate::artifact::{Turn, local};
+use crate::conversation::{ContextId, Failure, Fault, Kind, LocalResult, Question, TurnRecord};
+use crate::{files, limits, text};
+
+impl Workspace {
+    /// The one record that answers a local turn.
+    pub(super) async fn answer_locally(
+        &self,
+        context: &ContextId,
+        question: &Question,
+        stop: &CancellationToken,
+    ) -> Result<TurnRecord, Failure> {
+        let outcome = if question.kind == Kind::Sql {
+            let outcome = self.query(context, &question.text, stop).await;
+            outcome.map_err(|error| format!("The query failed: {error:#}"))
+        } else {
+            let outcome = load(&question.text).await;
+            outcome.map_err(|error| text::sentence(&error))
+        };
+        if stop.is_cancelled() {
+            return Ok(TurnRecord::Stopped(String::new()));
+        }
+        match outcome {
+            Ok(result) => Ok(TurnRecord::Local(result)),
+            Err(message) => Err(Failure::new(Fault::Other, message, "")),
+        }
+    }
+
+    async fn query(
+        &self,
+        context: &ContextId,
+        sql: &str,
+        stop: &CancellationToken,
+    ) -> anyhow::Result<LocalResult> {
+        let logs = self.turn_logs(context, 0..usize::MAX).await?;
+        let turns = logs.into_iter().map(Turn::from);
+        let sql = sql.to_owned();
+        let stop = stop.clone();
+        compute(move || local::run_query(turns, &sql, move || stop.is_cancelled())).await
+    }
+}
+
+async fn load(typed_path: &str) -> anyhow::Result<LocalResult> {
+    let path = files::expand(typed_path);
+    compute(move || {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        local::load_file(&name, &files::read(&path, limits::LOAD)?)
+    })
+    .await
+}

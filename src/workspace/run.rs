@@ -1,0 +1,103 @@
+//! Running one turn: beginning or resuming it in the store, and having it answered.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio_util::sync::CancellationToken;
+
+use super::Workspace;
+use super::journal::{Journal, Progress, Reporter};
+use crate::artifact::Turn;
+use crate::conversation::{Fold, Kind, Question, TurnIndex, TurnRecord};
+use crate::store::{self, ContextInfo};
+
+#[derive(Clone, Debug)]
+pub struct Job {
+    pub context: ContextInfo,
+    pub start: Start,
+    pub streaming: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Start {
+    New(Question),
+    /// Take up the interrupted turn at this index, without sending its question again.
+    Resume(usize),
+}
+
+/// Why an interrupted turn could not be taken up.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ResumeError {
+    #[error("Another askgrid has taken up that turn.")]
+    Taken,
+    #[error(transparent)]
+    Store(#[from] store::Error),
+}
+
+impl Workspace {
+    /// Runs a turn until it ends or `stop` is cancelled. A turn that fails is still a turn.
+    pub(crate) async fn run_turn(
+        &self,
+        job: Job,
+        stop: CancellationToken,
+        mut report: impl FnMut(Progress) + Send,
+    ) -> Result<Arc<Turn>, ResumeError> {
+        let context = &job.context;
+        let mut journal = match job.start.clone() {
+            Start::New(question) => self.begin(context, question, &mut report).await,
+            Start::Resume(index) => self.resume(context, TurnIndex(index), &mut report).await?,
+        };
+        let question = journal.fold.question();
+        let outcome = match question.kind {
+            Kind::Ask => self.ask_agent(&job, &mut journal, &stop).await,
+            Kind::Sql | Kind::Load => {
+                let id = context.context_id();
+                let answer = self.answer_locally(&id, question, &stop).await;
+                answer.map(|record| journal.record(record))
+            }
+        };
+        if let Err(failure) = outcome {
+            tracing::debug!(fault = ?failure.fault, "the turn failed");
+            journal.record(TurnRecord::Failure(failure));
+        }
+        Ok(journal.finish().await)
+    }
+
+    /// Saves the question. If the store refuses it, the turn goes on in memory.
+    async fn begin<'a>(
+        &'a self,
+        context: &'a ContextInfo,
+        mut question: Question,
+        report: Reporter<'a>,
+    ) -> Journal<'a> {
+        if question.kind == Kind::Ask {
+            let address = self.settings().profile(&context.agent).address;
+            question.thread = question.thread.for_agent(&address);
+        }
+        let fold = Fold::new(question.clone());
+        let mut journal = Journal::new(self, context, fold, Duration::ZERO, report);
+        let context = context.clone();
+        let begun = self
+            .writer
+            .run(move |store| store.begin(&context, &question));
+        journal.set_row(begun.await);
+        journal
+    }
+
+    async fn resume<'a>(
+        &'a self,
+        context: &'a ContextInfo,
+        index: TurnIndex,
+        report: Reporter<'a>,
+    ) -> Result<Journal<'a>, ResumeError> {
+        let turn = context.context_id().turn(index);
+        let claimed = self.writer.run(move |store| store.claim(&turn)).await?;
+        let (row, mut log) = claimed.ok_or(ResumeError::Taken)?;
+        // The log is live only because we have just claimed it.
+        log.is_live = false;
+        let elapsed = log.elapsed;
+        let mut journal = Journal::new(self, context, Fold::from(log), elapsed, report);
+        journal.set_row(Ok(row));
+        Ok(journal)
+    }
+}

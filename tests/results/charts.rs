@@ -21,21 +21,19 @@ fn spec(mark: &str, encoding: Value) -> Value {
 /// Each series with its lane, then the span of each of its points.
 fn spans(chart: &Chart) -> Vec<String> {
     let axes = axes(chart);
-    let series = axes.series.iter().map(|series| {
-        let points = series.points.iter().map(|point| {
-            let span = point
-                .span
-                .map_or("gap".into(), |(from, to)| format!("{from}..{to}"));
-            format!(" {}={span}", axes.slots[point.slot].label)
-        });
-        format!(
-            "{}/{}{}",
-            series.name,
-            series.lane,
-            points.collect::<String>()
-        )
-    });
-    series.collect()
+    let mut all_series = Vec::new();
+    for series in &axes.series {
+        let mut text = format!("{}/{}", series.name, series.lane);
+        for point in &series.points {
+            let label = &axes.slots[point.slot].label;
+            text += &match point.span {
+                Some((from, to)) => format!(" {label}={from}..{to}"),
+                None => format!(" {label}=gap"),
+            };
+        }
+        all_series.push(text);
+    }
+    all_series
 }
 
 fn labels(chart: &Chart) -> String {

@@ -25,10 +25,8 @@ fn assert_refused(spec: Value, part: &str) -> Turn {
 
 #[test]
 fn a_refusal_names_the_part_and_keeps_the_rows_as_a_table() {
-    let (x, y) = (
-        |x| json!({ "encoding": { "x": x } }),
-        |y| json!({ "encoding": { "y": y } }),
-    );
+    let x = |x| json!({ "encoding": { "x": x } });
+    let y = |y| json!({ "encoding": { "y": y } });
     let marked = |mark, encoding| json!({ "mark": mark, "encoding": encoding });
     let v = json!({ "field": "v", "type": "quantitative" });
     for (change, part) in [

@@ -1,84 +1,99 @@
-//! A heatmap, with the key to its shades.
+//! A heatmap, with the legend of its shades.
 
-use super::{END, LINE, MARGIN, MIDDLE, Page, QUIET, START, WIDTH, length, room};
+use super::page::{
+    ANCHOR_END, ANCHOR_MIDDLE, ANCHOR_START, FAINT, LINE_HEIGHT, MARGIN, Page, Position, WIDTH,
+    label_width, margin_for,
+};
 use crate::chart::Heat;
 
-const ROW: f64 = 24.0;
+const ROW_HEIGHT: f64 = 24.0;
+const SWATCHES: u32 = 10;
+const SWATCH_WIDTH: f64 = 12.0;
+
+pub fn draw(page: &mut Page, heat: &Heat) {
+    let [column_title, row_title, value_title] = &heat.titles;
+    draw_legend(page, heat, value_title);
+    page.paragraph(FAINT, row_title);
+
+    let left = margin_for(&heat.rows);
+    let top = page.top + 4.0;
+    let columns = heat.columns.len();
+    let cell_width = (WIDTH - left - 2.0 * MARGIN) / columns as f64;
+    draw_rows(page, heat, (left, top), cell_width);
+
+    let bottom = top + heat.rows.len() as f64 * ROW_HEIGHT;
+    let centres = (0..columns).map(|column| left + (column as f64 + 0.5) * cell_width);
+    page.bottom_labels(bottom, centres.zip(heat.columns.iter().cloned()));
+    page.bottom_title(
+        (left + cell_width * columns as f64 / 2.0, bottom),
+        column_title,
+    );
+}
+
+fn draw_rows(page: &mut Page, heat: &Heat, (left, top): Position, cell_width: f64) {
+    let scale = heat.extent();
+    let values_fit = heat
+        .cells
+        .iter()
+        .flatten()
+        .all(|(_, text)| label_width(text) + 4.0 < cell_width);
+    let shaded_width = (cell_width - 1.0).max(cell_width * 0.9);
+
+    for (row, row_label) in heat.rows.iter().enumerate() {
+        let y = top + row as f64 * ROW_HEIGHT;
+        let middle = y + ROW_HEIGHT / 2.0;
+        page.label((left - 8.0, middle), ANCHOR_END, row_label);
+        for (column, column_label) in heat.columns.iter().enumerate() {
+            let Some(Some((value, text))) = heat.cells.get(row * heat.columns.len() + column)
+            else {
+                continue;
+            };
+            let x = left + column as f64 * cell_width;
+            let share = scale.share(*value);
+            let tooltip = format!("{row_label}, {column_label}: {text}");
+            page.rect(
+                (x, y),
+                (x + shaded_width, y + ROW_HEIGHT - 1.0),
+                &shade(share),
+                &tooltip,
+            );
+            if values_fit {
+                page.label((x + cell_width / 2.0, middle), &value_style(share), text);
+            }
+        }
+    }
+}
+
+fn draw_legend(page: &mut Page, heat: &Heat, title: &str) {
+    let Some([(least, least_text), (greatest, greatest_text)]) = heat.extremes() else {
+        return;
+    };
+    let scale = heat.extent();
+    let left = MARGIN + label_width(title) + label_width(least_text) + 20.0;
+    let y = page.top + LINE_HEIGHT / 2.0;
+    page.label((MARGIN, y), ANCHOR_START, title);
+    page.label((left - 6.0, y), ANCHOR_END, least_text);
+    for step in (0..SWATCHES).map(f64::from) {
+        let value = least + (greatest - least) * step / f64::from(SWATCHES - 1);
+        let x = left + step * SWATCH_WIDTH;
+        page.rect(
+            (x, y - 5.0),
+            (x + SWATCH_WIDTH, y + 5.0),
+            &shade(scale.share(value)),
+            title,
+        );
+    }
+    let right = left + f64::from(SWATCHES) * SWATCH_WIDTH;
+    page.label((right + 6.0, y), ANCHOR_START, greatest_text);
+    page.top += LINE_HEIGHT;
+}
 
 fn shade(share: f64) -> String {
     format!("hsl(210,60%,{:.0}%)", 94.0 - share * 66.0)
 }
 
-impl Page {
-    pub(super) fn heat(&mut self, heat: &Heat) {
-        let [across, down, amount] = &heat.titles;
-        self.key(heat, amount);
-        self.line(QUIET, down);
-        let (scale, left, top) = (heat.extent(), room(heat.rows.iter()), self.top + 4.0);
-        let width = (WIDTH - left - 2.0 * MARGIN) / heat.columns.len() as f64;
-        let has_texts = heat
-            .cells
-            .iter()
-            .flatten()
-            .all(|(_, exact)| length(exact) + 4.0 < width);
-        for ((cells, row), index) in heat
-            .cells
-            .chunks(heat.columns.len())
-            .zip(&heat.rows)
-            .zip(0..)
-        {
-            let y = top + f64::from(index) * ROW;
-            self.label((left - 8.0, y + ROW / 2.0), END, row);
-            for ((cell, column), index) in cells.iter().zip(&heat.columns).zip(0..) {
-                let Some((value, exact)) = cell else { continue };
-                let (x, share) = (left + f64::from(index) * width, scale.share(*value));
-                let far = (x + (width - 1.0).max(width * 0.9), y + ROW - 1.0);
-                self.rect(
-                    (x, y),
-                    far,
-                    &shade(share),
-                    &format!("{row}, {column}: {exact}"),
-                );
-                if has_texts {
-                    let ink = if share > 0.6 { r##" fill="#fff""## } else { "" };
-                    self.label(
-                        (x + width / 2.0, y + ROW / 2.0),
-                        &[MIDDLE, ink].concat(),
-                        exact,
-                    );
-                }
-            }
-        }
-        let foot = top + heat.rows.len() as f64 * ROW;
-        let centres = (0..).map(|index| left + (f64::from(index) + 0.5) * width);
-        self.foot_labels(foot, centres.zip(heat.columns.iter().cloned()));
-        self.foot_title(
-            (left + width * heat.columns.len() as f64 / 2.0, foot),
-            across,
-        );
-    }
-
-    fn key(&mut self, heat: &Heat, title: &str) {
-        let Some([least, most]) = heat.extremes() else {
-            return;
-        };
-        let (left, y) = (
-            MARGIN + length(title) + length(&least.1) + 20.0,
-            self.top + LINE / 2.0,
-        );
-        self.label((MARGIN, y), START, title);
-        self.label((left - 6.0, y), END, &least.1);
-        for step in (0..10).map(f64::from) {
-            let value = least.0 + (most.0 - least.0) * step / 9.0;
-            let x = left + step * 12.0;
-            self.rect(
-                (x, y - 5.0),
-                (x + 12.0, y + 5.0),
-                &shade(heat.extent().share(value)),
-                title,
-            );
-        }
-        self.label((left + 126.0, y), START, &most.1);
-        self.top += LINE;
-    }
+/// A value is white on the darker shades.
+fn value_style(share: f64) -> String {
+    let fill = if share > 0.6 { r##" fill="#fff""## } else { "" };
+    [ANCHOR_MIDDLE, fill].concat()
 }

@@ -2,82 +2,91 @@
 
 use ratatui::text::{Line, Span};
 
-use super::{Room, labels, window};
-use crate::chart::Heat;
+use super::{Viewport, labels, page_start};
+use crate::chart::{Heat, Scale};
 use crate::text::{self, Align};
 use crate::ui::lines::{self, Lines};
 use crate::ui::theme;
 
 const SHADES: [&str; 4] = ["░", "▒", "▓", "█"];
+/// The labels of the columns, the legend, and the titles of the axes.
+const TEXT_ROWS: usize = 3;
 
-pub fn draw(
-    heat: &Heat,
-    Room {
+pub fn draw(heat: &Heat, viewport: Viewport) -> Lines {
+    let Viewport {
         width,
         height,
         cursor,
-    }: Room,
-) -> Lines {
-    let (scale, across, down) = (heat.extent(), heat.columns.len(), heat.rows.len());
-    let widest = |labels: &[String]| {
-        labels
-            .iter()
-            .map(|label| text::width(label))
-            .max()
-            .unwrap_or(0)
-    };
-    let margin = widest(&heat.rows).min(width / 3);
-    let room = width.saturating_sub(margin + 1);
-    let cells = (room / across).clamp(1, widest(&heat.columns).max(5) + 1);
-    let (columns, rows) = (
-        across.min(room / cells),
-        down.min(height.saturating_sub(3).max(1)),
-    );
-    let left = window(cursor.map(|stop| stop % across), columns, across);
-    let top = window(cursor.map(|stop| stop / across), rows, down);
+    } = viewport;
+    let all_columns = heat.columns.len();
+    let all_rows = heat.rows.len();
 
-    let names = (0..columns).map(|at| {
-        (
-            margin + 1 + at * cells + cells.saturating_sub(1) / 2,
-            heat.columns[left + at].clone(),
-        )
+    let label_width = labels::widest(&heat.rows).min(width / 3);
+    let margin = label_width + 1;
+    let grid_width = width.saturating_sub(margin);
+    let max_cell_width = labels::widest(&heat.columns).max(5) + 1;
+    let cell_width = (grid_width / all_columns).clamp(1, max_cell_width);
+
+    let columns = all_columns.min(grid_width / cell_width);
+    let rows = all_rows.min(height.saturating_sub(TEXT_ROWS).max(1));
+    let left = page_start(
+        cursor.map(|index| index % all_columns),
+        columns,
+        all_columns,
+    );
+    let top = page_start(cursor.map(|index| index / all_columns), rows, all_rows);
+
+    let column_labels = (0..columns).map(|column| {
+        let centre = margin + column * cell_width + (cell_width - 1) / 2;
+        (centre, heat.columns[left + column].clone())
     });
-    let mut lines = vec![Line::from(labels(names, width))];
+    let mut lines = vec![Line::from(labels::centred(column_labels, width))];
+
+    let scale = heat.extent();
     for row in top..top + rows {
-        let mut line = Line::from(text::fit(&heat.rows[row], margin, Align::Left) + " ");
-        for stop in (left..left + columns).map(|column| row * across + column) {
-            let shade = heat.cells[stop]
-                .as_ref()
-                .map(|(value, _)| SHADES[((scale.share(*value) * 4.0) as usize).min(3)]);
-            line.push_span(match shade {
-                _ if cursor == Some(stop) => {
-                    Span::styled(format!("{:^cells$}", "◆"), theme::STRONG)
+        let mut line = Line::from(text::fit(&heat.rows[row], label_width, Align::Left) + " ");
+        for column in left..left + columns {
+            let index = row * all_columns + column;
+            line.push_span(match &heat.cells[index] {
+                _ if cursor == Some(index) => {
+                    Span::styled(format!("{:^cell_width$}", "◆"), theme::STRONG)
                 }
-                Some(shade) => Span::styled(shade.repeat(cells), theme::ACCENT),
-                None => Span::styled(format!("{:^cells$}", "·"), theme::FAINT),
+                Some((value, _)) => {
+                    Span::styled(shade(scale, *value).repeat(cell_width), theme::ACCENT)
+                }
+                None => Span::styled(format!("{:^cell_width$}", "·"), theme::FAINT),
             });
         }
         lines.push(line);
     }
-    let [across_title, down_title, value_title] = &heat.titles;
-    let [least, most] = heat
-        .extremes()
-        .map(|cells| cells.map(|(_, exact)| exact.as_str()))
-        .unwrap_or_default();
-    let key = format!("{least} {} {most}  {value_title}", SHADES.concat());
-    let part = if (rows, columns) == (down, across) {
-        String::new()
-    } else {
-        format!(" · {rows} of {down} rows, {columns} of {across} columns")
-    };
-    lines.push(lines::clipped(&key, theme::PLAIN, width).into());
-    lines.push(
-        lines::clipped(
-            &format!("↓ {down_title} · → {across_title}{part}"),
-            theme::FAINT,
-            width,
-        )
-        .into(),
-    );
+
+    lines.push(lines::clipped(&legend(heat), theme::PLAIN, width).into());
+    lines.push(lines::clipped(&caption(heat, rows, columns), theme::FAINT, width).into());
     lines
+}
+
+fn shade(scale: Scale, value: f64) -> &'static str {
+    let index = (scale.share(value) * SHADES.len() as f64) as usize;
+    SHADES[index.min(SHADES.len() - 1)]
+}
+
+fn legend(heat: &Heat) -> String {
+    let [_, _, value_title] = &heat.titles;
+    let [least, greatest] = match heat.extremes() {
+        Some(cells) => cells.map(|(_, text)| text.as_str()),
+        None => ["", ""],
+    };
+    format!("{least} {} {greatest}  {value_title}", SHADES.concat())
+}
+
+/// The titles of the axes, and how much of the heatmap is in view if that is not all of it.
+fn caption(heat: &Heat, rows: usize, columns: usize) -> String {
+    let [column_title, row_title, _] = &heat.titles;
+    let all_rows = heat.rows.len();
+    let all_columns = heat.columns.len();
+    let mut caption = format!("↓ {row_title} · → {column_title}");
+    if rows < all_rows || columns < all_columns {
+        caption += &format!(" · {rows} of {all_rows} rows, {columns} of {all_columns} columns");
+    }
+    caption
 }

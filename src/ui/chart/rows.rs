@@ -1,178 +1,231 @@
-//! A plot whose values run to the right: one row a bar, with its label before it and its value after.
+//! A plot whose values run to the right: one row for each bar, with its label before it and its
+//! value after it.
 
+use std::ops::Range;
+
+use itertools::{Itertools, iproduct};
 use ratatui::text::{Line, Span};
 
-use super::{Room, ink, labels, window};
+use super::{Viewport, glyphs, labels, page_start};
 use crate::chart::{Axes, Mark, Scale};
 use crate::table::approximate;
 use crate::text::{self, Align};
 use crate::ui::lines::{self, Lines};
 use crate::ui::theme;
 
-/// Labels and values are measured over this many slots, so that the layout holds still as the cursor moves.
-const MEASURED: usize = 500;
+/// Up to this many slots are all measured, so that the layout holds still as the cursor moves.
+const MAX_MEASURED_SLOTS: usize = 500;
 
-pub fn draw(
-    axes: &Axes,
-    Room {
-        width,
-        height,
-        cursor,
-    }: Room,
-) -> Lines {
-    let (all, lanes) = (axes.slots.len(), axes.lanes());
-    let height = height.saturating_sub(if cursor.is_some() {
-        2
-    } else {
-        usize::from(all * lanes > height)
-    });
-    let shown = (height / lanes).clamp(1, all);
-    let first = window(cursor, shown, all);
-    let measured = || {
-        if cursor.is_some() && all <= MEASURED {
-            0..all
-        } else {
-            first..first + shown
-        }
-    };
+pub fn draw(axes: &Axes, viewport: Viewport) -> Lines {
+    let Viewport { width, cursor, .. } = viewport;
+    let all = axes.slots.len();
+    let lanes = axes.lanes();
 
-    let label_room = measured()
-        .map(|slot| text::width(&axes.slots[slot].label))
-        .max()
-        .unwrap_or(0)
-        .min(width * 2 / 5);
-    let values = measured()
-        .flat_map(|slot| (0..lanes).map(move |lane| text::width(&value(axes, slot, lane))));
-    let value_room = values.max().unwrap_or(0).min(width / 4 + 4);
-    let cells = width.saturating_sub(label_room + value_room + 2);
-    let mut scale = axes.extent();
-    let mut spans = measured()
-        .flat_map(|slot| axes.at(slot))
-        .filter_map(|(_, point)| point.span);
-    if cursor.is_none()
-        && scale.high > 0.0
-        && axes.rules.is_empty()
-        && spans.all(|(_, value)| value >= 0.0)
-    {
-        scale.low = scale.low.max(0.0);
+    let mut height = viewport.height_without_titles();
+    if viewport.is_preview() && all * lanes > height {
+        // The last row says how many more there are.
+        height = height.saturating_sub(1);
     }
-    // Zero is put on the edge of a cell, so that bars on both sides of it start from one line.
-    if scale.low < 0.0 && scale.high > 0.0 && cells > 2 {
-        let unit = (scale.high - scale.low) / (cells - 1) as f64;
-        let low = (scale.low / unit).floor() * unit;
-        scale = Scale {
-            low,
-            high: low + unit * cells as f64,
-        };
-    }
+    let count = (height / lanes).clamp(1, all);
+    let first = page_start(cursor, count, all);
+    let shown = first..first + count;
+    let layout = Layout::new(axes, viewport, shown.clone());
 
     let mut lines = Lines::new();
-    if cursor.is_some() {
-        let part = if shown < all {
-            format!(" · {} to {} of {all}", first + 1, first + shown)
-        } else {
-            String::new()
-        };
-        let title = format!("{}{part}", axes.base_title);
-        lines.push(lines::ends(
-            (&title, theme::FAINT),
-            (&axes.value_title, theme::FAINT),
-            width,
-        ));
+    if !viewport.is_preview() {
+        lines.push(titles(axes, &shown, width));
     }
-    for (slot, lane) in itertools::iproduct!(first..first + shown, 0..lanes).take(height.max(1)) {
-        let style = if cursor == Some(slot) {
-            theme::CURSOR
-        } else {
-            theme::PLAIN
-        };
-        let label = if lane == 0 {
-            &axes.slots[slot].label
-        } else {
-            ""
-        };
-        let mut line = Line::from(vec![
-            Span::styled(text::fit(label, label_room, Align::Left), style),
-            lines::gap(1),
-        ]);
-        line.extend(marks(axes, slot, lane, scale, cells));
-        line.extend([
-            lines::gap(1),
-            Span::raw(text::fit(
-                &value(axes, slot, lane),
-                value_room,
-                Align::Right,
-            )),
-        ]);
-        lines.push(line);
+    for (slot, lane) in iproduct!(shown, 0..lanes).take(height.max(1)) {
+        lines.push(layout.row(slot, lane, cursor == Some(slot)));
     }
-    if cursor.is_some() {
-        let tick = |tick| {
-            (
-                label_room + 1 + column(scale, tick, cells),
-                axes.tick_label(tick),
-            )
-        };
-        lines.push(Line::styled(
-            labels(scale.ticks((cells / 8).clamp(1, 8)).map(tick), width),
-            theme::FAINT,
-        ));
-    } else if shown < all {
-        let words = format!("… {} more", text::group_digits(&(all - shown).to_string()));
-        lines.push(lines::clipped(&words, theme::FAINT, width).into());
+    if !viewport.is_preview() {
+        lines.push(layout.tick_labels(width));
+    } else if count < all {
+        let more = format!("… {} more", text::group_digits(&(all - count).to_string()));
+        lines.push(lines::clipped(&more, theme::FAINT, width).into());
     }
     lines
 }
 
-fn column(scale: Scale, value: f64, cells: usize) -> usize {
-    ((scale.share(value) * cells as f64) as usize).min(cells.saturating_sub(1))
+fn titles(axes: &Axes, shown: &Range<usize>, width: usize) -> Line<'static> {
+    let all = axes.slots.len();
+    let mut base_title = axes.base_title.clone();
+    if shown.len() < all {
+        base_title += &format!(" · {} to {} of {all}", shown.start + 1, shown.end);
+    }
+    lines::ends(
+        (&base_title, theme::FAINT),
+        (&axes.value_title, theme::FAINT),
+        width,
+    )
 }
 
-fn marks(axes: &Axes, slot: usize, lane: usize, scale: Scale, cells: usize) -> Vec<Span<'static>> {
-    let bar = ink::bar(axes, slot, lane, scale, cells);
-    let inked =
-        |(glyph, series): (char, usize)| Span::styled(glyph.to_string(), theme::series(series));
-    let mut row: Vec<_> = (0..cells)
-        .map(|cell| ink::cell(&bar, cell, &ink::ACROSS).map_or(lines::gap(1), inked))
-        .collect();
-    let mut put = |value, span| {
-        row.get_mut(column(scale, value, cells))
-            .map(|cell| *cell = span)
-    };
-    for (value, _) in &axes.rules {
-        put(
-            *value,
-            Span::styled(ink::rule(true).to_string(), theme::FAINT),
-        );
+/// How each row is divided among its label, its bar and its value.
+struct Layout<'a> {
+    axes: &'a Axes,
+    label_width: usize,
+    bar_width: usize,
+    value_width: usize,
+    scale: Scale,
+}
+
+impl<'a> Layout<'a> {
+    fn new(axes: &'a Axes, viewport: Viewport, shown: Range<usize>) -> Self {
+        let width = viewport.width;
+        let all = axes.slots.len();
+        let measured = if viewport.is_preview() || all > MAX_MEASURED_SLOTS {
+            shown
+        } else {
+            0..all
+        };
+
+        let slot_labels = axes.slots[measured.clone()].iter().map(|slot| &slot.label);
+        let label_width = labels::widest(slot_labels).min(width * 2 / 5);
+        let values = iproduct!(measured.clone(), 0..axes.lanes())
+            .map(|(slot, lane)| value_text(axes, slot, lane));
+        let value_width = labels::widest(values).min(width / 4 + 4);
+        let bar_width = width.saturating_sub(label_width + value_width + 2);
+
+        let mut scale = axes.extent();
+        // A preview leaves no room for negative values that it does not show.
+        if viewport.is_preview()
+            && scale.high > 0.0
+            && axes.rules.is_empty()
+            && !has_negative_value(axes, measured)
+        {
+            scale.low = scale.low.max(0.0);
+        }
+        let scale = align_zero(scale, bar_width);
+        Self {
+            axes,
+            label_width,
+            bar_width,
+            value_width,
+            scale,
+        }
     }
-    for (series, point) in axes
-        .at(slot)
-        .filter(|&(series, _)| axes.series[series].mark != Mark::Bar && lane == 0)
-    {
-        point.span.and_then(|(_, value)| {
-            put(
-                value,
-                inked((ink::key(series, axes.series[series].mark), series)),
+
+    fn row(&self, slot: usize, lane: usize, is_at_cursor: bool) -> Line<'static> {
+        let label = if lane == 0 {
+            &self.axes.slots[slot].label
+        } else {
+            ""
+        };
+        let label_style = if is_at_cursor {
+            theme::CURSOR
+        } else {
+            theme::PLAIN
+        };
+        let value = value_text(self.axes, slot, lane);
+
+        let mut line = Line::default();
+        line.push_span(Span::styled(
+            text::fit(label, self.label_width, Align::Left),
+            label_style,
+        ));
+        line.push_span(lines::gap(1));
+        line.extend(self.marks(slot, lane));
+        line.push_span(lines::gap(1));
+        line.push_span(text::fit(&value, self.value_width, Align::Right));
+        line
+    }
+
+    /// One span for each cell: the bar, then the rules and other marks on top of it.
+    fn marks(&self, slot: usize, lane: usize) -> Vec<Span<'static>> {
+        let axes = self.axes;
+        let bar = glyphs::bar(axes, slot, lane, self.scale, self.bar_width);
+        let mut cells = (0..self.bar_width)
+            .map(
+                |cell| match glyphs::in_cell(&bar, cell, &glyphs::RIGHTWARD) {
+                    Some((glyph, series)) => Span::styled(glyph.to_string(), theme::series(series)),
+                    None => lines::gap(1),
+                },
+            )
+            .collect_vec();
+        let mut put = |value: f64, glyph: char, style| {
+            if let Some(cell) = cells.get_mut(self.column_of(value)) {
+                *cell = Span::styled(glyph.to_string(), style);
+            }
+        };
+
+        for (value, _) in &axes.rules {
+            put(*value, glyphs::rule(true), theme::FAINT);
+        }
+        if lane == 0 {
+            for (series, point) in axes.at(slot) {
+                let mark = axes.series[series].mark;
+                if mark != Mark::Bar
+                    && let Some((_, value)) = point.span
+                {
+                    put(
+                        value,
+                        glyphs::of_series(series, mark),
+                        theme::series(series),
+                    );
+                }
+            }
+        }
+        cells
+    }
+
+    fn tick_labels(&self, width: usize) -> Line<'static> {
+        let max_steps = (self.bar_width / 8).clamp(1, 8);
+        let ticks = self.scale.ticks(max_steps).map(|tick| {
+            (
+                self.label_width + 1 + self.column_of(tick),
+                self.axes.tick_label(tick),
             )
         });
+        Line::styled(labels::centred(ticks, width), theme::FAINT)
     }
-    row
+
+    fn column_of(&self, value: f64) -> usize {
+        let column = (self.scale.share(value) * self.bar_width as f64) as usize;
+        column.min(self.bar_width.saturating_sub(1))
+    }
+}
+
+fn has_negative_value(axes: &Axes, slots: Range<usize>) -> bool {
+    slots
+        .flat_map(|slot| axes.at(slot))
+        .filter_map(|(_, point)| point.span)
+        .any(|(_, value)| value < 0.0)
+}
+
+/// Puts zero on the edge of a cell, so that bars on both sides of it start from one line.
+fn align_zero(scale: Scale, cells: usize) -> Scale {
+    if scale.low >= 0.0 || scale.high <= 0.0 || cells <= 2 {
+        return scale;
+    }
+    let per_cell = scale.length() / (cells - 1) as f64;
+    let low = (scale.low / per_cell).floor() * per_cell;
+    Scale {
+        low,
+        high: low + per_cell * cells as f64,
+    }
 }
 
 /// A bar's exact value, or the total of a stack.
-fn value(axes: &Axes, slot: usize, lane: usize) -> String {
-    let is_wanted = |series: usize| axes.series[series].mark == Mark::Bar || !axes.has(Mark::Bar);
-    let here = axes
+fn value_text(axes: &Axes, slot: usize, lane: usize) -> String {
+    let has_bars = axes.has(Mark::Bar);
+    let points = axes
         .at(slot)
-        .filter(|&(series, _)| axes.series[series].lane == lane && is_wanted(series));
-    let points: Vec<_> = here.map(|(_, point)| point).collect();
-    let spans = || points.iter().filter_map(|point| point.span);
-    match points[..] {
-        [only] => only.text.clone(),
-        // Only bars that stand on one another add up to something.
-        _ if axes.percent || !axes.has(Mark::Bar) || spans().all(|(foot, _)| foot == 0.0) => {
-            String::new()
-        }
-        _ => text::group_digits(&approximate(spans().map(|(foot, top)| top - foot).sum())),
+        .filter(|&(index, _)| {
+            let series = &axes.series[index];
+            series.lane == lane && (series.mark == Mark::Bar || !has_bars)
+        })
+        .map(|(_, point)| point)
+        .collect_vec();
+    if let [only] = points[..] {
+        return only.text.clone();
     }
+
+    // Only bars that stand on one another add up to something.
+    let spans = || points.iter().filter_map(|point| point.span);
+    let is_stack = has_bars && spans().any(|(foot, _)| foot != 0.0);
+    if axes.percent || !is_stack {
+        return String::new();
+    }
+    let total = spans().map(|(foot, top)| top - foot).sum();
+    text::group_digits(&approximate(total))
 }

@@ -49,26 +49,25 @@ pub fn check_turn(turn: &Turn) {
 /// Sorting keeps every row, the statistics can be had, and an export as JSON reads back the same.
 pub fn check_table(table: &Table) {
     for (column, values) in table.columns().iter().enumerate().take(4) {
-        let mut rows = Query {
-            sort: Some(Sort {
-                column,
-                descending: column % 2 == 1,
-            }),
-            filters: vec![],
-        }
-        .rows(table);
+        let sort = Sort {
+            column,
+            descending: column % 2 == 1,
+        };
+        let query = Query {
+            sort: Some(sort),
+            filters: Vec::new(),
+        };
+        let mut rows = query.rows(table);
         Summary::of(values, &rows);
         rows.sort_unstable();
         assert!(rows.into_iter().eq((0..).take(table.len())));
         assert!(table.grouped(column).len() <= table.len());
     }
-    let (result, mut json) = (
-        QueryResult {
-            table: Some(table.clone().into()),
-            ..QueryResult::default()
-        },
-        Vec::new(),
-    );
+    let result = QueryResult {
+        table: Some(table.clone().into()),
+        ..QueryResult::default()
+    };
+    let mut json = Vec::new();
     export::write(&result, Format::Json, Formulas::Raw, &mut json).unwrap();
     let back = Table::from_json(str::from_utf8(&json).unwrap()).unwrap_or_default();
     assert!(
@@ -76,7 +75,8 @@ pub fn check_table(table: &Table) {
     );
 }
 
-/// A chart is refused, or else every place in its picture is a number and every stop can be read out.
+/// A chart is refused, or else every place in its picture is a number and every stop can be read
+/// out.
 pub fn check_chart(chart: &Chart) {
     chart.standalone_spec();
     let Ok(picture) = svg::draw(chart) else {

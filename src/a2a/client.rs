@@ -1,23 +1,19 @@
 //! Making one call to an agent, and handing back the texts of the events that answer it.
 
-use std::sync::Mutex;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use chrono::{DateTime, Utc};
 use futures_util::stream::{self, BoxStream};
 use futures_util::{StreamExt, TryStreamExt};
-use itertools::Itertools;
-use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderName, RETRY_AFTER};
-use reqwest::{RequestBuilder, Response};
+use reqwest::RequestBuilder;
+use reqwest::header::{ACCEPT, CONTENT_TYPE};
 use serde_json::Value;
-use tokio::time::timeout;
-use url::Url;
 
-use super::error::describe;
-use super::framing::{Framing, check_shape};
-use super::{Call, Dialect, Error, Event, Interface, Refusal};
+use super::dialect::HttpCall;
+use super::framing::Framing;
+use super::{Call, Dialect, Error, Event, Interface, http};
 use crate::limits;
-use crate::net::{self, Proof};
+use crate::net::{self, RequestCredentials};
 
 /// The text of each event, exactly as the agent sent it.
 pub type Events = BoxStream<'static, Result<String, Error>>;
@@ -27,17 +23,18 @@ pub struct Client {
     interface: Interface,
     /// The interface's dialect, until the agent shows that its card misleads.
     dialect: Mutex<Dialect>,
-    idle: Duration,
+    idle_timeout: Duration,
 }
 
 impl Client {
-    /// `idle` is the longest silence to wait through. Nothing limits the total time of a call.
-    pub fn new(http: reqwest::Client, interface: Interface, idle: Duration) -> Self {
+    /// `idle_timeout` is the longest silence to wait through. Nothing limits the total time of a
+    /// call.
+    pub fn new(http: reqwest::Client, interface: Interface, idle_timeout: Duration) -> Self {
         Self {
             http,
             dialect: Mutex::new(interface.dialect),
             interface,
-            idle,
+            idle_timeout,
         }
     }
 
@@ -46,123 +43,131 @@ impl Client {
     }
 
     pub fn dialect(&self) -> Dialect {
-        self.dialect
-            .lock()
-            .map_or(self.interface.dialect, |dialect| *dialect)
+        *self.dialect.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Calls the agent. A second spelling is tried only after a refusal which proves that no work began.
-    pub async fn call(&self, call: Call<'_>, proof: &Proof) -> Result<(Dialect, Events), Error> {
+    /// Calls the agent. A second spelling of the call is tried only after a refusal which proves
+    /// that no work began.
+    pub async fn call(
+        &self,
+        call: Call<'_>,
+        credentials: &RequestCredentials,
+    ) -> Result<(Dialect, Events), Error> {
         let dialect = self.dialect();
-        let write =
-            |dialect: Dialect| dialect.write(call, &self.interface.url, &self.interface.tenant);
-        let error = match self.attempt(dialect, call, write(dialect), proof).await {
+        let error = match self
+            .send(dialect, call, self.write(dialect, call), credentials)
+            .await
+        {
             Ok(events) => return Ok((dialect, events)),
             Err(error) => error,
         };
-        let Some(refusal) = error.refusal() else {
+        let Some((dialect, respelt)) = self.respell(dialect, call, &error) else {
             return Err(error);
         };
-        if let Some(other) = dialect
-            .other_version()
-            .filter(|_| refusal.is_wrong_version())
-        {
-            let events = self.attempt(other, call, write(other), proof).await?;
-            if let Ok(mut dialect) = self.dialect.lock() {
-                *dialect = other;
-            }
-            return Ok((other, events));
-        }
-        if error.has_status(&[400]) && refusal.message.contains("Unknown name \"content\"") {
-            let (url, body) = write(dialect);
-            return Ok((
-                dialect,
-                self.attempt(dialect, call, (url, body.map(content_as_parts)), proof)
-                    .await?,
-            ));
-        }
-        Err(error)
+        let events = self.send(dialect, call, respelt, credentials).await?;
+        *self.dialect.lock().unwrap_or_else(PoisonError::into_inner) = dialect;
+        Ok((dialect, events))
     }
 
-    pub async fn extended_card(&self, proof: &Proof) -> Result<String, Error> {
-        let (_, mut events) = self.call(Call::ExtendedCard, proof).await?;
+    pub async fn extended_card(&self, credentials: &RequestCredentials) -> Result<String, Error> {
+        let (_, mut events) = self.call(Call::ExtendedCard, credentials).await?;
         let text = events.try_next().await?.unwrap_or_default();
         limits::CARD.check(text.len())?;
-        let wrapped = serde_json::from_str::<Value>(&text)
-            .ok()
-            .and_then(|json| json.get("result").cloned());
-        Ok(wrapped.map_or(text, |card| card.to_string()))
+        let json: Value = serde_json::from_str(&text).unwrap_or_default();
+        match json.get("result") {
+            Some(card) => Ok(card.to_string()),
+            None => Ok(text),
+        }
     }
 
-    async fn attempt(
+    fn write(&self, dialect: Dialect, call: Call<'_>) -> HttpCall {
+        dialect.write(call, &self.interface.url, &self.interface.tenant)
+    }
+
+    /// Another way to make a call that `error` refused for its spelling.
+    fn respell(
         &self,
         dialect: Dialect,
         call: Call<'_>,
-        (url, body): (Url, Option<Value>),
-        proof: &Proof,
-    ) -> Result<Events, Error> {
-        let mut request = match body {
-            Some(body) => self.http.post(url.clone()).json(&body),
-            None => self.http.get(url.clone()),
-        };
-        let streams = matches!(call, Call::Stream(_) | Call::Subscribe(_));
-        request = request.header(
-            ACCEPT,
-            if streams {
-                "text/event-stream, application/json"
-            } else {
-                "application/json"
-            },
-        );
-        if dialect.has_task_routes() {
-            request = request.header("A2A-Version", if dialect.is_v1() { "1.0" } else { "0.3" });
-        }
-        if let Call::Send(question) | Call::Stream(question) = call
-            && !question.message.extensions.is_empty()
+        error: &Error,
+    ) -> Option<(Dialect, HttpCall)> {
+        let refusal = error.refusal()?;
+        if refusal.is_wrong_version()
+            && let Some(other) = dialect.other_version()
         {
-            let uris = question.message.extensions.iter().join(", ");
-            request = request
-                .header("X-A2A-Extensions", &uris)
-                .header("A2A-Extensions", uris);
+            return Some((other, self.write(other, call)));
         }
-        let idle = self.idle;
-        let response = timeout(idle, respond(request, &url, proof))
-            .await
-            .map_err(|_| Error::Silent(idle))??;
-        let is_sse = header(&response, CONTENT_TYPE)
-            .to_ascii_lowercase()
-            .starts_with("text/event-stream");
-        let body = stream::try_unfold((response, 0), move |(mut response, received)| async move {
-            let chunk = timeout(idle, response.chunk())
-                .await
-                .map_err(|_| Error::Silent(idle))?;
-            let Some(chunk) = chunk.map_err(|error| Error::Cut(net::cause(error)))? else {
-                return Ok(None);
-            };
-            let received = received + chunk.len();
-            limits::TURN.check(received)?;
-            Ok(Some((chunk, (response, received))))
-        });
-        let proof = proof.clone();
-        let framing = if is_sse {
-            Framing::ServerSentEvents
-        } else {
-            Framing::Json
-        };
-        let mut events = framing.events(body).map_ok(move |text| proof.scrub(text));
-
-        // JSON-RPC refuses inside a 200, so an error in first place counts as the call's own.
-        let first = events
-            .try_next()
-            .await?
-            .ok_or_else(|| Error::Cut("the agent sent nothing".into()))?;
-        if first.contains("\"error\"")
-            && let Ok(Event::Error(refusal)) = dialect.read(&first)
-        {
-            return Err(Error::Refused(refusal.into()));
+        let mut respelt = self.write(dialect, call);
+        if error.has_status(&[400]) && refusal.message.contains("Unknown name \"content\"") {
+            respelt.body = respelt.body.map(content_as_parts);
+            return Some((dialect, respelt));
         }
-        Ok(stream::iter([Ok(first)]).chain(events).boxed())
+        None
     }
+
+    async fn send(
+        &self,
+        dialect: Dialect,
+        call: Call<'_>,
+        HttpCall { method, url, body }: HttpCall,
+        credentials: &RequestCredentials,
+    ) -> Result<Events, Error> {
+        let accepted = if call.is_streaming() {
+            "text/event-stream, application/json"
+        } else {
+            "application/json"
+        };
+        let mut request = self
+            .http
+            .request(method, url.clone())
+            .header(ACCEPT, accepted);
+        if let Some(body) = body {
+            request = request.json(&body);
+        }
+        let request = with_protocol_headers(request, dialect, call);
+        let response =
+            http::unless_silent(self.idle_timeout, http::send(request, &url, credentials))
+                .await??;
+
+        let framing = Framing::of_content_type(net::header(response.headers(), CONTENT_TYPE));
+        let events = framing.events(http::chunks(response, self.idle_timeout));
+        let credentials = credentials.clone();
+        let events = events.map_ok(move |text| credentials.scrub(text));
+        check_first_event(dialect, events.boxed()).await
+    }
+}
+
+fn with_protocol_headers(
+    mut request: RequestBuilder,
+    dialect: Dialect,
+    call: Call<'_>,
+) -> RequestBuilder {
+    if let Some(version) = dialect.version() {
+        request = request.header("A2A-Version", version);
+    }
+    if let Some(question) = call.request()
+        && !question.message.extensions.is_empty()
+    {
+        let uris = question.message.extensions.join(", ");
+        request = request
+            .header("X-A2A-Extensions", &uris)
+            .header("A2A-Extensions", uris);
+    }
+    request
+}
+
+/// JSON-RPC refuses a call inside a 200, so an error as the first event is the call's own.
+async fn check_first_event(dialect: Dialect, mut events: Events) -> Result<Events, Error> {
+    let Some(first) = events.try_next().await? else {
+        return Err(Error::Cut("the agent sent nothing".into()));
+    };
+    // The search spares a large answer from being parsed twice.
+    if first.contains("\"error\"")
+        && let Ok(Event::Error(refusal)) = dialect.read(&first)
+    {
+        return Err(refusal.into());
+    }
+    Ok(stream::iter([Ok(first)]).chain(events).boxed())
 }
 
 /// One of Google's guides spells a message's `content` as `parts`.
@@ -173,87 +178,4 @@ fn content_as_parts(mut body: Value) -> Value {
         message.insert("parts".into(), content);
     }
     body
-}
-
-/// Fetches a small JSON document, such as a card, as its text.
-pub async fn get_json(http: &reqwest::Client, url: &Url, proof: &Proof) -> Result<String, Error> {
-    let request = http
-        .get(url.clone())
-        .header(ACCEPT, "application/json")
-        .timeout(net::PATIENCE);
-    // No work begins on the way to a document, so a cut is only a failure to reach it.
-    let unreachable = |cause| Error::Unreachable {
-        origin: net::origin(url),
-        cause,
-    };
-    let response = respond(request, url, proof)
-        .await
-        .map_err(|error| match error {
-            Error::Cut(cause) => unreachable(cause),
-            other => other,
-        })?;
-    let text = net::body(response, limits::CARD)
-        .await
-        .map_err(|error| unreachable(net::cause(error)))??;
-    check_shape(&text)?;
-    if text.trim_start().starts_with('{') {
-        Ok(proof.scrub(text))
-    } else {
-        Err(Error::Foreign(describe(&text)))
-    }
-}
-
-async fn respond(request: RequestBuilder, url: &Url, proof: &Proof) -> Result<Response, Error> {
-    let response = proof.sign(request).send().await.map_err(|error| {
-        match error.is_connect() || error.is_builder() {
-            true => Error::Unreachable {
-                origin: net::origin(url),
-                cause: net::cause(error),
-            },
-            false => Error::Cut(net::cause(error)),
-        }
-    })?;
-    let status = response.status();
-    tracing::debug!(origin = net::origin(url), path = url.path(), %status, "response");
-    if status.is_success() {
-        return Ok(response);
-    }
-    if let Some(mut target) = net::redirection(&response) {
-        target.set_query(None);
-        return Err(Error::Redirected(target.into()));
-    }
-    let retry_after = retry_after(header(&response, RETRY_AFTER));
-    let body = net::body(response, limits::CARD)
-        .await
-        .ok()
-        .and_then(Result::ok)
-        .unwrap_or_default();
-    Err(Error::Refused(
-        Refusal {
-            retry_after,
-            ..Refusal::from_body(status.as_u16(), &proof.scrub(body))
-        }
-        .into(),
-    ))
-}
-
-fn header(response: &Response, name: HeaderName) -> &str {
-    response
-        .headers()
-        .get(name)
-        .and_then(|value| value.to_str().ok())
-        .unwrap_or_default()
-}
-
-fn retry_after(value: &str) -> Option<Duration> {
-    let until_date = || {
-        (DateTime::parse_from_rfc2822(value).ok()?.to_utc() - Utc::now())
-            .to_std()
-            .ok()
-    };
-    value
-        .parse()
-        .ok()
-        .map(Duration::from_secs)
-        .or_else(until_date)
 }

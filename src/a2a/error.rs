@@ -1,11 +1,23 @@
 //! The ways in which a call to an agent goes wrong.
 
+use std::fmt;
 use std::time::Duration;
 
+use reqwest::StatusCode;
 use serde_json::Value;
 
 use crate::limits::Limit;
 use crate::text;
+
+/// The error codes of JSON-RPC, and those that A2A adds to them.
+pub(crate) mod rpc_code {
+    pub const INVALID_REQUEST: i64 = -32600;
+    pub const METHOD_NOT_FOUND: i64 = -32601;
+    pub const INVALID_PARAMS: i64 = -32602;
+    pub const TASK_NOT_FOUND: i64 = -32001;
+    pub const UNSUPPORTED_OPERATION: i64 = -32004;
+    pub const VERSION_NOT_SUPPORTED: i64 = -32009;
+}
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Error {
@@ -25,12 +37,17 @@ pub enum Error {
     TooBig(#[from] Limit),
 }
 
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        Self::Refused(Box::new(refusal))
+    }
+}
+
 impl Error {
     pub fn refusal(&self) -> Option<&Refusal> {
-        if let Self::Refused(refusal) = self {
-            Some(refusal)
-        } else {
-            None
+        match self {
+            Self::Refused(refusal) => Some(refusal),
+            _ => None,
         }
     }
 
@@ -61,15 +78,15 @@ pub struct Refusal {
 
 impl Refusal {
     pub(super) fn from_json(error: &Value) -> Self {
+        // A `google.rpc.Status` has `details`, and JSON-RPC puts the same list under `data`.
         let details = error["details"].as_array().or(error["data"].as_array());
-        let info = details
-            .into_iter()
-            .flatten()
-            .find(|detail| detail["reason"].is_string())
-            .unwrap_or(&Value::Null);
-        let message = [error, &error["message"], &error["detail"]]
-            .into_iter()
-            .find_map(Value::as_str);
+        let details = details.map(Vec::as_slice).unwrap_or_default();
+        let info = details.iter().find(|detail| detail["reason"].is_string());
+        let info = info.unwrap_or(&Value::Null);
+        let message = error
+            .as_str()
+            .or(error["message"].as_str())
+            .or(error["detail"].as_str());
         Self {
             code: error["code"].as_f64().unwrap_or_default() as i64,
             message: message.unwrap_or_default().to_owned(),
@@ -79,23 +96,26 @@ impl Refusal {
         }
     }
 
-    pub(super) fn from_body(status: u16, body: &str) -> Self {
-        let refusal = match serde_json::from_str::<Value>(body) {
+    /// Reads the body of a response whose HTTP status is an error.
+    pub(super) fn from_body(status: StatusCode, body: &str) -> Self {
+        let mut refusal = match serde_json::from_str::<Value>(body) {
             Ok(json) => {
+                // Google wraps the error of a streaming call in an array.
                 let json = json.get(0).unwrap_or(&json);
                 Self::from_json(json.get("error").unwrap_or(json))
             }
             Err(_) => Self {
-                message: describe(body),
+                message: describe_body(body),
                 ..Self::default()
             },
         };
-        let is_rpc = refusal.code < 0 && status != 401;
-        Self {
-            code: if is_rpc { refusal.code } else { status.into() },
-            is_status: true,
-            ..refusal
+        // A JSON-RPC code says more than the status does, unless the status asks us to sign in.
+        let has_rpc_code = refusal.code < 0;
+        if !has_rpc_code || status == StatusCode::UNAUTHORIZED {
+            refusal.code = status.as_u16().into();
         }
+        refusal.is_status = true;
+        refusal
     }
 
     /// Whether the agent asks for the same call later.
@@ -105,16 +125,21 @@ impl Refusal {
 
     /// Whether the agent turned down the protocol version, so that no work can have begun.
     pub fn is_wrong_version(&self) -> bool {
-        matches!(self.code, -32601 | -32009) || self.reason == "VERSION_NOT_SUPPORTED"
+        matches!(
+            self.code,
+            rpc_code::METHOD_NOT_FOUND | rpc_code::VERSION_NOT_SUPPORTED
+        ) || self.reason == "VERSION_NOT_SUPPORTED"
+    }
+
+    fn http_status(&self) -> Option<StatusCode> {
+        let code = u16::try_from(self.code).ok()?;
+        StatusCode::from_u16(code).ok()
     }
 }
 
-impl std::fmt::Display for Refusal {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let status = u16::try_from(self.code)
-            .ok()
-            .and_then(|code| reqwest::StatusCode::from_u16(code).ok());
-        match status {
+impl fmt::Display for Refusal {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.http_status() {
             Some(status) => write!(formatter, "The agent answered {status}")?,
             None => write!(formatter, "The agent answered with error {}", self.code)?,
         }
@@ -127,13 +152,14 @@ impl std::fmt::Display for Refusal {
 }
 
 /// A few words on a body that is not JSON, such as a proxy's page.
-pub(super) fn describe(body: &str) -> String {
-    let title = body
-        .split_once("<title>")
-        .and_then(|(_, rest)| rest.split_once("</title>"));
-    match title {
-        Some((title, _)) => format!("a web page titled “{}”", text::clip(title.trim(), 80)),
-        None if body.trim_start().starts_with('<') => "a web page".into(),
-        None => text::clip(body.trim(), 200),
+pub(super) fn describe_body(body: &str) -> String {
+    if let Some((_, after_tag)) = body.split_once("<title>")
+        && let Some((title, _)) = after_tag.split_once("</title>")
+    {
+        format!("a web page titled “{}”", text::clip(title.trim(), 80))
+    } else if body.trim_start().starts_with('<') {
+        "a web page".into()
+    } else {
+        text::clip(body.trim(), 200)
     }
 }

@@ -5,19 +5,25 @@ mod client;
 mod dialect;
 mod error;
 pub mod framing;
+mod http;
 mod interface;
 mod model;
+mod part;
 mod proto;
 pub mod signature;
 
 pub use card::Card;
-pub use client::{Client, Events, get_json};
+pub use client::{Client, Events};
 pub use dialect::{Call, Dialect};
+pub(crate) use error::rpc_code;
 pub use error::{Error, Refusal};
+pub use http::get_json;
 pub use interface::{Interface, card_urls, is_google};
 pub use model::*;
+pub use part::{Content, FileContent, Part};
 pub use proto::Json;
 
-/// The extension by which an agent that keeps no state hands out a token for the next request to carry.
+/// The extension by which an agent that keeps no state hands out a token for the next request to
+/// carry.
 pub const TOKEN_EXTENSION: &str =
     "https://geminidataanalytics.googleapis.com/a2a/extensions/conversationtoken/v1";

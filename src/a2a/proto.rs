@@ -4,10 +4,14 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use serde_json::value::RawValue;
 
-/// Declares messages whose fields may be spelt `lowerCamel` or `snake_case`, be null, or be missing.
-/// `field | "other"` accepts another name. Unknown fields are skipped here and kept in the saved event.
+/// Declares messages whose fields may be spelt `lowerCamel` or `snake_case`, be null, or be
+/// missing.
+///
+/// `field | "other"` accepts another name too. Unknown fields are skipped here, and kept in the
+/// saved event.
 macro_rules! messages {
     ($($(#[$doc:meta])* $visibility:vis struct $name:ident {
         $($(#[$field_doc:meta])* $field:ident $(| $alias:literal)*: $type:ty,)*
@@ -19,29 +23,37 @@ macro_rules! messages {
         }
 
         impl<'de> serde::Deserialize<'de> for $name {
-            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+            fn deserialize<D>(deserializer: D) -> Result<Self, D::Error>
+            where
+                D: serde::Deserializer<'de>,
+            {
+                use serde::de::{IgnoredAny, MapAccess, Visitor};
+                use $crate::a2a::proto::Key;
+
                 struct Members;
-                impl<'de> serde::de::Visitor<'de> for Members {
+
+                impl<'de> Visitor<'de> for Members {
                     type Value = $name;
 
-                    fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                        formatter.write_str("an object")
+                    fn expecting(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                        out.write_str("an object")
                     }
 
-                    fn visit_map<A: serde::de::MapAccess<'de>>(self, mut map: A) -> Result<$name, A::Error> {
+                    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<$name, A::Error> {
                         let mut message = $name::default();
-                        while let Some(key) = map.next_key::<$crate::a2a::proto::Key<'de>>()? {
+                        while let Some(key) = map.next_key::<Key<'de>>()? {
                             $(if key.names(stringify!($field)) $(|| key.names($alias))* {
                                 if let Some(value) = map.next_value()? {
                                     message.$field = value;
                                 }
                                 continue;
                             })*
-                            map.next_value::<serde::de::IgnoredAny>()?;
+                            map.next_value::<IgnoredAny>()?;
                         }
                         Ok(message)
                     }
                 }
+
                 deserializer.deserialize_map(Members)
             }
         }
@@ -53,17 +65,41 @@ pub(super) use messages;
 pub(super) struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
 impl Key<'_> {
-    pub(super) fn names(&self, snake_case: &str) -> bool {
-        let letters = self
-            .0
-            .bytes()
-            .filter(|&byte| byte != b'_')
-            .map(|byte| byte.to_ascii_lowercase());
-        letters.eq(snake_case.bytes().filter(|&byte| byte != b'_'))
+    /// Whether this key is `field` in either spelling.
+    pub(super) fn names(&self, field: &str) -> bool {
+        letters(&self.0).eq(letters(field))
     }
 }
 
-/// JSON kept as the text that came: its digits and key order are exact, and it costs only its bytes.
+fn letters(name: &str) -> impl Iterator<Item = u8> {
+    name.bytes()
+        .filter(|&byte| byte != b'_')
+        .map(|byte| byte.to_ascii_lowercase())
+}
+
+/// An enum value's name or number, with the dialects' differences in spelling taken out.
+pub(super) fn enum_name(value: &Value, prefix: &str) -> String {
+    let name = match value {
+        Value::String(name) => name.to_ascii_lowercase(),
+        number => number.to_string(),
+    };
+    name.trim_start_matches(prefix)
+        .trim_end_matches(".0")
+        .replace('-', "_")
+}
+
+pub(super) fn is_empty(value: &Value) -> bool {
+    match value {
+        Value::Null => true,
+        Value::String(text) => text.is_empty(),
+        Value::Array(items) => items.is_empty(),
+        Value::Object(members) => members.is_empty(),
+        Value::Bool(_) | Value::Number(_) => false,
+    }
+}
+
+/// JSON kept as the text that came. Its digits and key order are exact, and it costs only its
+/// bytes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Json(Arc<Box<RawValue>>);
 
@@ -80,16 +116,15 @@ impl Json {
         serde_json::from_str(self.text()).ok()
     }
 
-    pub fn value(&self) -> serde_json::Value {
+    pub fn value(&self) -> Value {
         self.read().unwrap_or_default()
     }
 }
 
-impl From<serde_json::Value> for Json {
-    fn from(value: serde_json::Value) -> Self {
-        Self(Arc::new(
-            serde_json::value::to_raw_value(&value).unwrap_or_default(),
-        ))
+impl From<Value> for Json {
+    fn from(value: Value) -> Self {
+        let raw = serde_json::value::to_raw_value(&value).unwrap_or_default();
+        Self(Arc::new(raw))
     }
 }
 

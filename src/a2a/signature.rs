@@ -1,7 +1,5 @@
 //! Checking the JWS signatures of a card.
 
-use std::fmt::Write;
-
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use jsonwebtoken::jwk::Jwk;
@@ -10,6 +8,7 @@ use serde_json::Value;
 
 use super::Card;
 use super::card::Signature;
+use super::proto::is_empty;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -30,93 +29,122 @@ impl Signature {
     /// Checks this signature against a JSON Web Key Set that belongs to `owner`.
     pub fn check(&self, card: &Card, key_set: &Value, owner: &str) -> Verdict {
         let claims = self.claims();
-        let algorithm = claims["alg"]
-            .as_str()
-            .and_then(|name| name.parse::<Algorithm>().ok());
-        let Some(algorithm) =
-            algorithm.filter(|algorithm| algorithm.family() != AlgorithmFamily::Hmac)
-        else {
+        let algorithm_name = &claims["alg"];
+        let Some(algorithm) = public_key_algorithm(algorithm_name) else {
             return Verdict::NotCheckable(format!(
-                "{} is not a public-key algorithm that askgrid has",
-                claims["alg"]
+                "{algorithm_name} is not a public-key algorithm that askgrid has"
             ));
         };
-        let id = claims
+        let key_id = claims
             .get("kid")
             .or(self.header.get("kid"))
             .unwrap_or(&Value::Null);
-        let key = key_set["keys"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .find(|key| id.is_null() || key["kid"] == *id);
-        let key = key.and_then(|key| serde_json::from_str::<Jwk>(&key.to_string()).ok());
-        let Some(key) = key.and_then(|key| DecodingKey::from_jwk(&key).ok()) else {
-            return Verdict::NotCheckable(format!("{owner} has no usable key {id}"));
+        let Some(key) = find_key(key_set, key_id) else {
+            return Verdict::NotCheckable(format!("{owner} has no usable key {key_id}"));
         };
-        let signs = |payload: &String| {
-            let message = format!("{}.{}", self.protected, URL_SAFE_NO_PAD.encode(payload));
-            jsonwebtoken::crypto::verify(&self.signature, message.as_bytes(), &key, algorithm)
-                .unwrap_or(false)
-        };
-        if payloads(card).iter().any(signs) {
-            Verdict::Valid(format!("key {id} of {owner}"))
+        if canonical_forms(card)
+            .iter()
+            .any(|payload| self.signs(payload, &key, algorithm))
+        {
+            Verdict::Valid(format!("key {key_id} of {owner}"))
         } else {
             Verdict::Invalid
         }
     }
-}
 
-/// The canonical forms in use: the 1.0 specification's, the 1.0 SDK's, and the 0.3 SDK's.
-fn payloads(card: &Card) -> [String; 3] {
-    let canonical = |card: &Value| serde_json_canonicalizer::to_string(card).unwrap_or_default();
-    let mut json: Value = serde_json::from_str(card.text()).unwrap_or_default();
-    remove(&mut json, "signatures", |_| true);
-    let specified = canonical(&json);
-    prune(&mut json);
-    let pruned = canonical(&json);
-
-    remove(&mut json, "protocolVersion", |version| version == "0.3.0");
-    remove(&mut json, "preferredTransport", |transport| {
-        transport == "JSONRPC"
-    });
-    if let Some(Value::Object(schemes)) = json.get_mut("securitySchemes") {
-        schemes
-            .values_mut()
-            .for_each(|scheme| remove(scheme, "type", |_| true));
+    fn signs(&self, payload: &str, key: &DecodingKey, algorithm: Algorithm) -> bool {
+        let message = format!("{}.{}", self.protected, URL_SAFE_NO_PAD.encode(payload));
+        jsonwebtoken::crypto::verify(&self.signature, message.as_bytes(), key, algorithm)
+            .unwrap_or(false)
     }
-    prune(&mut json);
-    json.sort_all_objects();
-    let escaped = json
-        .to_string()
-        .encode_utf16()
-        .fold(String::new(), |mut text, unit| {
-            match u8::try_from(unit) {
-                Ok(byte @ ..0x7f) => text.push(byte.into()),
-                _ => _ = write!(text, "\\u{unit:04x}"),
-            }
-            text
-        });
-    [specified, pruned, escaped]
 }
 
-fn remove(object: &mut Value, key: &str, when: impl Fn(&Value) -> bool) {
+/// With a shared key, anyone who can check a signature could also have made it.
+fn public_key_algorithm(name: &Value) -> Option<Algorithm> {
+    let algorithm: Algorithm = name.as_str()?.parse().ok()?;
+    (algorithm.family() != AlgorithmFamily::Hmac).then_some(algorithm)
+}
+
+/// The key with this id, or the first key if the signature names none.
+fn find_key(key_set: &Value, id: &Value) -> Option<DecodingKey> {
+    let keys = key_set["keys"].as_array()?;
+    let key = keys.iter().find(|key| id.is_null() || key["kid"] == *id)?;
+    let key: Jwk = serde_json::from_str(&key.to_string()).ok()?;
+    DecodingKey::from_jwk(&key).ok()
+}
+
+/// The texts that a signer may have signed, since they disagree on a card's canonical form.
+fn canonical_forms(card: &Card) -> Vec<String> {
+    let mut unsigned: Value = serde_json::from_str(card.text()).unwrap_or_default();
+    remove_member(&mut unsigned, "signatures");
+    vec![
+        rfc_8785(&unsigned),
+        form_of_sdk_1_0(unsigned.clone()),
+        form_of_sdk_0_3(unsigned),
+    ]
+}
+
+fn rfc_8785(card: &Value) -> String {
+    serde_json_canonicalizer::to_string(card).unwrap_or_default()
+}
+
+fn form_of_sdk_1_0(mut card: Value) -> String {
+    prune(&mut card);
+    rfc_8785(&card)
+}
+
+/// This SDK drops its model's defaults too, and writes JSON as Python does.
+fn form_of_sdk_0_3(mut card: Value) -> String {
+    for (key, default) in [
+        ("protocolVersion", "0.3.0"),
+        ("preferredTransport", "JSONRPC"),
+    ] {
+        if card[key] == default {
+            remove_member(&mut card, key);
+        }
+    }
+    if let Some(Value::Object(schemes)) = card.get_mut("securitySchemes") {
+        for scheme in schemes.values_mut() {
+            remove_member(scheme, "type");
+        }
+    }
+    prune(&mut card);
+    card.sort_all_objects();
+    escape_non_ascii(&card.to_string())
+}
+
+fn escape_non_ascii(json: &str) -> String {
+    let mut escaped = String::new();
+    for unit in json.encode_utf16() {
+        match u8::try_from(unit) {
+            Ok(byte @ ..0x7f) => escaped.push(byte.into()),
+            _ => escaped += &format!("\\u{unit:04x}"),
+        }
+    }
+    escaped
+}
+
+fn remove_member(object: &mut Value, key: &str) {
     if let Some(members) = object.as_object_mut() {
-        members.retain(|name, value| name != key || !when(value));
+        members.shift_remove(key);
     }
 }
 
-/// Drops empty strings, lists and objects at every depth, and says whether anything is left.
-fn prune(value: &mut Value) -> bool {
+/// Drops nulls and empty strings, lists and objects, at every depth.
+fn prune(value: &mut Value) {
     match value {
         Value::Object(members) => {
-            members.retain(|_, member| prune(member));
-            !members.is_empty()
+            for member in members.values_mut() {
+                prune(member);
+            }
+            members.retain(|_, member| !is_empty(member));
         }
         Value::Array(items) => {
-            items.retain_mut(prune);
-            !items.is_empty()
+            for item in items.iter_mut() {
+                prune(item);
+            }
+            items.retain(|item| !is_empty(item));
         }
-        other => !other.is_null() && other != "",
+        _ => {}
     }
 }

@@ -1,12 +1,15 @@
-//! What the user can name as an agent, and where that is.
+//! Where the agent that the user named is.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{bail, ensure};
+use anyhow::{Context, ensure};
 use url::Url;
 
-use crate::settings::{DEMO, Profile};
-use crate::{files, net};
+use super::setup_failure;
+use crate::a2a::{Card, Interface};
+use crate::conversation::Failure;
+use crate::settings::{AddressKind, Profile, ResourceName};
+use crate::{files, limits, net};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Address {
@@ -16,96 +19,103 @@ pub enum Address {
     CardFile(PathBuf),
 }
 
+impl Address {
+    pub fn parse(profile: &Profile) -> anyhow::Result<Self> {
+        let address = &profile.address;
+        let endpoint = profile.endpoint.as_deref().map(net::address).transpose()?;
+        Ok(match AddressKind::of(address) {
+            AddressKind::Demo => Self::Demo,
+            AddressKind::ResourceName => {
+                Self::Url(resource_url(address, profile.endpoint.as_deref())?)
+            }
+            AddressKind::Url => {
+                let url = net::address(address)?;
+                match endpoint {
+                    Some(root) if is_google_host(&url) => Self::Url(net::below(&root, url.path())),
+                    _ => Self::Url(url),
+                }
+            }
+            AddressKind::Path => Self::CardFile(card_path(address)?),
+        })
+    }
+
+    /// A URL at the origin that the agent's credentials are for. The demo has none, and gets none.
+    pub(super) fn credentials_url(&self) -> Result<Option<Url>, Failure> {
+        match self {
+            Self::Demo => Ok(None),
+            Self::Url(url) => Ok(Some(url.clone())),
+            Self::CardFile(path) => {
+                let card = read_card_file(path)?;
+                let interface = Interface::select(&card, None).map_err(setup_failure)?;
+                Ok(Some(interface.url))
+            }
+        }
+    }
+}
+
+fn resource_url(address: &str, endpoint: Option<&str>) -> anyhow::Result<Url> {
+    let name = ResourceName::parse(address).with_context(|| {
+        format!(
+            "{address:?} is not a resource name of the form projects/P/locations/L/dataAgents/NAME"
+        )
+    })?;
+    let root = google_root(name.location, endpoint)?;
+    Ok(net::below(&root, &format!("v1beta/a2a/{}", name.path)))
+}
+
+fn card_path(address: &str) -> anyhow::Result<PathBuf> {
+    let path = files::expand(address);
+    ensure!(
+        path.is_file(),
+        "{address:?} is not a saved agent, a resource name, a URL with http:// or https://, or a \
+         card file; `askgrid agents list` shows the saved ones"
+    );
+    Ok(std::path::absolute(path)?)
+}
+
+pub(super) fn read_card_file(path: &Path) -> Result<Card, Failure> {
+    let text = files::read_text(path, limits::CARD).map_err(setup_failure)?;
+    Card::parse(text).map_err(|error| {
+        setup_failure(format!("{} is not an agent card: {error}.", path.display()))
+    })
+}
+
 /// The root of Google's service for a location, or `endpoint` in its place.
 pub fn google_root(location: &str, endpoint: Option<&str>) -> anyhow::Result<Url> {
-    ensure!(
-        location
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'-'),
-        "{location:?} is not a location"
-    );
+    let is_label = location
+        .bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+    ensure!(is_label, "{location:?} is not a location");
     let host = match location.to_ascii_lowercase().as_str() {
         "global" => "geminidataanalytics.googleapis.com".to_owned(),
-        multi @ ("us" | "eu") => format!("geminidataanalytics.{multi}.rep.googleapis.com"),
+        multi_region @ ("us" | "eu") => {
+            format!("geminidataanalytics.{multi_region}.rep.googleapis.com")
+        }
         region => format!("geminidataanalytics-{region}.googleapis.com"),
     };
-    net::address(endpoint.unwrap_or(&format!("https://{host}")))
+    Ok(net::address(
+        endpoint.unwrap_or(&format!("https://{host}")),
+    )?)
 }
 
 pub fn is_google_host(url: &Url) -> bool {
-    let labels: Vec<_> = url.domain().unwrap_or_default().split('.').collect();
-    url.scheme() == "https"
-        && match labels[..] {
-            [service, "googleapis", "com"] => {
-                service.split('-').next() == Some("geminidataanalytics")
-            }
-            ["geminidataanalytics", _, "rep", "googleapis", "com"] => true,
-            _ => false,
-        }
+    if url.scheme() != "https" {
+        return false;
+    }
+    let labels: Vec<&str> = url.domain().unwrap_or_default().split('.').collect();
+    match labels[..] {
+        [service, "googleapis", "com"] => service.split('-').next() == Some("geminidataanalytics"),
+        ["geminidataanalytics", _, "rep", "googleapis", "com"] => true,
+        _ => false,
+    }
 }
 
 pub fn is_resource_name(address: &str) -> bool {
-    address.starts_with("projects/")
+    AddressKind::of(address) == AddressKind::ResourceName
 }
 
-/// Whether `address` means Google's own service, whose host an `endpoint` replaces before the card is read.
+/// Whether `address` means Google's own service, whose host an `endpoint` replaces before the card
+/// is read.
 pub fn is_at_google(address: &str) -> bool {
     is_resource_name(address) || Url::parse(address).is_ok_and(|url| is_google_host(&url))
-}
-
-impl Address {
-    pub fn parse(
-        Profile {
-            address, endpoint, ..
-        }: &Profile,
-    ) -> anyhow::Result<Self> {
-        let endpoint_url = endpoint.as_deref().map(net::address).transpose()?;
-        if address == DEMO {
-            return Ok(Self::Demo);
-        }
-        if is_resource_name(address) {
-            let name = address.trim_end_matches('/');
-            let is_plain = |part: &str| {
-                !matches!(part, "" | "." | "..")
-                    && part
-                        .chars()
-                        .all(|c| c.is_ascii_alphanumeric() || "-_.:".contains(c))
-            };
-            let parts: Vec<_> = name.split('/').collect();
-            let (
-                [
-                    "projects",
-                    _,
-                    "locations",
-                    location,
-                    "agents" | "dataAgents",
-                    _,
-                ],
-                true,
-            ) = (&parts[..], parts.iter().all(|part| is_plain(part)))
-            else {
-                bail!(
-                    "{address:?} is not a resource name of the form projects/P/locations/L/dataAgents/NAME"
-                );
-            };
-            return Ok(Self::Url(net::below(
-                &google_root(location, endpoint.as_deref())?,
-                &format!("v1beta/a2a/{name}"),
-            )));
-        }
-        if address.contains("://") {
-            let url = net::address(address)?;
-            let replacement = endpoint_url.filter(|_| is_google_host(&url));
-            return Ok(Self::Url(replacement.map_or(url.clone(), |root| {
-                net::below(&root, url.path().trim_start_matches('/'))
-            })));
-        }
-        let path = files::expand(address);
-        ensure!(
-            path.is_file(),
-            "{address:?} is not a saved agent, a resource name, a URL with http:// or https://, or a card file; \
-             `askgrid agents list` shows the saved ones"
-        );
-        Ok(Self::CardFile(std::path::absolute(path)?))
-    }
 }

@@ -4,10 +4,11 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use serde::Deserialize;
+use url::Url;
 
 use super::address::google_root;
-use super::{Agent, setup};
-use crate::auth::google::Google;
+use super::{Agent, setup_failure};
+use crate::auth::google::GoogleCredentials;
 use crate::conversation::{Failure, Fault};
 use crate::net;
 use crate::settings::{AgentChoice, Settings};
@@ -45,19 +46,12 @@ pub async fn discover(
     token: Option<String>,
 ) -> Result<Catalogue, Failure> {
     let project = match search.project {
-        Some(project) => Some(project),
-        None => Google::new(settings.google.clone()).project().await,
+        Some(project) => project,
+        None => default_project(settings).await?,
     };
-    let project = project.ok_or_else(|| {
-        Failure::new(
-            Fault::Setup,
-            "Your Google credentials name no project.",
-            "Give one with --project.",
-        )
-    })?;
     let location = search.location.as_deref().unwrap_or("global");
     let parent = format!("projects/{project}/locations/{location}");
-    let root = google_root(location, search.endpoint.as_deref()).map_err(setup)?;
+    let root = google_root(location, search.endpoint.as_deref()).map_err(setup_failure)?;
 
     // Any agent of the project signs in, and is refused, just as the list is.
     let choice = AgentChoice {
@@ -65,29 +59,47 @@ pub async fn discover(
         endpoint: search.endpoint,
         ..AgentChoice::default()
     };
-    let agent = Agent::new(
-        choice,
-        settings,
-        data,
-        token.map(|token| (root.clone(), token)).as_ref(),
-    )?;
-    let (mut all, mut seen) = (Catalogue::default(), HashSet::new());
-    while seen.insert(all.next_page_token.clone()) {
-        let mut url = net::below(&root, &format!("v1beta/{parent}/dataAgents:listAccessible"));
-        if !all.next_page_token.is_empty() {
-            url.query_pairs_mut()
-                .append_pair("pageToken", &all.next_page_token);
-        }
-        let (text, _) = agent
-            .fetch(url)
-            .await
-            .map_err(|trouble| agent.explain(trouble))?;
-        let page: Catalogue = serde_json::from_str(&text).map_err(|error| {
-            Failure::new(Fault::Other, format!("The list is malformed: {error}."), "")
-        })?;
+    let token = token.map(|token| (root.clone(), token));
+    let agent = Agent::new(choice, settings, data, token.as_ref())?;
+    let url = net::below(&root, &format!("v1beta/{parent}/dataAgents:listAccessible"));
+    all_pages(&agent, &url).await
+}
+
+async fn default_project(settings: &Settings) -> Result<String, Failure> {
+    let project = GoogleCredentials::new(settings.google.clone())
+        .project()
+        .await;
+    project.ok_or_else(|| {
+        let message = "Your Google credentials name no project.";
+        Failure::new(Fault::Setup, message, "Give one with --project.")
+    })
+}
+
+async fn all_pages(agent: &Agent, url: &Url) -> Result<Catalogue, Failure> {
+    let mut all = Catalogue::default();
+    let mut seen_tokens = HashSet::new();
+    let mut page_token = String::new();
+    loop {
+        let page = fetch_page(agent, url.clone(), &page_token).await?;
         all.data_agents.extend(page.data_agents);
         all.unreachable.extend(page.unreachable);
-        all.next_page_token = page.next_page_token;
+        page_token = page.next_page_token;
+        // A token that comes round again would never end.
+        if page_token.is_empty() || seen_tokens.contains(&page_token) {
+            return Ok(all);
+        }
+        seen_tokens.insert(page_token.clone());
     }
-    Ok(all)
+}
+
+async fn fetch_page(agent: &Agent, mut url: Url, page_token: &str) -> Result<Catalogue, Failure> {
+    if !page_token.is_empty() {
+        url.query_pairs_mut().append_pair("pageToken", page_token);
+    }
+    let page = agent
+        .fetch(url)
+        .await
+        .map_err(|error| agent.explain(error))?;
+    serde_json::from_str(&page.text)
+        .map_err(|error| Failure::new(Fault::Other, format!("The list is malformed: {error}."), ""))
 }

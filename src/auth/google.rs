@@ -3,40 +3,222 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use google_cloud_auth::credentials::{
     AccessTokenCredentials, external_account, impersonated, mds, service_account, user_account,
 };
 use google_cloud_auth::errors::CredentialsError;
 use serde_json::Value;
+use tokio::process::Command;
 use tokio::sync::Mutex;
 use tokio::time::error::Elapsed;
+use tokio::time::timeout;
 
-use super::OFFLINE;
-use super::secrets::output_of;
+use super::OFFLINE_ADVICE;
+use super::secrets::{SecretError, output_of};
 use crate::conversation::{Failure, Fault};
-use crate::net::{self, Proof};
+use crate::net::{self, RequestCredentials};
 use crate::{files, limits, settings};
 
-pub const LOGIN: &str = "gcloud auth application-default login";
+pub const LOGIN_COMMAND: &str = "gcloud auth application-default login";
 const GCLOUD: &str = if cfg!(windows) {
     "gcloud.cmd"
 } else {
     "gcloud"
 };
 
-pub struct Google {
+pub struct GoogleCredentials {
     settings: settings::Google,
-    source: Mutex<Option<Source>>,
+    /// The source that last gave a token.
+    source: Mutex<Option<TokenSource>>,
     /// The agent has refused a token that these credentials gave.
     was_refused: AtomicBool,
 }
 
-enum Source {
-    /// Refreshes itself.
+enum TokenSource {
+    /// Google's library, which renews its own tokens.
     Library(AccessTokenCredentials),
-    /// Used until the agent refuses it.
+    /// A token that `gcloud` printed, which is used until the agent refuses it.
     Gcloud(String),
+}
+
+impl GoogleCredentials {
+    pub fn new(settings: settings::Google) -> Self {
+        Self {
+            settings,
+            source: Mutex::default(),
+            was_refused: AtomicBool::new(false),
+        }
+    }
+
+    /// The project that the credentials belong to.
+    pub async fn project(&self) -> Option<String> {
+        let known = variable("GOOGLE_CLOUD_PROJECT")
+            .or_else(|| credentials_file_member("project_id"))
+            .or_else(|| self.quota_project());
+        match known {
+            Some(project) => Some(project),
+            None => gcloud("config get-value project").await.ok(),
+        }
+    }
+
+    pub(super) async fn sign(&self, credentials: &mut RequestCredentials) -> Result<(), Failure> {
+        let token = self.token().await.map_err(explain)?;
+        credentials
+            .authorization("Bearer", &token)
+            .map_err(explain)?;
+        if let Some(project) = self.quota_project() {
+            credentials
+                .header("x-goog-user-project", &project)
+                .map_err(explain)?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn discard_token(&self) {
+        self.was_refused.store(true, Ordering::Relaxed);
+        *self.source.lock().await = None;
+    }
+
+    /// Runs `gcloud`'s login, unless the credentials work or are in a file that it would not
+    /// replace.
+    pub(super) async fn login(&self) -> anyhow::Result<()> {
+        let signed = self.sign(&mut RequestCredentials::default()).await;
+        let work = signed.is_ok() && !self.was_refused.load(Ordering::Relaxed);
+        if work || named_file().is_some() {
+            return Ok(signed?);
+        }
+        let arguments = LOGIN_COMMAND.split(' ').skip(1);
+        let status = Command::new(GCLOUD)
+            .args(arguments)
+            .status()
+            .await
+            .map_err(|error| {
+                let advice = "Install the Google Cloud CLI, or set GOOGLE_APPLICATION_CREDENTIALS.";
+                Failure::new(
+                    Fault::SignIn,
+                    format!("Cannot run gcloud: {error}."),
+                    advice,
+                )
+            })?;
+        ensure!(status.success(), "`{LOGIN_COMMAND}` failed");
+        Ok(())
+    }
+
+    async fn token(&self) -> anyhow::Result<String> {
+        let mut cached = self.source.lock().await;
+        // It is taken out, so that a source which fails is looked for again next time.
+        let source = match cached.take() {
+            Some(source) => source,
+            None => self.find_source().await?,
+        };
+        let token = source.token().await?;
+        *cached = Some(source);
+        Ok(token)
+    }
+
+    async fn find_source(&self) -> anyhow::Result<TokenSource> {
+        // Credentials that the user named are never swapped for another identity.
+        if let Some(path) = named_file() {
+            return TokenSource::from_file(&path);
+        }
+        let cause = match self.working_default_source().await {
+            Ok(source) => return Ok(source),
+            Err(cause) => cause,
+        };
+        match gcloud("auth print-access-token").await {
+            Ok(token) => Ok(TokenSource::Gcloud(token)),
+            Err(_) => Err(cause),
+        }
+    }
+
+    async fn working_default_source(&self) -> anyhow::Result<TokenSource> {
+        let source = match default_file() {
+            Some(path) => TokenSource::from_file(&path)?,
+            None if self.settings.metadata_server => {
+                TokenSource::Library(mds::Builder::default().build_access_token_credentials()?)
+            }
+            None => bail!("there are no Application Default Credentials"),
+        };
+        source.token().await?;
+        Ok(source)
+    }
+
+    fn quota_project(&self) -> Option<String> {
+        self.settings
+            .quota_project
+            .clone()
+            .or_else(|| variable("GOOGLE_CLOUD_QUOTA_PROJECT"))
+            .or_else(|| credentials_file_member("quota_project_id"))
+    }
+}
+
+impl TokenSource {
+    /// The library's default builder would fall back to the metadata server unasked, so we read the
+    /// file's type ourselves.
+    fn from_file(path: &Path) -> anyhow::Result<Self> {
+        let json = read_json(path)?;
+        let built = match json["type"].as_str().unwrap_or_default() {
+            "authorized_user" => user_account::Builder::new(json).build_access_token_credentials(),
+            "service_account" => {
+                service_account::Builder::new(json).build_access_token_credentials()
+            }
+            "impersonated_service_account" => {
+                impersonated::Builder::new(json).build_access_token_credentials()
+            }
+            "external_account" => {
+                external_account::Builder::new(json).build_access_token_credentials()
+            }
+            other => bail!(
+                "{} holds credentials of the unknown type {other:?}",
+                path.display()
+            ),
+        };
+        let credentials = built.with_context(|| format!("{} cannot be used", path.display()))?;
+        Ok(Self::Library(credentials))
+    }
+
+    async fn token(&self) -> anyhow::Result<String> {
+        match self {
+            Self::Gcloud(token) => Ok(token.clone()),
+            Self::Library(credentials) => {
+                let answer = timeout(net::REQUEST_TIMEOUT, credentials.access_token())
+                    .await
+                    .context("Google's sign-in service did not answer")?;
+                Ok(answer?.token)
+            }
+        }
+    }
+}
+
+/// How to come by credentials that work.
+pub fn sign_in_advice() -> String {
+    if named_file().is_some() {
+        format!(
+            "Mend the file that GOOGLE_APPLICATION_CREDENTIALS names, or unset that and run \
+             `{LOGIN_COMMAND}`."
+        )
+    } else {
+        format!("Run `{LOGIN_COMMAND}`.")
+    }
+}
+
+fn explain(error: anyhow::Error) -> Failure {
+    let is_offline = error.is::<Elapsed>()
+        || error
+            .downcast_ref()
+            .is_some_and(CredentialsError::is_transient);
+    if is_offline {
+        let message = format!("Cannot sign in to Google: {}.", error.root_cause());
+        Failure::new(Fault::Other, message, OFFLINE_ADVICE)
+    } else {
+        let message = format!("Cannot sign in to Google: {error:#}.");
+        Failure::new(Fault::SignIn, message, sign_in_advice())
+    }
+}
+
+async fn gcloud(arguments: &str) -> Result<String, SecretError> {
+    output_of(&format!("{GCLOUD} {arguments}")).await
 }
 
 fn variable(name: &str) -> Option<String> {
@@ -47,195 +229,31 @@ fn named_file() -> Option<PathBuf> {
     variable("GOOGLE_APPLICATION_CREDENTIALS").map(PathBuf::from)
 }
 
+/// The file that [`LOGIN_COMMAND`] writes, if it is there.
 fn default_file() -> Option<PathBuf> {
-    let usual = || {
-        if cfg!(windows) {
-            variable("APPDATA").map(PathBuf::from)
-        } else {
-            Some(std::env::home_dir()?.join(".config"))
-        }
-    };
-    let folder = variable("CLOUDSDK_CONFIG")
-        .map(PathBuf::from)
-        .or_else(|| Some(usual()?.join("gcloud")))?;
-    Some(folder.join("application_default_credentials.json")).filter(|path| path.exists())
+    let path = gcloud_folder()?.join("application_default_credentials.json");
+    path.exists().then_some(path)
 }
 
-fn read(path: &Path) -> anyhow::Result<Value> {
-    serde_json::from_str(&files::read_text(path, limits::CREDENTIALS)?)
-        .with_context(|| format!("{} is not JSON", path.display()))
-}
-
-fn file_member(key: &str) -> Option<String> {
-    Some(
-        read(&named_file().or_else(default_file)?).ok()?[key]
-            .as_str()?
-            .to_owned(),
-    )
-}
-
-/// The library's default builder would fall back to the metadata server unasked, so the type is ours to read.
-fn from_file(path: &Path) -> anyhow::Result<AccessTokenCredentials> {
-    let json = read(path)?;
-    let built = match json["type"].as_str().unwrap_or_default() {
-        "authorized_user" => user_account::Builder::new(json).build_access_token_credentials(),
-        "service_account" => service_account::Builder::new(json).build_access_token_credentials(),
-        "impersonated_service_account" => {
-            impersonated::Builder::new(json).build_access_token_credentials()
-        }
-        "external_account" => external_account::Builder::new(json).build_access_token_credentials(),
-        other => bail!(
-            "{} holds credentials of the unknown type {other:?}",
-            path.display()
-        ),
-    };
-    built.with_context(|| format!("{} cannot be used", path.display()))
-}
-
-fn explain(cause: anyhow::Error) -> Failure {
-    if cause.is::<Elapsed>()
-        || cause
-            .downcast_ref()
-            .is_some_and(CredentialsError::is_transient)
-    {
-        Failure::new(
-            Fault::Other,
-            format!("Cannot sign in to Google: {}.", cause.root_cause()),
-            OFFLINE,
-        )
+fn gcloud_folder() -> Option<PathBuf> {
+    if let Some(folder) = variable("CLOUDSDK_CONFIG") {
+        return Some(folder.into());
+    }
+    let parent = if cfg!(windows) {
+        PathBuf::from(variable("APPDATA")?)
     } else {
-        Failure::new(
-            Fault::SignIn,
-            format!("Cannot sign in to Google: {cause:#}."),
-            advice(),
-        )
-    }
+        std::env::home_dir()?.join(".config")
+    };
+    Some(parent.join("gcloud"))
 }
 
-/// How to come by credentials that work.
-pub fn advice() -> String {
-    match named_file() {
-        Some(_) => format!(
-            "Mend the file that GOOGLE_APPLICATION_CREDENTIALS names, or unset that and run `{LOGIN}`."
-        ),
-        None => format!("Run `{LOGIN}`."),
-    }
+fn credentials_file_member(key: &str) -> Option<String> {
+    let path = named_file().or_else(default_file)?;
+    let json = read_json(&path).ok()?;
+    json[key].as_str().map(str::to_owned)
 }
 
-impl Source {
-    async fn token(&self) -> anyhow::Result<String> {
-        match self {
-            Self::Gcloud(token) => Ok(token.clone()),
-            Self::Library(credentials) => {
-                let token = tokio::time::timeout(net::PATIENCE, credentials.access_token()).await;
-                Ok(token
-                    .context("Google's sign-in service did not answer")??
-                    .token)
-            }
-        }
-    }
-}
-
-impl Google {
-    pub fn new(settings: settings::Google) -> Self {
-        Self {
-            settings,
-            source: Mutex::default(),
-            was_refused: false.into(),
-        }
-    }
-
-    async fn find(&self) -> anyhow::Result<Source> {
-        // Credentials that the user named are never swapped for another identity.
-        if let Some(path) = named_file() {
-            return from_file(&path).map(Source::Library);
-        }
-        let library = match default_file() {
-            Some(path) => from_file(&path),
-            None if self.settings.metadata_server => {
-                Ok(mds::Builder::default().build_access_token_credentials()?)
-            }
-            None => Err(anyhow::anyhow!(
-                "there are no Application Default Credentials"
-            )),
-        };
-        let working = async {
-            let source = Source::Library(library?);
-            source.token().await.map(|_| source)
-        };
-        let cause = match working.await {
-            Ok(source) => return Ok(source),
-            Err(cause) => cause,
-        };
-        output_of(&format!("{GCLOUD} auth print-access-token"))
-            .await
-            .map(Source::Gcloud)
-            .map_err(|_| cause)
-    }
-
-    pub(super) async fn sign(&self, proof: &mut Proof) -> Result<(), Failure> {
-        let mut kept = self.source.lock().await;
-        let signed = async {
-            // Taken out, so that a source which fails is found anew next time.
-            let source = match kept.take() {
-                Some(source) => source,
-                None => self.find().await?,
-            };
-            proof.authorization("Bearer", &source.token().await?)?;
-            *kept = Some(source);
-            self.quota_project().map_or(Ok(()), |project| {
-                proof.header("x-goog-user-project", &project)
-            })
-        };
-        signed.await.map_err(explain)
-    }
-
-    pub(super) async fn forget(&self) {
-        self.was_refused.store(true, Ordering::Relaxed);
-        *self.source.lock().await = None;
-    }
-
-    fn quota_project(&self) -> Option<String> {
-        let named = self
-            .settings
-            .quota_project
-            .clone()
-            .or_else(|| variable("GOOGLE_CLOUD_QUOTA_PROJECT"));
-        named.or_else(|| file_member("quota_project_id"))
-    }
-
-    /// The project that the credentials belong to.
-    pub async fn project(&self) -> Option<String> {
-        match variable("GOOGLE_CLOUD_PROJECT")
-            .or_else(|| file_member("project_id"))
-            .or_else(|| self.quota_project())
-        {
-            None => output_of(&format!("{GCLOUD} config get-value project"))
-                .await
-                .ok(),
-            known => known,
-        }
-    }
-
-    /// Runs `gcloud`, unless the credentials have come to work meanwhile or are in a file that it would not replace.
-    pub(super) async fn login(&self) -> anyhow::Result<()> {
-        let signed = self.sign(&mut Proof::default()).await;
-        if named_file().is_some() || (signed.is_ok() && !self.was_refused.load(Ordering::Relaxed)) {
-            return Ok(signed?);
-        }
-        let status = tokio::process::Command::new(GCLOUD)
-            .args(LOGIN.split(' ').skip(1))
-            .status()
-            .await;
-        let advice = "Install the Google Cloud CLI, or set GOOGLE_APPLICATION_CREDENTIALS.";
-        let status = status.map_err(|error| {
-            Failure::new(
-                Fault::SignIn,
-                format!("Cannot run gcloud: {error}."),
-                advice,
-            )
-        })?;
-        anyhow::ensure!(status.success(), "`{LOGIN}` failed");
-        Ok(())
-    }
+fn read_json(path: &Path) -> anyhow::Result<Value> {
+    let text = files::read_text(path, limits::CREDENTIALS)?;
+    serde_json::from_str(&text).with_context(|| format!("{} is not JSON", path.display()))
 }

@@ -1,353 +1,202 @@
-//! The events that answer one question, in the order and with the tags that Google uses.
+//! What the demo says in answer to one question, in the order in which Google's agents say it.
 
-use itertools::Itertools;
-use serde_json::{Value, json};
+use itertools::{Itertools, MinMaxResult};
+use serde_json::Value;
 use tokio::sync::mpsc::UnboundedSender;
-use uuid::Uuid;
 
-use super::flights::{self, MOST_ROWS, Rows};
-use super::language::{self, HELP};
+use super::flights::{self, MAX_ROWS, Rows, cell_text};
+use super::language::{self, HELP, NotUnderstood};
 use super::question::{Question, Subject};
-use crate::a2a::{Content, Request, TOKEN_EXTENSION};
+use super::task::{Outcome, Task};
+use super::{EXAMPLES, chart, sql};
+use crate::a2a::{Content, Message, Request, TOKEN_EXTENSION};
 use crate::text;
 
-struct Task {
-    id: String,
-    context_id: String,
-    events: UnboundedSender<Value>,
-    /// The question that a follow-up would change.
-    token: String,
-}
+const MAX_SUGGESTIONS: usize = 3;
 
-fn tagged(sub_type: &str, mut part: Value) -> Value {
-    part["metadata"] = json!({ "gda_message": { "subType": sub_type } });
-    part
-}
-
-fn words(sub_type: &str, text: &str) -> Value {
-    tagged(sub_type, json!({ "text": text }))
-}
-
-fn data(sub_type: &str, data: Value) -> Value {
-    tagged(sub_type, json!({ "data": { "data": data } }))
-}
+/// Words that begin a statement, though they could begin a question too. Statements that write are
+/// among them, so that the user is told why they cannot run.
+const STATEMENT_KEYWORDS: [&str; 9] = [
+    "with", "insert", "update", "delete", "drop", "create", "alter", "attach", "pragma",
+];
 
 pub fn answer(request: &Request, events: UnboundedSender<Value>) {
-    let or_new = |id: &String| {
-        if id.is_empty() {
-            Uuid::new_v4().to_string()
-        } else {
-            id.clone()
-        }
-    };
+    // The token is the last question that was understood, which a follow-up changes.
     let token = request
         .metadata
         .get(TOKEN_EXTENSION)
-        .and_then(Value::as_str)
-        .unwrap_or_default()
-        .to_owned();
-    let mut task = Task {
-        id: or_new(&request.message.task_id),
-        context_id: or_new(&request.message.context_id),
-        events,
-        token,
-    };
-    let status = json!({ "state": "TASK_STATE_WORKING" });
-    task.send(json!({ "task": { "id": task.id, "contextId": task.context_id, "status": status } }));
-    let texts = request.message.parts.iter().filter_map(|part| {
-        if let Content::Text(text) = &part.content {
-            Some(text)
-        } else {
-            None
+        .and_then(Value::as_str);
+    let mut token = token.unwrap_or_default().to_owned();
+    let text = text_of(&request.message);
+
+    let task = Task::start(&request.message, events);
+    let reading = language::read(&text, &token);
+    let outcome = match reading {
+        _ if is_sql(&text, reading.is_ok()) => answer_sql(&task, text.trim()),
+        Ok(question) => {
+            token = question.to_string();
+            answer_question(&task, &question)
         }
+        Err(reason) => Ok(offer_help(&task, &reason)),
+    };
+    let outcome =
+        outcome.unwrap_or_else(|error| Outcome::Failed(format!("The query failed: {error}.")));
+    task.finish(outcome, &token);
+}
+
+fn text_of(message: &Message) -> String {
+    let mut texts = message.parts.iter().filter_map(|part| match &part.content {
+        Content::Text(text) => Some(text),
+        _ => None,
     });
-    match task.work(&texts.format(" ").to_string()) {
-        Ok(None) => task.status("COMPLETED", &[]),
-        Ok(Some(doubt)) => task.status("INPUT_REQUIRED", &[json!({ "text": doubt })]),
-        Err(error) => task.status(
-            "FAILED",
-            &[json!({ "text": format!("The query failed: {error}.") })],
-        ),
-    }
+    texts.join(" ")
 }
 
-impl Task {
-    fn send(&self, event: Value) {
-        // A client that has gone needs no more events.
-        let _ = self.events.send(event);
-    }
-
-    fn status(&self, state: &str, parts: &[Value]) {
-        let status = json!({ "state": format!("TASK_STATE_{state}") });
-        let mut update =
-            json!({ "taskId": self.id, "contextId": self.context_id, "status": status });
-        if !parts.is_empty() {
-            update["status"]["message"] = json!({ "messageId": Uuid::new_v4().to_string(), "role": "ROLE_AGENT", "content": parts });
-        }
-        if state != "WORKING" {
-            (update["final"], update["metadata"]) =
-                (true.into(), json!({ TOKEN_EXTENSION: self.token }));
-        }
-        self.send(json!({ "statusUpdate": update }));
-    }
-
-    fn think(&self, title: &str, body: &str) {
-        self.status(
-            "WORKING",
-            &[words("thought", title), words("thought", body)],
-        );
-    }
-
-    fn artifact(&self, name: &str, parts: &[Value]) {
-        let artifact =
-            json!({ "artifactId": Uuid::new_v4().to_string(), "name": name, "parts": parts });
-        let update = json!({ "taskId": self.id, "contextId": self.context_id, "artifact": artifact, "lastChunk": true });
-        self.send(json!({ "artifactUpdate": update }));
-    }
-
-    fn say(&self, text: &str) {
-        self.artifact("Final response", &[words("final_response", text)]);
-    }
-
-    fn suggest(&self, questions: &[&str]) {
-        let questions = json!({ "recommendedQuestionsResponse": { "questions": questions } });
-        self.status("WORKING", &[data("followup_questions", questions)]);
-    }
-
-    /// Answers, or returns what has to be asked back.
-    fn work(&mut self, text: &str) -> anyhow::Result<Option<&'static str>> {
-        let reading = language::read(text, &self.token);
-        if is_sql(text, reading.is_ok()) {
-            let rows = self.run(text.trim())?;
-            let extent = if rows.rows.len() == MOST_ROWS {
-                "its first "
-            } else {
-                ""
-            };
-            self.say(&format!(
-                "The query returned {extent}{}.",
-                text::count(rows.rows.len(), "row")
-            ));
-            self.publish("query_result", text.trim(), &rows);
-            return Ok(None);
-        }
-        let question = match reading {
-            Ok(question) => question,
-            Err(reason) => {
-                self.say(&format!(
-                    "{reason} I am no language model, but this is what I can do.\n\n{HELP}"
-                ));
-                self.suggest(&super::EXAMPLES[..3]);
-                return Ok(None);
-            }
-        };
-        self.token = question.to_string();
-        if question.subject == Some(Subject::Delay) {
-            self.suggest(&["Arrival delay", "Departure delay"]);
-            return Ok(Some(
-                "Do you mean the **departure** delay or the **arrival** delay?",
-            ));
-        }
-        self.think(
-            "Reading the question",
-            &format!("I take it as: {question}."),
-        );
-        let sql = question.sql();
-        let rows = self.run(&sql)?;
-        let (_, measure, _) = question.measure();
-        let name = [measure]
-            .into_iter()
-            .chain(question.groups.iter().map(|group| group.word.to_owned()))
-            .join("_by_");
-        let unit = match question.subject {
-            Some(Subject::Arrival | Subject::Departure) => ", in minutes",
-            Some(Subject::Distance) => ", in miles",
-            Some(Subject::Share) => ", in percent",
-            _ => ", in the one-in-ten sample",
-        };
-        self.say(&format!("Here is the **{question}**{unit}."));
-        self.publish(&name, &sql, &rows);
-        if let Some(spec) = chart(&question, &name, &rows) {
-            self.artifact("Chart result", &[data("result_vega_config", spec)]);
-        }
-        self.say(&insight(&question, &rows));
-        self.suggest(&follow_ups(&question));
-        Ok(None)
-    }
-
-    fn run(&self, sql: &str) -> anyhow::Result<Rows> {
-        self.think("Running a query", sql);
-        let events = self.events.clone();
-        flights::query(sql, move || events.is_closed())
-    }
-
-    fn publish(&self, name: &str, sql: &str, Rows { columns, rows }: &Rows) {
-        for table in ["flights", "airlines"]
-            .into_iter()
-            .filter(|table| text::find(sql, table).is_some())
-        {
-            let source =
-                json!({ "projectId": "askgrid", "datasetId": "nycflights13", "tableId": table });
-            self.status("WORKING", &[data("query_datasource", source)]);
-        }
-        self.artifact("Generated SQL", &[words("generated_sql", sql)]);
-        let escape = |cell: String| {
-            cell.replace('\\', "\\\\")
-                .replace('|', "\\|")
-                .replace('_', "\\_")
-                .replace(['\r', '\n'], " ")
-        };
-        let line =
-            |cells: Vec<String>| format!("| {} |\n", cells.into_iter().map(escape).join(" | "));
-        let body = rows.iter().map(|row| line(row.iter().map(spell).collect()));
-        let table: String = [
-            line(columns.clone()),
-            line(vec![":---".into(); columns.len()]),
-        ]
-        .into_iter()
-        .chain(body)
-        .collect();
-        self.artifact(
-            "Data result",
-            &[words("result_name", name), words("result_data", &table)],
-        );
-    }
-}
-
-/// A statement that writes counts too, so that the user is told why it cannot run.
 fn is_sql(text: &str, reads_as_question: bool) -> bool {
-    let first = text
+    let text = text.trim_start();
+    if text.starts_with("--") || text.starts_with("/*") {
+        return true;
+    }
+    let first_word = text
         .split(|c: char| !c.is_alphabetic())
-        .find(|word| !word.is_empty())
-        .unwrap_or_default();
-    let opens_with = |keywords: &str| {
-        keywords
-            .split(' ')
-            .any(|keyword| keyword.eq_ignore_ascii_case(first))
-    };
-    let is_comment = ["--", "/*"]
-        .iter()
-        .any(|opening| text.trim_start().starts_with(opening));
-    is_comment
-        || opens_with("select")
-        || (!reads_as_question
-            && opens_with("with insert update delete drop create alter attach pragma"))
+        .find(|word| !word.is_empty());
+    let first_word = first_word.unwrap_or_default().to_ascii_lowercase();
+    first_word == "select"
+        || (!reads_as_question && STATEMENT_KEYWORDS.contains(&first_word.as_str()))
 }
 
-fn spell(value: &Value) -> String {
-    match value {
-        Value::Null => "NULL".into(),
-        Value::String(text) => text.clone(),
-        other => other.to_string(),
+fn answer_sql(task: &Task, sql: &str) -> anyhow::Result<Outcome> {
+    let rows = run_query(task, sql)?;
+    let count = text::count(rows.rows.len(), "row");
+    if rows.rows.len() == MAX_ROWS {
+        task.say(&format!("The query returned its first {count}."));
+    } else {
+        task.say(&format!("The query returned {count}."));
+    }
+    task.send_result("query_result", sql, &rows);
+    Ok(Outcome::Completed)
+}
+
+fn offer_help(task: &Task, reason: &NotUnderstood) -> Outcome {
+    task.say(&format!(
+        "{reason} I am no language model, but this is what I can do.\n\n{HELP}"
+    ));
+    task.suggest(&EXAMPLES[..MAX_SUGGESTIONS]);
+    Outcome::Completed
+}
+
+fn answer_question(task: &Task, question: &Question) -> anyhow::Result<Outcome> {
+    if question.subject == Some(Subject::Delay) {
+        task.suggest(&["Arrival delay", "Departure delay"]);
+        return Ok(Outcome::InputRequired(
+            "Do you mean the **departure** delay or the **arrival** delay?",
+        ));
+    }
+
+    task.think(
+        "Reading the question",
+        &format!("I take it as: {question}."),
+    );
+    let sql = sql::select(question);
+    let rows = run_query(task, &sql)?;
+    let name = result_name(question);
+    task.say(&format!("Here is the **{question}**, {}.", unit(question)));
+    task.send_result(&name, &sql, &rows);
+    if let Some(spec) = chart::spec(question, &name, &rows) {
+        task.send_chart(spec);
+    }
+    task.say(&summary(question, &rows));
+    task.suggest(&follow_ups(question));
+    Ok(Outcome::Completed)
+}
+
+fn run_query(task: &Task, sql: &str) -> anyhow::Result<Rows> {
+    task.think("Running a query", sql);
+    flights::query(sql, task.abandonment_check())
+}
+
+/// `avg_arr_delay_by_month_by_origin`.
+fn result_name(question: &Question) -> String {
+    let mut name = question.measure().column;
+    for grouping in &question.groupings {
+        name += "_by_";
+        name += grouping.word;
+    }
+    name
+}
+
+fn unit(question: &Question) -> &'static str {
+    match question.subject {
+        Some(Subject::Arrival | Subject::Departure) => "in minutes",
+        Some(Subject::Distance) => "in miles",
+        Some(Subject::Share) => "in percent",
+        _ => "in the one-in-ten sample",
     }
 }
 
-fn chart(question: &Question, name: &str, Rows { columns, rows }: &Rows) -> Option<Value> {
-    let measure = json!({ "field": columns.last()?, "type": "quantitative" });
-    let is_time = |column: &str| matches!(column, "month" | "date") && !question.is_ranked();
-    let axis = |column: &str| match column {
-        "hour" if !question.is_ranked() => json!({ "field": column, "type": "ordinal" }),
-        _ if is_time(column) => json!({ "field": column, "type": "temporal" }),
-        _ => json!({ "field": column, "type": "nominal", "sort": null }),
-    };
-    let groups: Vec<_> = question.groups.iter().map(|group| group.column).collect();
-    let distinct = |at: usize| rows.iter().map(|row| spell(&row[at])).unique().count();
-    let is_whole = question.subject == Some(Subject::Share) && question.top.is_none();
-    let (mark, encoding) = match groups[..] {
-        _ if rows.len() < 2 => return None,
-        [one] if is_whole => ("arc", json!({ "theta": measure, "color": axis(one) })),
-        [one] if is_time(one) => ("line", json!({ "x": axis(one), "y": measure })),
-        [one] if !question.is_ranked() => ("bar", json!({ "x": axis(one), "y": measure })),
-        [one] => ("bar", json!({ "y": axis(one), "x": measure })),
-        [first, second] if distinct(0).min(distinct(1)) > 4 => (
-            "rect",
-            json!({ "y": axis(first), "x": axis(second), "color": measure }),
-        ),
-        [first, second] => {
-            let (base, split) = if distinct(0) >= distinct(1) {
-                (first, second)
-            } else {
-                (second, first)
-            };
-            match (
-                is_time(base),
-                question.subject.is_none_or(Subject::is_count),
-            ) {
-                (true, _) => (
-                    "line",
-                    json!({ "x": axis(base), "y": measure, "color": axis(split) }),
-                ),
-                (_, true) => (
-                    "bar",
-                    json!({ "y": axis(base), "x": measure, "color": axis(split) }),
-                ),
-                _ => (
-                    "bar",
-                    json!({ "y": axis(base), "x": measure, "color": axis(split), "yOffset": axis(split) }),
-                ),
-            }
-        }
-        _ => return None,
-    };
-    let values: Vec<Value> = rows
-        .iter()
-        .map(|row| columns.iter().cloned().zip(row.iter().cloned()).collect())
-        .collect();
-    let title = question.to_string();
-    let title = title[..1].to_uppercase() + &title[1..];
-    Some(json!({
-        "title": title,
-        "mark": mark,
-        "encoding": encoding,
-        "usermeta": { "data_result_name": name },
-        "data": { "values": values },
-    }))
+/// A row of a result: the values that it is grouped by, and then its measure.
+#[derive(Clone, Copy)]
+struct Finding<'a> {
+    keys: &'a [Value],
+    measure: &'a Value,
+    number: f64,
 }
 
-fn insight(question: &Question, Rows { rows, .. }: &Rows) -> String {
-    let measured = rows
-        .iter()
-        .filter_map(|row| row.split_last())
-        .filter_map(|(value, keys)| Some((value.as_f64()?, value, keys)));
-    let amount = |value: &Value| text::group_digits(&spell(value));
-    let label = |keys: &[Value]| keys.iter().map(spell).join(", ");
-    match measured.minmax_by(|a, b| a.0.total_cmp(&b.0)) {
-        itertools::MinMaxResult::NoElements => "No flight in the sample matches.".into(),
-        itertools::MinMaxResult::OneElement((_, value, _)) => {
-            format!("It is **{}**.", amount(value))
-        }
-        itertools::MinMaxResult::MinMax(low, high) => {
-            let among = if question.top.is_some() {
+impl<'a> Finding<'a> {
+    fn read(row: &'a [Value]) -> Option<Self> {
+        let (measure, keys) = row.split_last()?;
+        Some(Self {
+            keys,
+            measure,
+            number: measure.as_f64()?,
+        })
+    }
+
+    fn label(self) -> String {
+        self.keys.iter().map(cell_text).join(", ")
+    }
+
+    fn amount(self) -> String {
+        text::group_digits(&cell_text(self.measure))
+    }
+}
+
+fn summary(question: &Question, rows: &Rows) -> String {
+    let findings = rows.rows.iter().filter_map(|row| Finding::read(row));
+    match findings.minmax_by(|a, b| a.number.total_cmp(&b.number)) {
+        MinMaxResult::NoElements => "No flight in the sample matches.".into(),
+        MinMaxResult::OneElement(only) => format!("It is **{}**.", only.amount()),
+        MinMaxResult::MinMax(lowest, highest) => {
+            let scope = if question.top.is_some() {
                 "Of these, "
             } else {
                 ""
             };
-            let (high, low) = (
-                (label(high.2), amount(high.1)),
-                (label(low.2), amount(low.1)),
-            );
             format!(
-                "{among}**{}** is highest at {}, and **{}** lowest at {}.",
-                high.0, high.1, low.0, low.1
+                "{scope}**{}** is highest at {}, and **{}** lowest at {}.",
+                highest.label(),
+                highest.amount(),
+                lowest.label(),
+                lowest.amount()
             )
         }
     }
 }
 
 fn follow_ups(question: &Question) -> Vec<&'static str> {
-    let lacks = |word| !question.groups.iter().any(|group| group.word == word);
-    let candidates = [
-        ("By month", lacks("month")),
-        ("By carrier", lacks("carrier")),
-        (
-            "Only from LGA",
-            question.origins.is_empty() && lacks("origin"),
-        ),
-        ("By hour", lacks("hour")),
-    ];
-    candidates
-        .into_iter()
-        .filter_map(|(text, fits)| fits.then_some(text))
-        .take(3)
-        .collect()
+    let mut follow_ups = Vec::new();
+    if !question.is_grouped_by("month") {
+        follow_ups.push("By month");
+    }
+    if !question.is_grouped_by("carrier") {
+        follow_ups.push("By carrier");
+    }
+    if !question.is_grouped_by("origin") && question.origins.is_empty() {
+        follow_ups.push("Only from LGA");
+    }
+    if !question.is_grouped_by("hour") {
+        follow_ups.push("By hour");
+    }
+    follow_ups.truncate(MAX_SUGGESTIONS);
+    follow_ups
 }

@@ -1,212 +1,225 @@
-//! Reading a question word by word. Whatever does not fit is refused, since a guess would answer another question.
-
-use std::iter::successors;
+//! Reading a question word by word. Whatever does not fit is refused, since a guess would answer
+//! another question.
 
 use chrono::Month;
 use itertools::Itertools;
 
-use super::flights::AIRLINES;
-use super::question::{GROUPS, Question, Subject};
+use super::question::{Aggregate, Question, Ranking, Subject};
+use super::vocabulary::{self, Grouping};
 use crate::text;
 
-pub const HELP: &str = "Ask for the number or share of flights, or the average, total, maximum or minimum arrival \
-    delay, departure delay or distance. Group it by carrier, airline, origin, destination, route, month, day, weekday \
-    or hour. Filter with “from JFK”, “to LAX”, “in July” or “for Delta”, and add “top 5”. A follow-up such as “by \
-    month” changes the last question. Or send a SELECT on flights (date, carrier, origin, dest, hour, dep_delay, \
-    arr_delay, distance) and airlines (carrier, name).";
+pub const HELP: &str = "Ask for the number or share of flights, or the average, total, maximum or \
+    minimum arrival delay, departure delay or distance. Group it by carrier, airline, origin, \
+    destination, route, month, day, weekday or hour. Filter with “from JFK”, “to LAX”, “in July” \
+    or “for Delta”, and add “top 5”. A follow-up such as “by month” changes the last question. Or \
+    send a SELECT on flights (date, carrier, origin, dest, hour, dep_delay, arr_delay, distance) \
+    and airlines (carrier, name).";
 
-const FILLER: &str = "a across all an and are as at be break breakdown by can chart compare create did do does down \
-    during each first flew fly flown for from get give go had has have hello help hi how i in is it leave left list \
-    me much of on only or over per please plot s see show split that the them then there through to us was went \
-    were what whats which with you 2013";
+const MAX_GROUPINGS: usize = 2;
 
-/// Reads `text` as a follow-up to the question in `token`. The error is a sentence that says what stood in the way.
-pub fn read(text: &str, token: &str) -> Result<Question, String> {
-    let question = parse(text)?;
-    if question
-        == (Question {
-            refers_back: question.refers_back,
-            ..Question::default()
-        })
-    {
-        return Err("I see no question about flights in that.".into());
-    }
-    let question = question.after(parse(token).unwrap_or_default());
-    match question.aggregate {
-        Some((word, function))
-            if function != "SUM" && question.subject.is_none_or(Subject::is_count) =>
-        {
-            Err(format!(
-                "I can take the {word} of a delay or a distance, but not of a number of flights."
-            ))
-        }
-        _ if question.groups.is_empty()
-            && (question.top.is_some() || question.lowest_first.is_some()) =>
-        {
-            Err("I need something to rank, such as “by carrier”.".into())
-        }
-        _ => Ok(question),
-    }
+/// What stood in the way of reading a question, in the demo's own voice.
+#[derive(Debug, thiserror::Error)]
+pub enum NotUnderstood {
+    #[error("I see no question about flights in that.")]
+    NoQuestion,
+    #[error("I do not understand “{}”.", text::clip(.0, 40))]
+    UnknownWord(String),
+    #[error("Every flight in the sample left from JFK, LGA or EWR.")]
+    UnknownOrigin,
+    #[error("I can work out one measure at a time, and cannot count by delay or distance.")]
+    SeveralSubjects,
+    #[error("I can work out one measure at a time.")]
+    SeveralAggregates,
+    #[error(
+        "I can take the {} of a delay or a distance, but not of a number of flights.",
+        .0.word()
+    )]
+    AggregateOfCount(Aggregate),
+    #[error("I can group by two things at most.")]
+    TooManyGroupings,
+    #[error("I need something to rank, such as “by carrier”.")]
+    NothingToRank,
 }
 
-fn parse(text: &str) -> Result<Question, String> {
+/// Reads `text` as a follow-up to the question in `token`.
+pub fn read(text: &str, token: &str) -> Result<Question, NotUnderstood> {
+    let question = parse(text)?;
+    if question.is_empty() {
+        return Err(NotUnderstood::NoQuestion);
+    }
+    let question = question.after(parse(token).unwrap_or_default());
+    if let Some(aggregate) = question.aggregate
+        && aggregate != Aggregate::Total
+        && question.is_count()
+    {
+        return Err(NotUnderstood::AggregateOfCount(aggregate));
+    }
+    if question.asks_for_ranking() && question.groupings.is_empty() {
+        return Err(NotUnderstood::NothingToRank);
+    }
+    Ok(question)
+}
+
+fn parse(text: &str) -> Result<Question, NotUnderstood> {
+    let mut question = Question::default();
+    let mut subjects = Vec::new();
+    for word in words(text) {
+        if let Some(subject) = vocabulary::subject(&word.text, &word.next) {
+            subjects.push(subject);
+        } else if vocabulary::means_flights(&word.text) {
+            // This is the subject only if no other is named.
+            question.subject = Some(Subject::Flights);
+            if word.text == "busiest" {
+                question.ranking.get_or_insert(Ranking::HighestFirst);
+            }
+        } else {
+            add_word(&mut question, &word)?;
+        }
+    }
+
+    // “Arrival delay” is two words for one subject.
+    if subjects.iter().any(|subject| subject.is_specific_delay()) {
+        subjects.retain(|subject| *subject != Subject::Delay);
+    }
+    if !subjects.iter().all_equal() {
+        return Err(NotUnderstood::SeveralSubjects);
+    }
+    if let Some(&subject) = subjects.first() {
+        question.subject = Some(subject);
+    }
+    Ok(question)
+}
+
+/// A word and its neighbours, in lower case. The first and last word have an empty neighbour.
+struct Word<'a> {
+    typed: &'a str,
+    text: String,
+    previous: String,
+    next: String,
+}
+
+fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
     let words = text
         .split(|c: char| !c.is_alphanumeric())
         .filter(|word| !word.is_empty());
-    let (mut question, mut measures) = (Question::default(), Vec::new());
-    for (before, typed, after) in [""].into_iter().chain(words).chain([""]).tuple_windows() {
-        let (before, word, after) = (
-            before.to_lowercase(),
-            typed.to_lowercase(),
-            after.to_lowercase(),
-        );
-        match measure(&word, &after) {
-            Some(subject) => measures.push(subject),
-            // A noun, as in “delay of flights”, and the measure only if there is no other.
-            None if matches!(
-                &*word,
-                "flight" | "flights" | "departures" | "arrivals" | "busiest"
-            ) =>
-            {
-                question.subject = Some(Subject::Flights);
-                question.lowest_first = question
-                    .lowest_first
-                    .or((word == "busiest").then_some(false));
-            }
-            None => take(&mut question, &before, typed, &after)?,
+    let padded = [""].into_iter().chain(words).chain([""]);
+    padded
+        .tuple_windows()
+        .map(|(previous, typed, next): (&str, &str, &str)| Word {
+            typed,
+            text: typed.to_lowercase(),
+            previous: previous.to_lowercase(),
+            next: next.to_lowercase(),
+        })
+}
+
+impl Word<'_> {
+    fn is_filler(&self) -> bool {
+        match (self.text.as_str(), self.next.as_str()) {
+            ("may", "i") | ("many", "miles") => true,
+            // In capitals, these are carriers.
+            _ if matches!(self.typed, "AS" | "US") => false,
+            (word, _) => vocabulary::is_filler(word),
         }
     }
-    let is_specific = measures
-        .iter()
-        .any(|measure| matches!(measure, Subject::Arrival | Subject::Departure));
-    measures.retain(|measure| !is_specific || *measure != Subject::Delay);
-    if !measures.iter().all_equal() {
-        return Err(
-            "I can work out one measure at a time, and cannot count by delay or distance.".into(),
-        );
+
+    fn could_be_airport(&self) -> bool {
+        self.text.len() == 3 && self.text.bytes().all(|byte| byte.is_ascii_alphabetic())
     }
-    Ok(Question {
-        subject: measures.pop().or(question.subject),
-        ..question
-    })
-}
 
-fn measure(word: &str, after: &str) -> Option<Subject> {
-    Some(match word {
-        "arrival" | "arr" => Subject::Arrival,
-        "departure" | "dep" => Subject::Departure,
-        "delay" | "delays" | "delayed" | "late" => Subject::Delay,
-        "distance" | "distances" | "miles" => Subject::Distance,
-        "share" | "shares" | "percent" | "percentage" => Subject::Share,
-        "number" | "count" | "many" if after != "miles" => Subject::Flights,
-        _ => return None,
-    })
-}
-
-fn ranks_lowest_first(word: &str) -> Option<bool> {
-    match word {
-        "top" | "most" | "highest" | "worst" | "busiest" => Some(false),
-        "bottom" | "least" | "lowest" | "fewest" | "best" => Some(true),
-        _ => None,
+    /// Whether it follows “to”, or goes on with a list of destinations, as in “to LAX and SFO”.
+    fn is_destination(&self, question: &Question) -> bool {
+        let continues_list = !question.destinations.is_empty()
+            && self.typed == self.typed.to_uppercase()
+            && !vocabulary::is_origin(&self.text);
+        self.could_be_airport() && (self.previous == "to" || continues_list)
     }
-}
 
-fn aggregate(word: &str) -> Option<(&'static str, &'static str)> {
-    match word {
-        "average" | "avg" | "mean" => Some(("average", "AVG")),
-        "total" | "sum" => Some(("total", "SUM")),
-        "max" | "maximum" | "longest" => Some(("maximum", "MAX")),
-        "min" | "minimum" | "shortest" => Some(("minimum", "MIN")),
-        _ => None,
+    /// The number in “top 5”, “5 busiest” or “the 5”.
+    fn top_count(&self) -> Option<u32> {
+        let count = self.text.parse().ok()?;
+        let is_beside_ranking = self.previous == "the"
+            || vocabulary::ranking(&self.previous).is_some()
+            || vocabulary::ranking(&self.next).is_some();
+        (is_beside_ranking && count > 0).then_some(count)
+    }
+
+    fn singular(&self) -> &str {
+        self.text.strip_suffix('s').unwrap_or(&self.text)
+    }
+
+    fn grouping(&self) -> Option<&'static Grouping> {
+        if self.previous == "over" && self.text == "time" {
+            return vocabulary::grouping("month");
+        }
+        vocabulary::grouping(self.singular())
+    }
+
+    /// “Delta airlines” and “JFK airport” name one, and ask for no grouping.
+    fn completes_a_name(&self) -> bool {
+        let follows_carrier =
+            self.previous != "us" && vocabulary::carrier(&self.previous).is_some();
+        let follows_name = follows_carrier || vocabulary::is_origin(&self.previous);
+        follows_name && matches!(self.singular(), "airline" | "airport")
     }
 }
 
-fn carrier(word: &str) -> Option<&'static str> {
-    let is_named = |(code, name): &(&str, &str)| {
-        [*code, name.split(' ').next().unwrap_or_default()]
-            .iter()
-            .any(|known| known.eq_ignore_ascii_case(word))
-    };
-    AIRLINES
-        .lines()
-        .skip(1)
-        .filter_map(|line| line.split_once(','))
-        .find(is_named)
-        .map(|(code, _)| code)
-}
-
-fn is_origin(word: &str) -> bool {
-    matches!(word, "jfk" | "lga" | "ewr")
-}
-
-/// Takes in one word that is not a measure. Its neighbours are in lower case.
-fn take(question: &mut Question, before: &str, typed: &str, after: &str) -> Result<(), String> {
-    let (word, code) = (typed.to_lowercase(), typed.to_uppercase());
-    let singular = if (before, &*word) == ("over", "time") {
-        "month"
-    } else {
-        word.strip_suffix('s').unwrap_or(&word)
-    };
-    let is_airport = word.len() == 3 && word.bytes().all(|byte| byte.is_ascii_alphabetic());
-    let is_dest = is_airport
-        && (before == "to" || (typed == code && !question.dests.is_empty() && !is_origin(&word)));
-    let is_filler = FILLER.split(' ').any(|filler| filler == word) && !matches!(typed, "AS" | "US");
-    let is_beside_rank = ranks_lowest_first(before)
-        .or(ranks_lowest_first(after))
-        .is_some()
-        || before == "the";
-    let group = GROUPS.iter().find(|group| {
-        group
-            .also
-            .split(' ')
-            .chain([group.word])
-            .any(|name| name == singular)
-    });
-
-    if let Some(new) = aggregate(&word) {
+/// Adds a word that is not a subject. Many words have two meanings, so the order matters.
+fn add_word(question: &mut Question, word: &Word<'_>) -> Result<(), NotUnderstood> {
+    let text = word.text.as_str();
+    if let Some(aggregate) = vocabulary::aggregate(text) {
         if question
             .aggregate
-            .replace(new)
-            .is_some_and(|old| old != new)
+            .is_some_and(|earlier| earlier != aggregate)
         {
-            return Err("I can work out one measure at a time.".into());
+            return Err(NotUnderstood::SeveralAggregates);
         }
-    } else if let Some(lowest_first) = ranks_lowest_first(&word) {
-        question.lowest_first = Some(lowest_first);
-    } else if matches!(&*word, "instead" | "same" | "about" | "now") {
+        question.aggregate = Some(aggregate);
+    } else if let Some(ranking) = vocabulary::ranking(text) {
+        question.ranking = Some(ranking);
+    } else if vocabulary::refers_back(text) {
         question.refers_back = true;
-    } else if is_filler || matches!((&*word, after), ("may", "i") | ("many", "miles")) {
-    } else if let Ok(month) = word.parse::<Month>() {
-        let first = question
-            .months
-            .pop_if(|_| matches!(before, "to" | "through"))
-            .unwrap_or(month);
-        question.months.extend(successors(Some(first), |passed| {
-            (*passed != month).then(|| passed.succ())
-        }));
-    } else if is_dest {
-        question.dests.push(code);
-    } else if is_origin(&word) {
-        question.origins.push(code);
-    } else if let Some(top) = word.parse().ok().filter(|top| is_beside_rank && *top > 0) {
-        question.top = Some(top);
-    } else if let Some(group) = group {
-        // “Delta airlines” and “JFK airport” name one, and ask for no grouping.
-        let names_one = (carrier(before).is_some() && before != "us") || is_origin(before);
-        let is_named = names_one && matches!(singular, "airline" | "airport");
-        if !is_named && !question.groups.contains(&group) {
-            question.groups.push(group);
-        }
-        if question.groups.len() > 2 {
-            return Err("I can group by two things at most.".into());
-        }
-    } else if let Some(code) = carrier(&word) {
+    } else if word.is_filler() || word.completes_a_name() {
+        return Ok(());
+    } else if let Ok(month) = text.parse() {
+        let ends_range = matches!(word.previous.as_str(), "to" | "through");
+        add_month(&mut question.months, month, ends_range);
+    } else if word.is_destination(question) {
+        question.destinations.push(text.to_uppercase());
+    } else if vocabulary::is_origin(text) {
+        question.origins.push(text.to_uppercase());
+    } else if let Some(count) = word.top_count() {
+        question.top = Some(count);
+    } else if let Some(grouping) = word.grouping() {
+        add_grouping(question, grouping)?;
+    } else if let Some(code) = vocabulary::carrier(text) {
         question.carriers.push(code.into());
-    } else if is_airport && before == "from" {
-        return Err("Every flight in the sample left from JFK, LGA or EWR.".into());
+    } else if word.could_be_airport() && word.previous == "from" {
+        return Err(NotUnderstood::UnknownOrigin);
     } else {
-        return Err(format!("I do not understand “{}”.", text::clip(typed, 40)));
+        return Err(NotUnderstood::UnknownWord(word.typed.into()));
     }
+    Ok(())
+}
+
+fn add_month(months: &mut Vec<Month>, month: Month, ends_range: bool) {
+    if ends_range && let Some(mut between) = months.pop() {
+        while between != month {
+            months.push(between);
+            between = between.succ();
+        }
+    }
+    months.push(month);
+}
+
+fn add_grouping(question: &mut Question, grouping: &'static Grouping) -> Result<(), NotUnderstood> {
+    if question.groupings.contains(&grouping) {
+        return Ok(());
+    }
+    if question.groupings.len() == MAX_GROUPINGS {
+        return Err(NotUnderstood::TooManyGroupings);
+    }
+    question.groupings.push(grouping);
     Ok(())
 }
 
@@ -286,7 +299,7 @@ mod tests {
             ("hello", "no question"),
         ] {
             assert!(
-                read(typed, "").is_err_and(|error| error.contains(reason)),
+                read(typed, "").is_err_and(|error| error.to_string().contains(reason)),
                 "{typed}: {:?}",
                 read(typed, "")
             );

@@ -1,65 +1,26 @@
-//! What the demo can be asked: a measure, groupings, filters and a top N, and the SQL that they mean.
+//! What the demo can be asked: a measure, groupings, filters and a top N.
 
 use std::fmt;
 
 use chrono::Month;
 use itertools::Itertools;
 
-#[derive(Debug, PartialEq)]
-pub struct Group {
-    pub word: &'static str,
-    pub also: &'static str,
-    pub column: &'static str,
-    expression: &'static str,
-    /// What to order by, for a grouping with an order of its own.
-    order: Option<&'static str>,
-}
+use super::vocabulary::Grouping;
 
-const fn group(
-    word: &'static str,
-    also: &'static str,
-    column: &'static str,
-    expression: &'static str,
-    order: Option<&'static str>,
-) -> Group {
-    Group {
-        word,
-        also,
-        column,
-        expression,
-        order,
-    }
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Question {
+    pub subject: Option<Subject>,
+    pub aggregate: Option<Aggregate>,
+    pub groupings: Vec<&'static Grouping>,
+    pub origins: Vec<String>,
+    pub destinations: Vec<String>,
+    pub carriers: Vec<String>,
+    pub months: Vec<Month>,
+    pub top: Option<u32>,
+    pub ranking: Option<Ranking>,
+    /// It says “instead”, or the like.
+    pub refers_back: bool,
 }
-
-pub const GROUPS: [Group; 9] = [
-    group("carrier", "", "carrier", "carrier", None),
-    group(
-        "airline",
-        "",
-        "airline",
-        "(SELECT name FROM airlines WHERE carrier = flights.carrier)",
-        None,
-    ),
-    group("origin", "airport", "origin", "origin", None),
-    group("destination", "dest", "dest", "dest", None),
-    group("route", "", "route", "origin || '-' || dest", None),
-    group(
-        "month",
-        "monthly",
-        "month",
-        "substr(date, 1, 7)",
-        Some("month"),
-    ),
-    group("day", "date daily", "date", "date", Some("date")),
-    group(
-        "weekday",
-        "",
-        "weekday",
-        "substr('MonTueWedThuFriSatSun', strftime('%u', date) * 3 - 2, 3)",
-        Some("strftime('%u', date)"),
-    ),
-    group("hour", "hourly", "hour", "hour", Some("hour")),
-];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Subject {
@@ -68,7 +29,7 @@ pub enum Subject {
     Distance,
     Arrival,
     Departure,
-    /// Arrival or departure: the user has to say.
+    /// The arrival or the departure delay: the user has yet to say which.
     Delay,
 }
 
@@ -76,188 +37,196 @@ impl Subject {
     pub fn is_count(self) -> bool {
         matches!(self, Self::Flights | Self::Share)
     }
+
+    pub fn is_specific_delay(self) -> bool {
+        matches!(self, Self::Arrival | Self::Departure)
+    }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Question {
-    pub subject: Option<Subject>,
-    /// Its word and its SQL function.
-    pub aggregate: Option<(&'static str, &'static str)>,
-    pub groups: Vec<&'static Group>,
-    pub origins: Vec<String>,
-    pub dests: Vec<String>,
-    pub carriers: Vec<String>,
-    pub months: Vec<Month>,
-    pub top: Option<u32>,
-    pub lowest_first: Option<bool>,
-    /// It says “instead”, or the like.
-    pub refers_back: bool,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Aggregate {
+    Average,
+    Total,
+    Maximum,
+    Minimum,
 }
 
-fn or<T>(own: Vec<T>, earlier: Vec<T>) -> Vec<T> {
-    if own.is_empty() { earlier } else { own }
-}
-
-impl Question {
-    /// This question as a follow-up to `earlier`. One that names its own measure stands alone, unless it refers back.
-    pub fn after(self, earlier: Self) -> Self {
-        let is_reply = earlier.subject == Some(Subject::Delay)
-            && matches!(self.subject, Some(Subject::Arrival | Subject::Departure));
-        if self.subject.is_some() && !is_reply && !self.refers_back {
-            return self;
-        }
-        let (regroups, subject) = (!self.groups.is_empty(), self.subject.or(earlier.subject));
-        Self {
-            subject,
-            aggregate: self.aggregate.or(earlier
-                .aggregate
-                .filter(|_| !subject.is_some_and(Subject::is_count))),
-            groups: or(self.groups, earlier.groups),
-            origins: or(self.origins, earlier.origins),
-            dests: or(self.dests, earlier.dests),
-            carriers: or(self.carriers, earlier.carriers),
-            months: or(self.months, earlier.months),
-            top: self.top.or(earlier.top.filter(|_| !regroups)),
-            lowest_first: self
-                .lowest_first
-                .or(earlier.lowest_first.filter(|_| !regroups)),
-            refers_back: false,
+impl Aggregate {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Average => "average",
+            Self::Total => "total",
+            Self::Maximum => "maximum",
+            Self::Minimum => "minimum",
         }
     }
 
-    /// The measure in words, as a column name, and in SQL.
-    pub fn measure(&self) -> (String, String, String) {
-        let (word, function) = self.aggregate.unwrap_or(("average", "AVG"));
-        let (noun, column) = match self.subject {
-            None | Some(Subject::Flights) => {
-                return (
-                    "number of flights".into(),
-                    "flights".into(),
-                    "COUNT(*)".into(),
-                );
-            }
-            Some(Subject::Share) => {
-                let all = if self.groups.is_empty() {
-                    "(SELECT COUNT(*) FROM flights)"
-                } else {
-                    "SUM(COUNT(*)) OVER ()"
-                };
-                return (
-                    "share of flights".into(),
-                    "percent".into(),
-                    format!("ROUND(100.0 * COUNT(*) / {all}, 1)"),
-                );
-            }
-            Some(Subject::Distance) => ("distance", "distance"),
-            Some(Subject::Arrival) => ("arrival delay", "arr_delay"),
-            Some(Subject::Departure) => ("departure delay", "dep_delay"),
-            Some(Subject::Delay) => ("delay", ""),
-        };
-        let sql = if function == "AVG" {
-            format!("ROUND(AVG({column}), 1)")
+    fn sql_function(self) -> &'static str {
+        match self {
+            Self::Average => "AVG",
+            Self::Total => "SUM",
+            Self::Maximum => "MAX",
+            Self::Minimum => "MIN",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ranking {
+    HighestFirst,
+    LowestFirst,
+}
+
+/// What a question works out for each group.
+pub struct Measure {
+    pub words: String,
+    /// Its column's name in the result.
+    pub column: String,
+    pub sql: String,
+}
+
+impl Measure {
+    fn count() -> Self {
+        Self {
+            words: "number of flights".into(),
+            column: "flights".into(),
+            sql: "COUNT(*)".into(),
+        }
+    }
+
+    fn share(is_grouped: bool) -> Self {
+        let all = if is_grouped {
+            "SUM(COUNT(*)) OVER ()"
         } else {
-            format!("{function}({column})")
+            "(SELECT COUNT(*) FROM flights)"
         };
-        (
-            format!("{word} {noun}"),
-            format!("{}_{column}", function.to_lowercase()),
+        Self {
+            words: "share of flights".into(),
+            column: "percent".into(),
+            sql: format!("ROUND(100.0 * COUNT(*) / {all}, 1)"),
+        }
+    }
+
+    fn of_column(aggregate: Aggregate, noun: &str, column: &str) -> Self {
+        let function = aggregate.sql_function();
+        let mut sql = format!("{function}({column})");
+        if aggregate == Aggregate::Average {
+            sql = format!("ROUND({sql}, 1)");
+        }
+        Self {
+            words: format!("{} {noun}", aggregate.word()),
+            column: format!("{}_{column}", function.to_lowercase()),
             sql,
-        )
+        }
+    }
+}
+
+impl Question {
+    /// Whether it names no measure, grouping, filter or ranking.
+    pub fn is_empty(&self) -> bool {
+        *self
+            == Self {
+                refers_back: self.refers_back,
+                ..Self::default()
+            }
+    }
+
+    /// This question as a follow-up to `earlier`. One that names its own measure stands alone,
+    /// unless it refers back.
+    pub fn after(mut self, earlier: Self) -> Self {
+        let says_which_delay = earlier.subject == Some(Subject::Delay)
+            && self.subject.is_some_and(Subject::is_specific_delay);
+        if self.subject.is_some() && !says_which_delay && !self.refers_back {
+            return self;
+        }
+
+        self.refers_back = false;
+        self.subject = self.subject.or(earlier.subject);
+        if !self.subject.is_some_and(Subject::is_count) {
+            self.aggregate = self.aggregate.or(earlier.aggregate);
+        }
+        // A ranking belongs to the groups that it ranks.
+        if self.groupings.is_empty() {
+            self.groupings = earlier.groupings;
+            self.top = self.top.or(earlier.top);
+            self.ranking = self.ranking.or(earlier.ranking);
+        }
+        inherit(&mut self.origins, earlier.origins);
+        inherit(&mut self.destinations, earlier.destinations);
+        inherit(&mut self.carriers, earlier.carriers);
+        inherit(&mut self.months, earlier.months);
+        self
+    }
+
+    pub fn measure(&self) -> Measure {
+        let aggregate = self.aggregate.unwrap_or(Aggregate::Average);
+        match self.subject.unwrap_or(Subject::Flights) {
+            Subject::Flights => Measure::count(),
+            Subject::Share => Measure::share(!self.groupings.is_empty()),
+            Subject::Distance => Measure::of_column(aggregate, "distance", "distance"),
+            Subject::Arrival => Measure::of_column(aggregate, "arrival delay", "arr_delay"),
+            Subject::Departure => Measure::of_column(aggregate, "departure delay", "dep_delay"),
+            // It is only ever put into words, since the demo asks back before it runs anything.
+            Subject::Delay => Measure::of_column(aggregate, "delay", ""),
+        }
+    }
+
+    /// Whether it counts flights, which is also what a question with no subject does.
+    pub fn is_count(&self) -> bool {
+        self.subject.is_none_or(Subject::is_count)
+    }
+
+    pub fn is_grouped_by(&self, word: &str) -> bool {
+        self.groupings.iter().any(|grouping| grouping.word == word)
+    }
+
+    pub fn asks_for_ranking(&self) -> bool {
+        self.top.is_some() || self.ranking.is_some()
     }
 
     /// Whether the rows come in the order of their measure, and not of time.
     pub fn is_ranked(&self) -> bool {
-        self.top.is_some()
-            || self.lowest_first.is_some()
-            || self.groups.iter().all(|group| group.order.is_none())
-    }
-
-    /// Every value in it was checked against the language, so none needs escaping.
-    pub fn sql(&self) -> String {
-        let (_, name, measure) = self.measure();
-        let named = |group: &&Group| match group.expression == group.column {
-            true => group.column.into(),
-            false => format!("{} AS {}", group.expression, group.column),
-        };
-        let among = |column: &str, values: &[String]| match values {
-            [] => None,
-            [value] => Some(format!("{column} = '{value}'")),
-            _ => Some(format!("{column} IN ('{}')", values.join("', '"))),
-        };
-        let months = self
-            .months
-            .iter()
-            .map(|month| format!("2013-{:02}", month.number_from_month()))
-            .collect_vec();
-        let filters = [
-            among("origin", &self.origins),
-            among("dest", &self.dests),
-            among("carrier", &self.carriers),
-            among("substr(date, 1, 7)", &months),
-        ];
-        let columns = self.groups.iter().map(|group| group.column).join(", ");
-        let order = match self.is_ranked() {
-            _ if self.groups.is_empty() => String::new(),
-            true if self.lowest_first == Some(true) => format!("{name} NULLS LAST, {columns}"),
-            true => format!("{name} DESC, {columns}"),
-            false => self
-                .groups
+        self.asks_for_ranking()
+            || self
+                .groupings
                 .iter()
-                .map(|group| group.order.unwrap_or(group.column))
-                .join(", "),
-        };
-        let clauses = [
-            (
-                "SELECT",
-                self.groups
-                    .iter()
-                    .map(named)
-                    .chain([format!("{measure} AS {name}")])
-                    .join(",\n       "),
-            ),
-            ("FROM", "flights".into()),
-            ("WHERE", filters.into_iter().flatten().join(" AND ")),
-            ("GROUP BY", columns),
-            ("ORDER BY", order),
-            (
-                "LIMIT",
-                self.top.map(|top| top.to_string()).unwrap_or_default(),
-            ),
-        ];
-        let filled = clauses.iter().filter(|(_, body)| !body.is_empty());
-        filled
-            .map(|(keyword, body)| format!("{keyword} {body}"))
-            .join("\n")
+                .all(|grouping| grouping.order.is_none())
+    }
+}
+
+fn inherit<T>(own: &mut Vec<T>, earlier: Vec<T>) {
+    if own.is_empty() {
+        *own = earlier;
     }
 }
 
 /// The question in its own language, which is also its conversation token.
 impl fmt::Display for Question {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let ranking = match (self.top, self.lowest_first) {
-            (Some(top), Some(true)) => format!(" (bottom {top})"),
-            (Some(top), _) => format!(" (top {top})"),
-            (None, Some(true)) => " (lowest first)".into(),
-            (None, Some(false)) => " (highest first)".into(),
-            (None, None) => String::new(),
-        };
-        let phrases = [
+        formatter.write_str(&self.measure().words)?;
+        for (preposition, values) in [
             (
                 "by",
-                self.groups.iter().map(|group| group.word).join(" and "),
+                self.groupings
+                    .iter()
+                    .map(|grouping| grouping.word)
+                    .join(" and "),
             ),
             ("from", self.origins.join(" or ")),
-            ("to", self.dests.join(" or ")),
+            ("to", self.destinations.join(" or ")),
             ("for", self.carriers.join(" or ")),
             ("in", self.months.iter().map(Month::name).join(" or ")),
-        ];
-        let phrases = phrases.iter().filter(|(_, values)| !values.is_empty());
-        let phrases = phrases.map(|(word, values)| format!(" {word} {values}"));
-        write!(
-            formatter,
-            "{}{}{ranking}",
-            self.measure().0,
-            phrases.format("")
-        )
+        ] {
+            if !values.is_empty() {
+                write!(formatter, " {preposition} {values}")?;
+            }
+        }
+        match (self.top, self.ranking) {
+            (Some(count), Some(Ranking::LowestFirst)) => write!(formatter, " (bottom {count})"),
+            (Some(count), _) => write!(formatter, " (top {count})"),
+            (None, Some(Ranking::LowestFirst)) => formatter.write_str(" (lowest first)"),
+            (None, Some(Ranking::HighestFirst)) => formatter.write_str(" (highest first)"),
+            (None, None) => Ok(()),
+        }
     }
 }

@@ -5,10 +5,13 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::address::{AddressKind, short_form};
+use super::error::Mistake;
 use crate::a2a::card::Grant;
 use crate::{files, net};
 
-/// An agent as the user named it, with the flags that came along. It is stored with a context, and holds no secret.
+/// An agent as the user named it, with the flags that came along. It is stored with a context, and
+/// holds no secret.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct AgentChoice {
@@ -27,12 +30,9 @@ pub struct AgentChoice {
 impl AgentChoice {
     /// A short name for it, for when there is no card.
     pub fn label(&self) -> &str {
-        let address = self.address.trim_end_matches('/');
-        let short = address
-            .rsplit_once("gents/")
-            .or_else(|| address.split_once("://"))
-            .map_or(address, |(_, rest)| rest);
-        self.name.as_deref().unwrap_or(short)
+        self.name
+            .as_deref()
+            .unwrap_or_else(|| short_form(&self.address))
     }
 }
 
@@ -84,51 +84,45 @@ pub struct Profile {
 impl Profile {
     /// The secrets that travel in a request's body.
     pub fn body_secrets(&self) -> impl Iterator<Item = &Secret> {
-        let (looker, push) = (self.looker.as_ref(), self.push.as_ref());
-        let secrets = [
-            looker.map(|looker| &looker.token),
-            push.map(|push| &push.token),
-            push.map(|push| &push.credentials),
-        ];
-        secrets.into_iter().flatten().flatten()
+        let of_looker = self.looker.iter().flat_map(|looker| &looker.token);
+        let of_push = self
+            .push
+            .iter()
+            .flat_map(|push| push.token.iter().chain(&push.credentials));
+        of_looker.chain(of_push)
     }
 
-    /// What is wrong that the types cannot say: the key at fault, and why.
-    pub(super) fn fault(&self) -> Option<(&'static str, String)> {
-        let is_exposed = |(name, value): &(&String, &Header)| {
-            net::names_secret(name) && matches!(value, Header::Plain(_))
-        };
+    /// Checks what the types cannot.
+    pub(super) fn validate(&self) -> Result<(), Mistake> {
         if self.address.is_empty() {
-            return Some(("address", "a saved agent needs an `address`".into()));
+            return Err(Mistake::NoAddress);
         }
-        if let Some((name, _)) = self.headers.iter().find(is_exposed) {
-            return Some((
-                "headers",
-                format!("the header {name} is a secret: write it as {{ env = \"NAME\" }}"),
-            ));
+        for (name, value) in &self.headers {
+            if net::names_secret(name) && matches!(value, Header::Plain(_)) {
+                return Err(Mistake::SecretHeader(name.clone()));
+            }
         }
         if self.proxy.as_ref().is_some_and(|proxy| proxy.contains('@')) {
-            return Some((
-                "proxy",
-                "settings hold no secret: name a proxy with a password in HTTPS_PROXY".into(),
-            ));
+            return Err(Mistake::ProxyPassword);
         }
-        let urls = [
-            (
-                "address",
-                Some(&self.address).filter(|address| address.contains("://")),
-            ),
-            ("endpoint", self.endpoint.as_ref()),
-            ("push", self.push.as_ref().map(|push| &push.url)),
-        ];
-        let mut urls = urls
-            .into_iter()
-            .chain(self.trust.iter().map(|origin| ("trust", Some(origin))));
-        urls.find_map(|(key, url)| Some((key, net::address(url?).err()?.to_string())))
+
+        if AddressKind::of(&self.address) == AddressKind::Url {
+            validate_url("address", &self.address)?;
+        }
+        if let Some(endpoint) = &self.endpoint {
+            validate_url("endpoint", endpoint)?;
+        }
+        if let Some(push) = &self.push {
+            validate_url("push", &push.url)?;
+        }
+        for origin in &self.trust {
+            validate_url("trust", origin)?;
+        }
+        Ok(())
     }
 
     /// Makes its paths start from `folder`, so that they mean the same wherever askgrid is run.
-    pub(super) fn anchor(&mut self, folder: &Path) {
+    pub(super) fn resolve_paths(&mut self, folder: &Path) {
         let paths = [
             &mut self.ca,
             &mut self.client_cert,
@@ -139,9 +133,16 @@ impl Profile {
             *path = folder.join(files::expand(&path.to_string_lossy()));
         }
         let card = folder.join(files::expand(&self.address));
-        if self.address != super::DEMO && card.is_file() {
+        if AddressKind::of(&self.address) != AddressKind::Demo && card.is_file() {
             self.address = card.to_string_lossy().into_owned();
         }
+    }
+}
+
+fn validate_url(key: &'static str, url: &str) -> Result<(), Mistake> {
+    match net::address(url) {
+        Ok(_) => Ok(()),
+        Err(error) => Err(Mistake::Url { key, error }),
     }
 }
 

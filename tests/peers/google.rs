@@ -1,4 +1,5 @@
-//! The stand-in for Google's service, with its recordings. It is in `../shared`, without which `.ci/run` skips these.
+//! The stand-in for Google's service, with its recordings. It is in `../shared`, without which
+//! `.ci/run` skips these.
 
 use serde_json::{Value, json};
 
@@ -152,10 +153,14 @@ fn every_question_behaves_without_streaming() {
 #[test]
 #[ignore = "needs Python and ../shared"]
 fn a_signed_in_user_discovers_agents_and_asks_the_built_in_one() {
-    let (agent, home) = (stand_in(&["--token", "the-token"]), Home::new());
+    let agent = stand_in(&["--token", "the-token"]);
+    let home = Home::new();
     let origin = agent.url.split("/v1beta").next().unwrap();
     let credentials = json!({
-        "type": "authorized_user", "client_id": "id", "client_secret": "secret", "refresh_token": "refresh",
+        "type": "authorized_user",
+        "client_id": "id",
+        "client_secret": "secret",
+        "refresh_token": "refresh",
         "token_uri": format!("{origin}/token"), "quota_project_id": "example-project",
     });
     home.write(

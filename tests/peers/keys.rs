@@ -18,11 +18,9 @@ fn mutual_tls_works_under_a_private_authority() {
             .map(|(key, file)| format!("{key} = '{folder}/{file}'\n"));
         home_with(&agent.url, &String::from_iter(lines))
     };
-    let (ca, certificate, key) = (
-        ("ca", "ca.pem"),
-        ("client_cert", "client.pem"),
-        ("client_key", "client.key"),
-    );
+    let ca = ("ca", "ca.pem");
+    let certificate = ("client_cert", "client.pem");
+    let key = ("client_key", "client.key");
     for settings in [
         &[ca, certificate, key][..],
         &[ca, ("client_cert", "both.pem")],
@@ -99,7 +97,8 @@ fn signatures_made_by_the_sdk_are_valid_until_the_card_changes() {
 #[test]
 #[ignore = "needs Python"]
 fn a_service_account_signs_its_own_token() {
-    let (home, agent) = (Home::new(), Server::agent(Reply::array([completed()])));
+    let home = Home::new();
+    let agent = Server::agent(Reply::array([completed()]));
     let key = home.path().join("key.json");
     Output::of(python("tools", "service_account.py").arg(&key)).exits(0);
     let mut command = home.command(&[

@@ -1,4 +1,5 @@
-//! The real binary against programs that we did not write. They need Python, so only `.ci/run` runs them.
+//! The real binary against programs that we did not write. They need Python, so only `.ci/run` runs
+//! them.
 
 #![cfg(unix)]
 

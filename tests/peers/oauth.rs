@@ -23,7 +23,8 @@ struct Setup {
 
 /// Opens `url` as a browser would, and returns the address that it ends on.
 fn visit(url: &str) -> String {
-    // The client drops a fragment when it follows, so it stops short of the implicit flow's last page.
+    // The client drops a fragment when it follows, so it stops short of the implicit flow's last
+    // page.
     let keep_fragment = Policy::custom(|next| {
         if next.url().path() == "/done" {
             next.stop()
@@ -40,15 +41,18 @@ fn visit(url: &str) -> String {
         .unwrap()
         .block_on(async { client.get(url).send().await })
         .unwrap();
-    response
-        .headers()
-        .get("location")
-        .map_or(response.url().as_str(), |target| target.to_str().unwrap())
-        .into()
+    match response.headers().get("location") {
+        Some(target) => target.to_str().unwrap().into(),
+        None => response.url().to_string(),
+    }
 }
 
 fn flow(name: &str) -> Value {
-    let urls = json!({ "authorizationUrl": "~/authorize", "tokenUrl": "~/token", "deviceAuthorizationUrl": "~/device" });
+    let urls = json!({
+        "authorizationUrl": "~/authorize",
+        "tokenUrl": "~/token",
+        "deviceAuthorizationUrl": "~/device",
+    });
     json!({ "type": "oauth2", "flows": { name: urls } })
 }
 
@@ -65,11 +69,13 @@ fn next_address(login: &mut Child) -> String {
 impl Setup {
     /// An agent whose card has `scheme`, in which `~` stands for the server.
     fn new(scheme: Value, options: &str) -> Self {
-        let (server, home) = (
-            Peer::start(&mut python("tools", "authorization.py")),
-            Home::new(),
-        );
-        let card = json!({ "url": "~/agent", "securitySchemes": { "s": scheme }, "security": [{ "s": ["read"] }] });
+        let server = Peer::start(&mut python("tools", "authorization.py"));
+        let home = Home::new();
+        let card = json!({
+            "url": "~/agent",
+            "securitySchemes": { "s": scheme },
+            "security": [{ "s": ["read"] }],
+        });
         let elsewhere = server.url.replace("127.0.0.1", "localhost");
         home.write(
             "card.json",
@@ -146,7 +152,10 @@ fn an_authorization_code_with_pkce_is_refreshed_until_it_is_revoked() {
 #[test]
 #[ignore = "needs Python"]
 fn openid_connect_discovery_leads_to_the_code_flow() {
-    let scheme = json!({ "type": "openIdConnect", "openIdConnectUrl": "~/.well-known/openid-configuration" });
+    let scheme = json!({
+        "type": "openIdConnect",
+        "openIdConnectUrl": "~/.well-known/openid-configuration",
+    });
     let setup = Setup::new(scheme, CONFIDENTIAL);
     let mut login = setup.login("");
     visit(&next_address(&mut login));
@@ -157,7 +166,10 @@ fn openid_connect_discovery_leads_to_the_code_flow() {
 #[test]
 #[ignore = "needs Python"]
 fn client_credentials_need_nobody_at_the_keyboard() {
-    let metadata = json!({ "type": "oauth2", "oauth2MetadataUrl": "~/.well-known/oauth-authorization-server" });
+    let metadata = json!({
+        "type": "oauth2",
+        "oauth2MetadataUrl": "~/.well-known/oauth-authorization-server",
+    });
     for (scheme, options) in [
         (flow("clientCredentials"), ""),
         (metadata, "flow = 'client_credentials'"),

@@ -58,7 +58,9 @@ fn answers(home: &Home) {
             "attach",
         ],
     );
-    let files = "a.png (image/png, 5 bytes)\nb.txt (text/plain, 4 bytes)\nc.pdf (application/pdf, gs://b/c.pdf)";
+    let files = "a.png (image/png, 5 bytes)\n\
+                 b.txt (text/plain, 4 bytes)\n\
+                 c.pdf (application/pdf, gs://b/c.pdf)";
     assert_eq!(turn["text"], files);
     report(home);
 }

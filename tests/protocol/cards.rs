@@ -128,10 +128,8 @@ fn a_card_file_works_as_editors_save_it() {
 #[test]
 fn the_dialect_follows_the_interface_and_never_the_cards_own_version() {
     let offers = |key: &str, offers: Value| json!({ "protocolVersion": "0.3.0", key: offers });
-    let (grpc, rest) = (
-        json!({ "protocolBinding": "GRPC" }),
-        json!({ "protocolBinding": "HTTP+JSON" }),
-    );
+    let grpc = json!({ "protocolBinding": "GRPC" });
+    let rest = json!({ "protocolBinding": "HTTP+JSON" });
     let cases = [
         (
             json!({ "url": "/", "protocolVersion": "1.0" }),
@@ -216,10 +214,8 @@ fn an_address_that_means_nothing_from_here_gives_way_to_the_cards_origin() {
 
 #[test]
 fn an_endpoint_replaces_the_cards_origin_or_its_whole_address() {
-    let (named, real) = (
-        Server::agent(Reply::hang_up()),
-        Server::new(|_| Reply::sse([completed()])),
-    );
+    let named = Server::agent(Reply::hang_up());
+    let real = Server::new(|_| Reply::sse([completed()]));
     let card = with(
         card_for("0.3", "JSONRPC"),
         json!({ "url": named.origin() + "/a2a" }),

@@ -11,7 +11,12 @@ use crate::support::{Reply, Server, assert_mentions};
 
 /// A card with one interface, at `/a2a` of its own origin.
 pub fn card_for(version: &str, binding: &str) -> Value {
-    let interface = json!({ "url": "/a2a", "protocolBinding": binding, "protocolVersion": version, "tenant": "acme" });
+    let interface = json!({
+        "url": "/a2a",
+        "protocolBinding": binding,
+        "protocolVersion": version,
+        "tenant": "acme",
+    });
     match version {
         "0.3" => with(
             card(),
@@ -25,14 +30,13 @@ fn in_rpc(result: Value) -> Value {
     json!({ "jsonrpc": "2.0", "id": 1, "result": result })
 }
 
-/// Sends text, data and a file to an agent that answers with `event`, and checks that the same three come back.
+/// Sends text, data and a file to an agent that answers with `event`, and checks that the same
+/// three come back.
 fn exchange(card: Value, event: Value) -> (String, Value, String) {
     let agent = Server::with_card(card, move |_| Reply::sse([event.clone()]));
     let chat = Chat::with(&agent.origin());
-    let (data, file) = (
-        chat.home.write("d.json", r#"{"n":1}"#),
-        chat.home.write("a.png", "hi"),
-    );
+    let data = chat.home.write("d.json", r#"{"n":1}"#);
+    let file = chat.home.write("a.png", "hi");
     let typed = [
         format!("data:{}", data.display()),
         file.display().to_string(),
@@ -69,14 +73,21 @@ fn done(parts: &Value) -> Value {
 fn version_0_3_over_json_rpc() {
     let file = json!({ "bytes": "aGk=", "name": "a.png", "mimeType": "image/png" });
     let parts = json!([
-        { "kind": "text", "text": "q" }, { "kind": "data", "data": { "n": 1 } }, { "kind": "file", "file": file }
+        { "kind": "text", "text": "q" },
+        { "kind": "data", "data": { "n": 1 } },
+        { "kind": "file", "file": file },
     ]);
     let task = with(
         done(&parts)["task"].take(),
         json!({ "kind": "task", "status": { "state": "completed" } }),
     );
     let message = json!({ "kind": "message", "messageId": "m", "role": "user", "parts": parts });
-    let body = json!({ "jsonrpc": "2.0", "id": 1, "method": "message/stream", "params": { "message": message } });
+    let body = json!({
+        "jsonrpc": "2.0",
+        "id": 1,
+        "method": "message/stream",
+        "params": { "message": message },
+    });
     assert_eq!(
         exchange(card_for("0.3", "JSONRPC"), in_rpc(task)),
         ("/a2a".into(), body, "0.3".into())
@@ -124,7 +135,8 @@ fn version_1_0_carries_its_tenant_over_both_transports() {
 
 #[test]
 fn the_other_version_is_tried_once_and_only_when_no_work_can_have_begun() {
-    let (old, new) = ("message/stream", "SendStreamingMessage");
+    let old = "message/stream";
+    let new = "SendStreamingMessage";
     let cases = [
         (-32601, Some(new), vec![old, new, new]),
         (-32009, Some(new), vec![old, new, new]),

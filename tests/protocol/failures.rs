@@ -1,4 +1,5 @@
-//! Refusals, broken answers and busy agents: each says what happened and what to do, and harms only its own turn.
+//! Refusals, broken answers and busy agents: each says what happened and what to do, and harms only
+//! its own turn.
 
 use askgrid::conversation::{Fault, State};
 use askgrid::workspace::{Progress, Start};
@@ -12,9 +13,10 @@ fn fine() -> Reply {
     Reply::array([answer("42"), completed()])
 }
 
-/// Checks that `reply` ends its turn as described, is not asked for twice, and leaves the next turn unharmed.
+/// Checks that `reply` ends its turn as described, is not asked for twice, and leaves the next turn
+/// unharmed.
 #[track_caller]
-fn ends(reply: Reply, state: State, kept: &str, words: &[&str]) {
+fn assert_ends(reply: Reply, state: State, kept: &str, words: &[&str]) {
     let agent = Server::in_turn([reply, fine()]);
     let chat = Chat::with(&agent.address());
     let turn = chat.ask("first");
@@ -34,25 +36,25 @@ fn ends(reply: Reply, state: State, kept: &str, words: &[&str]) {
 
 #[test]
 fn an_http_refusal_comes_with_advice() {
-    ends(
+    assert_ends(
         Reply::error(401, "Who?"),
         State::AuthRequired,
         "",
         &["401", "Who?", "agents login sales", "--auth google"],
     );
-    ends(
+    assert_ends(
         Reply::error(404, "No such agent"),
         State::Failed,
         "",
         &["404", "agents discover"],
     );
-    ends(
+    assert_ends(
         Reply::error(429, "Quota").header("Retry-After", "3600"),
         State::Failed,
         "",
         &["429", "Wait a minute"],
     );
-    ends(
+    assert_ends(
         Reply::error(500, "Oops"),
         State::Failed,
         "",
@@ -107,8 +109,12 @@ fn googles_errors_name_the_missing_role_api_scope_or_quota_project() {
     ];
     for (message, reason, advice) in cases {
         let metadata = json!({ "service": "bigquery.googleapis.com", "consumer": "projects/123" });
-        let status = json!({ "code": 403, "message": message, "details": [{ "reason": reason, "metadata": metadata }] });
-        ends(
+        let status = json!({
+            "code": 403,
+            "message": message,
+            "details": [{ "reason": reason, "metadata": metadata }],
+        });
+        assert_ends(
             Reply::json(json!([{ "error": status }])).status(403),
             State::Failed,
             "",
@@ -119,34 +125,38 @@ fn googles_errors_name_the_missing_role_api_scope_or_quota_project() {
 
 #[test]
 fn an_error_inside_a_200_is_an_error() {
-    let rpc = json!({ "jsonrpc": "2.0", "id": 1, "error": { "code": -32603, "message": "no warehouse" } });
-    ends(
+    let rpc = json!({
+        "jsonrpc": "2.0",
+        "id": 1,
+        "error": { "code": -32603, "message": "no warehouse" },
+    });
+    assert_ends(
         Reply::json(rpc.clone()),
         State::Failed,
         "",
         &["-32603", "no warehouse"],
     );
-    ends(
+    assert_ends(
         Reply::sse([answer("So far"), rpc]),
         State::Failed,
         "So far",
         &["-32603", "no warehouse"],
     );
     let busy = json!({ "error": { "code": 503, "message": "Gone away" } });
-    ends(
+    assert_ends(
         Reply::array([busy.clone()]),
         State::Failed,
         "",
         &["503", "Gone away"],
     );
-    ends(
+    assert_ends(
         Reply::array([answer("So far"), busy]),
         State::Failed,
         "So far",
         &["503", "kept"],
     );
     for empty in [Reply::array([]), Reply::sse([]), Reply::json(json!([]))] {
-        ends(empty, State::Interrupted, "", &["sent nothing"]);
+        assert_ends(empty, State::Interrupted, "", &["sent nothing"]);
     }
 }
 
@@ -157,14 +167,14 @@ fn a_task_that_ends_badly_gives_the_agents_reason() {
         ("rejected", State::Rejected),
         ("cancelled", State::Cancelled),
     ] {
-        ends(
+        assert_ends(
             Reply::array([answer("So far"), status(name, [text("No table")])]),
             state,
             "So far",
             &["No table"],
         );
     }
-    ends(
+    assert_ends(
         Reply::array([status("failed", [])]),
         State::Failed,
         "",
@@ -179,23 +189,23 @@ fn a_cut_stream_is_never_taken_as_finished() {
         Reply::array([answer("So far")]),
         Reply::sse([answer("So far")]),
     ] {
-        ends(begun.clone(), State::Interrupted, "So far", &advice);
-        ends(
+        assert_ends(begun.clone(), State::Interrupted, "So far", &advice);
+        assert_ends(
             begun.cut(),
             State::Interrupted,
             "So far",
             &["the other side closed it", advice[0], advice[1]],
         );
     }
-    ends(
+    assert_ends(
         Reply::array([answer("So far")]).bytes(",{\"statusUp").cut(),
         State::Interrupted,
         "So far",
         &advice,
     );
-    ends(Reply::hang_up(), State::Interrupted, "", &advice);
+    assert_ends(Reply::hang_up(), State::Interrupted, "", &advice);
     let opening = json!({ "message": with(message([text("On it")]), json!({ "taskId": "t1" })) });
-    ends(
+    assert_ends(
         Reply::sse([opening]).cut(),
         State::Interrupted,
         "On it",
@@ -207,7 +217,7 @@ fn a_cut_stream_is_never_taken_as_finished() {
 fn a_malformed_event_is_named_and_the_rest_is_kept() {
     let words = ["Event 2", "malformed"];
     let rest = [answer("Two"), completed()];
-    ends(
+    assert_ends(
         Reply::sse([answer("One")])
             .bytes("data: {oops\n\n")
             .events(rest.clone()),
@@ -215,7 +225,7 @@ fn a_malformed_event_is_named_and_the_rest_is_kept() {
         "One\n\nTwo",
         &words,
     );
-    ends(
+    assert_ends(
         Reply::array([answer("One"), json!({ "task": 7 })]).events(rest),
         State::Failed,
         "One\n\nTwo",
@@ -228,13 +238,13 @@ fn a_proxys_page_is_named_by_its_title() {
     let page = |status| {
         Reply::new(status, "text/html").bytes("<html><title>Sign in to the VPN</title></html>")
     };
-    ends(
+    assert_ends(
         page(200),
         State::Failed,
         "",
         &["not A2A", "Sign in to the VPN", "proxy"],
     );
-    ends(page(502), State::Failed, "", &["502", "Sign in to the VPN"]);
+    assert_ends(page(502), State::Failed, "", &["502", "Sign in to the VPN"]);
     let portal = Server::new(move |_| page(200));
     assert_mentions(
         &error(&Chat::with(&portal.origin()).ask("q")),
@@ -306,7 +316,8 @@ fn an_unreachable_agent_is_named_and_the_question_kept() {
 fn a_busy_agent_is_waited_for_in_plain_view() {
     let busy = |status, wait| Reply::error(status, "Later").header("Retry-After", wait);
     let agent = Server::in_turn([busy(429, "1"), busy(503, "0"), fine()]);
-    let (chat, mut waits) = (Chat::with(&agent.address()), Vec::new());
+    let chat = Chat::with(&agent.address());
+    let mut waits = Vec::new();
     let turn = chat.run(Start::New(chat.question("q")), |progress, _| {
         if let Progress::Waiting(Some(reason)) = progress {
             waits.push(reason);
@@ -331,7 +342,8 @@ fn a_wait_until_a_date_can_be_stopped() {
         .format("%a, %d %b %Y %T GMT")
         .to_string();
     let agent = Server::agent(Reply::error(503, "Later").header("Retry-After", &date));
-    let (chat, mut seconds) = (Chat::with(&agent.address()), 0);
+    let chat = Chat::with(&agent.address());
+    let mut seconds = 0;
     let turn = chat.run(Start::New(chat.question("q")), |progress, stop| {
         if let Progress::Waiting(Some(reason)) = progress {
             seconds = reason.rsplit(' ').nth(1).unwrap().parse().unwrap();

@@ -150,8 +150,20 @@ fn names_may_be_snake_case_and_unknown_things_are_passed_over() {
         json!({ "role": 2, "message_id": "m", "parts": [{ "text": "Which year?", "novel": 1 }] });
     let turn = fold([
         json!({ "weatherUpdate": { "sky": "clear" } }),
-        json!({ "artifact_update": { "context_id": "c9", "artifact": { "parts": [bytes] }, "last_chunk": null } }),
-        json!({ "status_update": { "task_id": "t9", "status": { "state": 6, "update": update }, "novel": [] } }),
+        json!({
+            "artifact_update": {
+                "context_id": "c9",
+                "artifact": { "parts": [bytes] },
+                "last_chunk": null,
+            },
+        }),
+        json!({
+            "status_update": {
+                "task_id": "t9",
+                "status": { "state": 6, "update": update },
+                "novel": [],
+            },
+        }),
     ]);
     assert_eq!(
         (turn.state, turn.text().as_str()),

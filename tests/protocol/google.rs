@@ -1,4 +1,5 @@
-//! Google's credentials and catalogue, with the real binary. One loopback server plays every service of Google's.
+//! Google's credentials and catalogue, with the real binary. One loopback server plays every
+//! service of Google's.
 
 use std::process::Command;
 
@@ -16,13 +17,21 @@ struct Cloud {
 
 fn granted(token: &str) -> Reply {
     let kind = "urn:ietf:params:oauth:token-type:access_token";
-    Reply::json(
-        json!({ "access_token": token, "token_type": "Bearer", "expires_in": 3600, "issued_token_type": kind }),
-    )
+    Reply::json(json!({
+        "access_token": token,
+        "token_type": "Bearer",
+        "expires_in": 3600,
+        "issued_token_type": kind,
+    }))
 }
 
 fn page(request: &Request) -> Value {
-    let listed = |name: &str| json!([{ "name": RESOURCE.replace("sales", name), "displayName": name.to_uppercase() }]);
+    let listed = |name: &str| {
+        json!([{
+            "name": RESOURCE.replace("sales", name),
+            "displayName": name.to_uppercase(),
+        }])
+    };
     match request.parameter("pageToken").as_deref() {
         None => json!({ "dataAgents": listed("sales"), "nextPageToken": "a+/=" }),
         Some("a+/=") => json!({ "nextPageToken": "last", "unreachable": ["europe-west9"] }),
@@ -65,13 +74,17 @@ impl Cloud {
 
     fn user(&self, path: &str) -> Value {
         json!({
-            "type": "authorized_user", "client_id": "id", "client_secret": "secret", "refresh_token": "refresh",
+            "type": "authorized_user",
+            "client_id": "id",
+            "client_secret": "secret",
+            "refresh_token": "refresh",
             "token_uri": self.server.origin() + path,
         })
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
-        let (mut command, origin) = (self.home.command(arguments), self.server.origin());
+        let mut command = self.home.command(arguments);
+        let origin = self.server.origin();
         command
             .args(["--endpoint", &origin])
             .env("GCE_METADATA_HOST", origin.trim_start_matches("http://"));
@@ -125,7 +138,9 @@ fn impersonated_and_external_accounts_sign_in() {
         "source_credentials": cloud.user("/user"),
     });
     let external = json!({
-        "type": "external_account", "audience": "pool", "subject_token_type": "urn:ietf:params:oauth:token-type:jwt",
+        "type": "external_account",
+        "audience": "pool",
+        "subject_token_type": "urn:ietf:params:oauth:token-type:jwt",
         "token_url": cloud.server.origin() + "/exchange",
         "credential_source": { "file": cloud.home.write("subject", "badge") },
     });

@@ -31,14 +31,13 @@ fn refuses(reply: Reply, limit: &str) {
 fn compressed(content_type: &str, start: &str) -> Reply {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
     let mut block = |text: &str| {
-        encoder
-            .write_all(text.as_bytes())
-            .and_then(|()| encoder.flush())
-            .unwrap();
+        encoder.write_all(text.as_bytes()).unwrap();
+        encoder.flush().unwrap();
         std::mem::take(encoder.get_mut())
     };
     let filler = "x".repeat(MB / 16);
-    let (first, again) = (block(&format!("{start}{filler}")), block(&filler));
+    let first = block(&format!("{start}{filler}"));
+    let again = block(&filler);
     Reply::new(200, content_type)
         .header("Content-Encoding", "gzip")
         .bytes(first)
@@ -121,14 +120,12 @@ fn an_endless_stream_is_refused() {
 fn the_cells_of_a_table_count_towards_a_turn_until_it_is_replaced() {
     let weight = |events: &[&Value]| {
         let mut fold = Fold::new(Question::new(Kind::Ask, "q", Thread::default()));
-        let record = |event: &&Value| Record::Event {
-            dialect: Dialect::Google,
-            text: event.to_string().into(),
-        };
-        events
-            .iter()
-            .map(record)
-            .for_each(|record| fold.apply(&record));
+        for event in events {
+            fold.apply(&Record::Event {
+                dialect: Dialect::Google,
+                text: event.to_string().into(),
+            });
+        }
         fold.weight()
     };
     let [prose, table] = ["1 2 ", "1|2|"].map(|row| artifact("a", [text(&row.repeat(10_000))]));
@@ -193,7 +190,7 @@ fn connecting_is_given_ten_seconds() {
     let agent = chat.workspace.agent(&chat.context.agent).unwrap();
     chat.runtime.block_on(async {
         tokio::time::pause();
-        let outcome = tokio::time::timeout(Duration::from_secs(11), agent.link())
+        let outcome = tokio::time::timeout(Duration::from_secs(11), agent.connect())
             .await
             .unwrap();
         assert_mentions(

@@ -1,4 +1,5 @@
-//! askgrid against scripted loopback agents: the protocol, its dialects, signing in, and every way to go wrong.
+//! askgrid against scripted loopback agents: the protocol, its dialects, signing in, and every way
+//! to go wrong.
 
 #[path = "../support/chat.rs"]
 mod chat;

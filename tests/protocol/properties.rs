@@ -1,4 +1,5 @@
-//! Seeded properties of whole answers: how the bytes are split, cut, framed or saved changes nothing.
+//! Seeded properties of whole answers: how the bytes are split, cut, framed or saved changes
+//! nothing.
 
 use askgrid::a2a::framing::Framing;
 use askgrid::artifact::Turn;
@@ -23,18 +24,17 @@ fn chunks() -> impl Strategy<Value = Vec<Vec<String>>> {
 }
 
 fn streamed(artifacts: &[Vec<String>]) -> Vec<Value> {
-    let updates = artifacts.iter().enumerate().flat_map(|(id, chunks)| {
-        let first = artifact(&id.to_string(), [text(&chunks[0])]);
-        [first].into_iter().chain(
-            chunks[1..]
-                .iter()
-                .map(move |chunk| append(&id.to_string(), [text(chunk)])),
-        )
-    });
-    updates
-        .chain(revenue()[1..5].to_vec())
-        .chain([completed()])
-        .collect()
+    let mut events = Vec::new();
+    for (id, chunks) in artifacts.iter().enumerate() {
+        let id = id.to_string();
+        events.push(artifact(&id, [text(&chunks[0])]));
+        for chunk in &chunks[1..] {
+            events.push(append(&id, [text(chunk)]));
+        }
+    }
+    events.extend_from_slice(&revenue()[1..5]);
+    events.push(completed());
+    events
 }
 
 fn blocking(artifacts: &[Vec<String>]) -> Value {
@@ -112,15 +112,20 @@ proptest! {
         let events = streamed(&artifacts);
         for (framing, body) in bodies(&events) {
             let (before, after) = body.as_bytes().split_at(at.index(body.len()));
-            prop_assert_eq!(printed(&read(framing, [before, after])), printed(&fold(events.clone())));
+            let turn = read(framing, [before, after]);
+            prop_assert_eq!(printed(&turn), printed(&fold(events.clone())));
         }
     }
 
     #[test]
-    fn a_stream_cut_at_any_byte_gives_a_prefix_and_is_not_completed(artifacts in chunks(), at: Index) {
+    fn a_stream_cut_at_any_byte_gives_a_prefix_and_is_not_completed(
+        artifacts in chunks(),
+        at: Index,
+    ) {
         let events = streamed(&artifacts);
         let content = |turn: &Turn| json!([turn.text(), printed(turn)["results"]]);
-        let prefixes = Vec::from_iter((0..events.len()).map(|count| content(&fold(events[..count].to_vec()))));
+        let prefix = |count: usize| content(&fold(events[..count].to_vec()));
+        let prefixes = Vec::from_iter((0..events.len()).map(prefix));
         for (framing, body) in bodies(&events) {
             let turn = read(framing, [&body.as_bytes()[..at.index(body.len())]]);
             prop_assert!(turn.state.is_running() && prefixes.contains(&content(&turn)));
@@ -129,7 +134,8 @@ proptest! {
 
     #[test]
     fn streamed_and_blocking_answers_agree(artifacts in chunks()) {
-        prop_assert_eq!(printed(&fold(streamed(&artifacts))), printed(&fold([blocking(&artifacts)])));
+        let whole = fold([blocking(&artifacts)]);
+        prop_assert_eq!(printed(&fold(streamed(&artifacts))), printed(&whole));
     }
 }
 
@@ -137,9 +143,16 @@ proptest! {
     #![proptest_config(seeded(8))]
 
     #[test]
-    fn what_is_saved_reopens_equal(artifacts in chunks(), question in WORDS, sent: Index, is_whole: bool) {
+    fn what_is_saved_reopens_equal(
+        artifacts in chunks(),
+        question in WORDS,
+        sent: Index,
+        is_whole: bool,
+    ) {
         let mut events = streamed(&artifacts);
-        events.truncate(if is_whole { events.len() } else { sent.index(events.len()) });
+        if !is_whole {
+            events.truncate(sent.index(events.len()));
+        }
         let agent = Server::agent(Reply::sse(events));
         let mut chat = Chat::with(&agent.address());
         let live = chat.ask(&question);

@@ -1,4 +1,5 @@
-//! Where a dialect has task routes: cancelling, and finding a task again without sending its question twice.
+//! Where a dialect has task routes: cancelling, and finding a task again without sending its
+//! question twice.
 
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
@@ -19,10 +20,10 @@ const DIALECTS: [(&str, &str); 4] = [
 ];
 
 fn route(request: &Request) -> String {
-    request.json()["method"].as_str().map_or_else(
-        || format!("{} {}", request.method, request.target),
-        String::from,
-    )
+    match request.json()["method"].as_str() {
+        Some(method) => method.into(),
+        None => format!("{} {}", request.method, request.target),
+    }
 }
 
 fn snapshot(state: &str, words: &str) -> Reply {
@@ -39,7 +40,8 @@ fn not_found() -> Reply {
 
 /// An agent that answers its calls with `replies` in order, whatever they are.
 fn agent(card: Value, replies: impl IntoIterator<Item = Reply>) -> Server {
-    let (replies, next) = (Vec::from_iter(replies), AtomicUsize::new(0));
+    let replies = Vec::from_iter(replies);
+    let next = AtomicUsize::new(0);
     Server::with_card(card, move |_| {
         replies
             .get(next.fetch_add(1, SeqCst))
@@ -53,7 +55,7 @@ fn rpc_agent(replies: impl IntoIterator<Item = Reply>) -> Server {
 }
 
 #[track_caller]
-fn recovers(agent: &Server) {
+fn assert_recovers(agent: &Server) {
     let chat = Chat::with(&agent.origin());
     let turn = chat.ask("q");
     assert_eq!(
@@ -88,7 +90,7 @@ fn a_cut_stream_is_subscribed_to_again_in_each_dialect() {
             snapshot("completed", "partial"),
         ];
         let agent = agent(card_for(version, binding), replies);
-        recovers(&agent);
+        assert_recovers(&agent);
         assert_eq!(
             Vec::from_iter(agent.requests()[2..].iter().map(route)),
             [get, subscribe, get]
@@ -104,7 +106,7 @@ fn a_subscription_that_is_refused_or_hangs_falls_back_to_the_task() {
         Reply::sse([]).bytes(": ping\n\n").stall(),
         begun().stall(),
     ] {
-        recovers(&rpc_agent([
+        assert_recovers(&rpc_agent([
             begun(),
             snapshot("working", "par"),
             subscription,
@@ -115,7 +117,7 @@ fn a_subscription_that_is_refused_or_hangs_falls_back_to_the_task() {
 
 #[test]
 fn an_event_that_was_cut_in_half_is_made_good_by_the_task() {
-    recovers(&rpc_agent([
+    assert_recovers(&rpc_agent([
         begun().bytes("data: {\"artifactUp"),
         snapshot("completed", "partial"),
     ]));
@@ -123,7 +125,7 @@ fn an_event_that_was_cut_in_half_is_made_good_by_the_task() {
 
 #[test]
 fn a_network_that_comes_back_is_waited_for() {
-    recovers(&rpc_agent([
+    assert_recovers(&rpc_agent([
         begun().cut(),
         Reply::hang_up(),
         Reply::error(503, ""),

@@ -1,4 +1,5 @@
-//! What a question carries: ids, attachments, a saved agent's options, and the inputs of extensions.
+//! What a question carries: ids, attachments, a saved agent's options, and the inputs of
+//! extensions.
 
 use askgrid::a2a::TOKEN_EXTENSION;
 use askgrid::agent::attachment;
@@ -34,7 +35,11 @@ fn a_question_holds_only_what_the_proto_has() {
     let agent =
         agent_with(json!({ "protocolVersion": "1.0", "url": "https://example.invalid/elsewhere" }));
     let request = sent(&agent, &Chat::with(&agent.address()));
-    let message = json!({ "messageId": request.message()["messageId"], "role": "ROLE_USER", "content": [text("q")] });
+    let message = json!({
+        "messageId": request.message()["messageId"],
+        "role": "ROLE_USER",
+        "content": [text("q")],
+    });
     assert_eq!(request.json(), json!({ "message": message }));
     let targets = Vec::from_iter(
         agent
@@ -111,10 +116,8 @@ fn a_guide_that_spells_content_as_parts_is_tried_once() {
 fn files_links_and_data_are_attached_if_the_agent_takes_them() {
     let ask = |agent: &Server| {
         let chat = Chat::with(&agent.address());
-        let (csv, json) = (
-            chat.home.write("a.csv", "a\n1\n"),
-            chat.home.write("b.json", r#"{"year": 2024}"#),
-        );
+        let csv = chat.home.write("a.csv", "a\n1\n");
+        let json = chat.home.write("b.json", r#"{"year": 2024}"#);
         let typed = [
             csv.display().to_string(),
             "gs://bucket/c.pdf".into(),
@@ -159,7 +162,10 @@ fn a_saved_agents_options_are_sent_and_its_webhook_only_where_push_is_offered() 
         credentials = { command = 'echo hook-secret' }";
     let authentication = json!({ "schemes": ["Bearer"], "credentials": "hook-secret" });
     let webhook = json!({
-        "id": "hook", "url": "https://hooks.example/a2a", "token": "hook-token", "authentication": authentication
+        "id": "hook",
+        "url": "https://hooks.example/a2a",
+        "token": "hook-token",
+        "authentication": authentication,
     });
     for offered in [true, false] {
         let agent = agent_with(json!({ "capabilities": { "pushNotifications": offered } }));
@@ -218,7 +224,9 @@ fn a_missing_input_is_named_before_anything_is_sent() {
 #[test]
 fn the_bigquery_agent_gets_its_tables_however_they_are_spelt() {
     let agent = agent_with(json!({}));
-    let tables = "tables = ['p.shop.orders', '`p.shop.orders`', 'p:shop.orders', 'example.com:p.shop.orders']";
+    let tables = "tables = [
+        'p.shop.orders', '`p.shop.orders`', 'p:shop.orders', 'example.com:p.shop.orders',
+    ]";
     let request = sent(
         &agent,
         &Chat::saved(&built_in(&agent, "bigquery-ca"), tables),
@@ -244,7 +252,11 @@ fn the_looker_agent_gets_its_explore_and_a_token_that_is_never_saved() {
         explore = 'orders'
         token = { command = 'echo looker-token' }";
     let chat = Chat::saved(&built_in(&agent, "looker-ca"), looker);
-    let explore = json!({ "lookerInstanceUri": "https://looker.example", "lookmlModel": "shop", "explore": "orders" });
+    let explore = json!({
+        "lookerInstanceUri": "https://looker.example",
+        "lookmlModel": "shop",
+        "explore": "orders",
+    });
     let explores =
         json!({ "datasource_references": { "looker": { "exploreReferences": [explore] } } });
     let metadata = json!({

@@ -1,4 +1,5 @@
-//! Each scheme that needs no authorization server, renewal after a 401, and where credentials may go.
+//! Each scheme that needs no authorization server, renewal after a 401, and where credentials may
+//! go.
 
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
@@ -27,10 +28,22 @@ fn secured(schemes: Value, security: Value) -> Server {
 
 /// Every part of a request that could carry a credential.
 fn credentials(request: &Request) -> String {
-    let headers = ["authorization", "x-key", "cookie"]
-        .map(|name| Some(format!("{name}: {}", request.header(name)?)));
-    let query = request.parameter("k").map(|key| format!("?k={key}"));
-    Vec::from_iter(headers.into_iter().chain([query]).flatten()).join("; ")
+    let mut found = Vec::new();
+    for name in ["authorization", "x-key", "cookie"] {
+        if let Some(value) = request.header(name) {
+            found.push(format!("{name}: {value}"));
+        }
+    }
+    if let Some(key) = request.parameter("k") {
+        found.push(format!("?k={key}"));
+    }
+    found.join("; ")
+}
+
+/// The bearer token of each question that `agent` has had.
+fn bearer_tokens(agent: &Server) -> Vec<String> {
+    let token = |request: &Request| credentials(request).replace("authorization: Bearer ", "");
+    agent.questions().iter().map(token).collect()
 }
 
 fn log_in(home: &Home, agent: &str, typed: &str) -> Output {
@@ -44,10 +57,8 @@ fn api_key(location: &str, name: &str) -> Value {
 
 #[test]
 fn each_scheme_puts_its_secret_where_the_card_says() {
-    let (key, basic) = (
-        "api_key = { command = 'echo a&b' }",
-        "username = 'u'\npassword = { command = 'echo p' }",
-    );
+    let key = "api_key = { command = 'echo a&b' }";
+    let basic = "username = 'u'\npassword = { command = 'echo p' }";
     let cases = [
         (api_key("header", "X-Key"), key, "x-key: a&b"),
         (api_key("query", "k"), key, "?k=a&b"),
@@ -90,7 +101,9 @@ fn each_scheme_puts_its_secret_where_the_card_says() {
 #[test]
 fn the_first_requirement_that_can_be_met_is_met_whole() {
     let schemes = json!({
-        "tls": { "type": "mutualTLS" }, "key": api_key("header", "X-Key"), "jwt": { "type": "http", "scheme": "bearer" }
+        "tls": { "type": "mutualTLS" },
+        "key": api_key("header", "X-Key"),
+        "jwt": { "type": "http", "scheme": "bearer" },
     });
     let agent = secured(schemes, json!([{ "tls": [] }, { "key": [], "jwt": [] }]));
     Chat::saved(
@@ -131,7 +144,10 @@ fn a_secret_comes_from_the_environment_and_askgrid_token_wins() {
 #[test]
 fn a_pasted_secret_is_kept_in_an_owner_only_file() {
     use std::os::unix::fs::PermissionsExt;
-    let implicit = json!({ "type": "oauth2", "flows": { "implicit": { "authorizationUrl": "https://id.example/a" } } });
+    let implicit = json!({
+        "type": "oauth2",
+        "flows": { "implicit": { "authorizationUrl": "https://id.example/a" } },
+    });
     let cases = [
         (api_key("header", "X-Key"), "k\n", "x-key: k"),
         (
@@ -192,12 +208,7 @@ fn a_token_that_expires_between_turns_is_renewed_once() {
         states,
         [State::Completed, State::Completed, State::AuthRequired]
     );
-    let sent = Vec::from_iter(
-        agent
-            .questions()
-            .iter()
-            .map(|request| credentials(request).split_off(22)),
-    );
+    let sent = bearer_tokens(&agent);
     assert_eq!(sent, ["t1", "t1", "t2", "t2", "t3"]);
     assert_eq!(chat.turns()[2].question.text, "three");
     assert_mentions(
@@ -225,7 +236,10 @@ fn with_issuer(seconds: u32) -> (Server, Server) {
         let token = format!("t{}", minted.fetch_add(1, SeqCst));
         Reply::json(json!({ "access_token": token, "token_type": "Bearer", "expires_in": seconds }))
     });
-    let scheme = json!({ "type": "oauth2", "flows": { "clientCredentials": { "tokenUrl": issuer.origin() } } });
+    let scheme = json!({
+        "type": "oauth2",
+        "flows": { "clientCredentials": { "tokenUrl": issuer.origin() } },
+    });
     (
         issuer,
         secured(json!({ "s": scheme }), json!([{ "s": ["read"] }])),
@@ -242,13 +256,17 @@ fn a_token_is_renewed_before_it_expires_and_once_for_turns_that_run_together() {
         );
         let chat = Chat::saved(&agent.origin(), &options);
         let ours = chat.workspace.agent(&chat.context.agent).unwrap();
-        let link = chat.runtime.block_on(ours.link()).unwrap();
-        let proofs = chat.runtime.block_on(futures_util::future::join_all([
-            ours.proof(&link),
-            ours.proof(&link),
+        let connection = chat.runtime.block_on(ours.connect()).unwrap();
+        let signed = chat.runtime.block_on(futures_util::future::join_all([
+            ours.credentials(&connection),
+            ours.credentials(&connection),
         ]));
         assert_eq!(
-            Vec::from_iter(proofs.into_iter().flat_map(|proof| proof.unwrap().secrets)),
+            Vec::from_iter(
+                signed
+                    .into_iter()
+                    .flat_map(|credentials| credentials.unwrap().secrets)
+            ),
             expected
         );
     }
@@ -273,22 +291,17 @@ fn a_client_secret_goes_only_to_a_trusted_server_and_each_client_has_its_own_tok
         home.run(&["ask", "--agent", name, "--trust", &issuer.origin(), "q"])
             .exits(0);
     }
-    assert_eq!(
-        Vec::from_iter(
-            agent
-                .questions()
-                .iter()
-                .map(|sent| credentials(sent).split_off(22))
-        ),
-        ["t1", "t2", "t1"]
-    );
+    assert_eq!(bearer_tokens(&agent), ["t1", "t2", "t1"]);
     assert_eq!(issuer.requests()[0].parameter("scope").unwrap(), "read");
 }
 
 #[test]
 fn a_sign_in_server_that_is_down_is_no_reason_to_sign_in_again() {
     let issuer = Server::new(|_| Reply::hang_up());
-    let scheme = json!({ "type": "oauth2", "flows": { "clientCredentials": { "tokenUrl": issuer.origin() } } });
+    let scheme = json!({
+        "type": "oauth2",
+        "flows": { "clientCredentials": { "tokenUrl": issuer.origin() } },
+    });
     let agent = secured(json!({ "s": scheme }), json!([]));
     let options = format!(
         "client_secret = {{ command = 'echo s' }}\ntrust = ['{}']",
@@ -315,8 +328,11 @@ fn a_spent_token_gives_way_to_a_scheme_that_works() {
 
 #[test]
 fn a_code_from_one_server_goes_to_another_only_with_consent() {
-    let (shown, other) = (Server::agent(done()), Server::agent(done()));
-    let flows = json!({ "deviceCode": { "deviceAuthorizationUrl": shown.origin(), "tokenUrl": other.origin() } });
+    let shown = Server::agent(done());
+    let other = Server::agent(done());
+    let flows = json!({
+        "deviceCode": { "deviceAuthorizationUrl": shown.origin(), "tokenUrl": other.origin() },
+    });
     let agent = secured(
         json!({ "s": { "type": "oauth2", "flows": flows } }),
         json!([]),
@@ -356,7 +372,8 @@ fn credentials_follow_a_card_to_another_origin_only_with_consent() {
 fn a_redirect_takes_credentials_along_only_within_the_origin() {
     let options = format!("{TOKEN}\nheaders = {{ X-Key = {{ command = 'echo k' }} }}");
     let other = Server::agent(done());
-    let (questions, cards) = (other.origin() + "/ask", other.origin() + "/v1/card");
+    let questions = other.origin() + "/ask";
+    let cards = other.origin() + "/v1/card";
     let agent = Server::agent(Reply::redirect(&questions));
     assert_mentions(
         &error(&Chat::saved(&agent.address(), &options).ask("q")),
@@ -387,7 +404,8 @@ fn a_redirect_takes_credentials_along_only_within_the_origin() {
 
 #[test]
 fn a_linked_file_gets_credentials_only_at_the_agents_origin() {
-    let (agent, other) = (Server::agent(done()), Server::agent(done()));
+    let agent = Server::agent(done());
+    let other = Server::agent(done());
     let chat = Chat::saved(&agent.address(), TOKEN);
     let ours = chat.workspace.agent(&chat.context.agent).unwrap();
     for (server, expected) in [
@@ -449,7 +467,8 @@ fn a_proxy_is_used_and_credentials_never_cross_it_as_plain_http() {
         4
     );
 
-    let (local, before) = (Server::agent(done()), proxy.requests().len());
+    let local = Server::agent(done());
+    let before = proxy.requests().len();
     Chat::saved(&local.address(), &format!("{setting}\n{TOKEN}")).ask("q");
     assert_eq!(
         (local.questions().len(), proxy.requests().len()),

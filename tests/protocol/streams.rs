@@ -1,4 +1,5 @@
-//! Both framings on a real connection: each event as it arrives, keep-alives, big events and long silences.
+//! Both framings on a real connection: each event as it arrives, keep-alives, big events and long
+//! silences.
 
 use std::time::Duration;
 
@@ -31,7 +32,8 @@ fn each_event_shows_before_the_next_is_sent() {
 
 #[test]
 fn server_sent_events_are_read_however_they_are_spelt() {
-    let (first, last) = (answer("Olá"), completed());
+    let first = answer("Olá");
+    let last = completed();
     let spread = format!("{first:#}").replace('\n', "\ndata: ");
     let bodies = [
         format!("id: 1\ndata: {first}\n\n: tick\n\ndata:\n\ndata: {last}\n\n"),
@@ -79,7 +81,9 @@ fn ninety_seconds_of_silence_are_waited_through() {
     let turn = Chat::with(&agent.address()).ask_and(
         "q",
         |turn| !turn.steps.is_empty(),
-        |_| _ = tokio::spawn(later),
+        |_| {
+            tokio::spawn(later);
+        },
     );
     assert_eq!((turn.state, turn.text().as_str()), (State::Completed, "42"));
     assert!(turn.elapsed >= Duration::from_secs(90));

@@ -10,26 +10,66 @@ fn full_card() -> Value {
     let flow = |name: &str| {
         json!({ "flows": { name: {
             "authorizationUrl": format!("@{name} authorize"), "tokenUrl": format!("@{name} token"),
-            "refreshUrl": format!("@{name} refresh"), "scopes": { format!("@{name} scope"): "@meaning" },
+            "refreshUrl": format!("@{name} refresh"),
+            "scopes": { format!("@{name} scope"): "@meaning" },
         } } })
     };
     let dataset = json!({
-        "table_info": ["@table"], "system_instructions": "@instructions", "example_queries": { "@starter": ["@query"] }
+        "table_info": ["@table"],
+        "system_instructions": "@instructions",
+        "example_queries": { "@starter": ["@query"] },
     });
     json!({
-        "protocolVersion": "@protocol", "name": "@name", "description": "@about", "version": "@version",
-        "url": "@url", "preferredTransport": "@transport", "documentationUrl": "@manual", "iconUrl": "@icon",
-        "additionalInterfaces": [{ "url": "@other url", "transport": "@other transport", "tenant": "@tenant" }],
+        "protocolVersion": "@protocol",
+        "name": "@name",
+        "description": "@about",
+        "version": "@version",
+        "url": "@url",
+        "preferredTransport": "@transport",
+        "documentationUrl": "@manual",
+        "iconUrl": "@icon",
+        "additionalInterfaces": [{
+            "url": "@other url",
+            "transport": "@other transport",
+            "tenant": "@tenant",
+        }],
         "provider": { "url": "@site", "organization": "@firm" },
         "capabilities": { "streaming": true, "pushNotifications": true, "extensions": [
-            { "uri": "@extension", "description": "@purpose", "required": true, "params": { "@key": "@value" } },
+            {
+                "uri": "@extension",
+                "description": "@purpose",
+                "required": true,
+                "params": { "@key": "@value" },
+            },
             { "uri": "urn:google/bq-dataset/v1", "params": dataset },
         ] },
         "securitySchemes": {
-            "@a": { "apiKeySecurityScheme": { "description": "@by key", "location": "@place", "name": "@field" } },
-            "@b": { "httpAuthSecurityScheme": { "description": "@http", "scheme": "@kind", "bearerFormat": "@jwt" } },
-            "@c": { "oauth2SecurityScheme": { "description": "@by oauth", "oauth2MetadataUrl": "@metadata" } },
-            "@d": { "openIdConnectSecurityScheme": { "description": "@by openid", "openIdConnectUrl": "@discovery" } },
+            "@a": {
+                "apiKeySecurityScheme": {
+                    "description": "@by key",
+                    "location": "@place",
+                    "name": "@field",
+                },
+            },
+            "@b": {
+                "httpAuthSecurityScheme": {
+                    "description": "@http",
+                    "scheme": "@kind",
+                    "bearerFormat": "@jwt",
+                },
+            },
+            "@c": {
+                "oauth2SecurityScheme": {
+                    "description": "@by oauth",
+                    "oauth2MetadataUrl": "@metadata",
+                },
+            },
+            "@d": {
+                "openIdConnectSecurityScheme": {
+                    "description": "@by openid",
+                    "openIdConnectUrl": "@discovery",
+                },
+            },
             "@e": { "mtlsSecurityScheme": { "description": "@by certificate" } },
             "@f": { "oauth2SecurityScheme": flow("authorizationCode") },
             "@g": { "oauth2SecurityScheme": flow("clientCredentials") },
@@ -39,12 +79,20 @@ fn full_card() -> Value {
         "security": [{ "schemes": { "@c": { "list": ["@needed scope"] } } }],
         "defaultInputModes": ["@takes"], "defaultOutputModes": ["@gives"],
         "skills": [{
-            "id": "@id", "name": "@skill", "description": "@does", "tags": ["@tag"], "examples": ["@example"],
+            "id": "@id",
+            "name": "@skill",
+            "description": "@does",
+            "tags": ["@tag"],
+            "examples": ["@example"],
             "inputModes": ["@skill takes"], "outputModes": ["@skill gives"],
             "security": [{ "schemes": { "@d": { "list": ["@skill scope"] } } }],
         }],
         "supportsAuthenticatedExtendedCard": true,
-        "signatures": [{ "protected": "eyJhbGciOiJFUzI1NiJ9", "signature": "AA", "header": { "kid": "@key id" } }],
+        "signatures": [{
+            "protected": "eyJhbGciOiJFUzI1NiJ9",
+            "signature": "AA",
+            "header": { "kid": "@key id" },
+        }],
         "@novel field": "@novel value",
     })
 }
@@ -52,7 +100,8 @@ fn full_card() -> Value {
 #[test]
 fn every_field_of_a_card_is_shown() {
     let agent = Server::with_card(full_card(), |_| Reply::hang_up());
-    let (shown, text) = (Chat::with(&agent.address()).card(), full_card().to_string());
+    let shown = Chat::with(&agent.address()).card();
+    let text = full_card().to_string();
     assert_mentions(
         &shown,
         &Vec::from_iter(text.split('"').filter(|text| text.starts_with('@'))),

@@ -401,7 +401,10 @@ fn rows_can_be_inline_named_or_folded() {
     for data in [
         json!({ "data": { "values": rows } }),
         json!({ "data": { "name": "d" }, "datasets": { "d": rows } }),
-        json!({ "data": { "values": [{ "a": 1 }] }, "transform": [{ "fold": ["a"], "as": ["k", "v"] }] }),
+        json!({
+            "data": { "values": [{ "a": 1 }] },
+            "transform": [{ "fold": ["a"], "as": ["k", "v"] }],
+        }),
     ] {
         assert_eq!(
             readouts(&Chart::read(

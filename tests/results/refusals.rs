@@ -1,4 +1,5 @@
-//! Specs that cannot be drawn truthfully: each is refused by the name of the part, and its rows are still shown.
+//! Specs that cannot be drawn truthfully: each is refused by the name of the part, and its rows are
+//! still shown.
 
 use serde_json::json;
 

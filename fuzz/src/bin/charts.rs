@@ -1,4 +1,5 @@
-//! A Vega-Lite spec, through to its SVG. One that brings no rows draws a table with a column of each kind.
+//! A Vega-Lite spec, through to its SVG. One that brings no rows draws a table with a column of
+//! each kind.
 #![no_main]
 
 use std::sync::{Arc, LazyLock};
@@ -8,7 +9,10 @@ use askgrid::chart::Chart;
 use askgrid::table::Table;
 
 static ROWS: LazyLock<Option<Arc<Table>>> = LazyLock::new(|| {
-    let rows = "k,g,d,v,w\na,x,2026-01-31,1,0.5\na,y,2026-02-01,-2,\nb,x,2027-02-01 10:30,30,9007199254740993\n";
+    let rows = "k,g,d,v,w\n\
+                a,x,2026-01-31,1,0.5\n\
+                a,y,2026-02-01,-2,\n\
+                b,x,2027-02-01 10:30,30,9007199254740993\n";
     Table::from_delimited(rows).ok().map(Arc::new)
 });
 

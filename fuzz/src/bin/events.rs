@@ -1,4 +1,5 @@
-//! A response body, through its framing and a dialect to a turn. The first byte picks the dialect and a chunk size.
+//! A response body, through its framing and a dialect to a turn. The first byte picks the dialect
+//! and a chunk size.
 #![no_main]
 
 use askgrid::a2a::Dialect::{Google, Rest03, Rest10, Rpc03, Rpc10};

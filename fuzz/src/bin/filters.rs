@@ -4,6 +4,19 @@
 use askgrid::table::Table;
 use askgrid::table::query::{Filter, Query};
 
+/// The rows that a filter keeps, if `typed` is one.
+fn kept_rows(table: &Table, column: usize, typed: &str) -> Option<Vec<u32>> {
+    let filter = Filter::parse(table, column, typed).ok()?;
+    if filter.to_string().is_empty() {
+        return None;
+    }
+    let query = Query {
+        sort: None,
+        filters: vec![filter],
+    };
+    Some(query.rows(table))
+}
+
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let Some((typed, rows)) = text.split_once('\n') else {
         return;
@@ -12,18 +25,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         return;
     };
     for column in 0..table.columns().len().min(8) {
-        let kept = |typed: &str| {
-            let filter = Filter::parse(&table, column, typed)
-                .ok()
-                .filter(|filter| !filter.to_string().is_empty())?;
-            Some(
-                Query {
-                    sort: None,
-                    filters: vec![filter],
-                }
-                .rows(&table),
-            )
-        };
+        let kept = |typed: &str| kept_rows(&table, column, typed);
         assert!(kept(typed).is_none_or(|rows| rows.is_sorted() && rows.len() <= table.len()));
         // No row is both below a value and not below it.
         if let (Some(below), Some(rest)) =

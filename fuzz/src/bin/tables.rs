@@ -6,7 +6,8 @@ use askgrid::table::{Table, markdown};
 use askgrid::text::Rope;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let (prose, delimited) = (Rope::from(text), Table::from_delimited(text).ok());
+    let prose = Rope::from(text);
+    let delimited = Table::from_delimited(text).ok();
     let in_prose = markdown::locate(&prose)
         .into_iter()
         .map(|table| Table::from_markdown(&prose, table));
@@ -19,13 +20,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     for table in in_prose.chain(others.into_iter().flatten()) {
         askgrid_fuzz::check_table(&table);
         if let Some(last) = table.columns().len().checked_sub(1) {
-            askgrid_fuzz::check_chart(&Chart::of(
-                table.into(),
-                0,
-                Some(last).filter(|&last| last > 0),
-                None,
-                &[],
-            ));
+            let value = if last > 0 { Some(last) } else { None };
+            askgrid_fuzz::check_chart(&Chart::of(table.into(), 0, value, None, &[]));
         }
     }
 });

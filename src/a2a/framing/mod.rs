@@ -1,0 +1,67 @@
+//! Cutting a response body into the texts of its events, as they arrive and within the limits.
+
+mod json;
+mod sse;
+
+use std::io;
+
+use bytes::{Buf, Bytes, BytesMut};
+use futures_util::{Stream, StreamExt, TryStreamExt};
+pub use json::check_shape;
+use tokio_util::codec::FramedRead;
+use tokio_util::io::StreamReader;
+
+use super::{Error, Events};
+
+const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+/// After an event larger than this, the buffer that it grew is given back.
+const LARGE_EVENT: usize = 1 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Framing {
+    ServerSentEvents,
+    /// One JSON object, or Google's array of them.
+    Json,
+}
+
+impl Framing {
+    pub(super) fn of_content_type(content_type: &str) -> Self {
+        if content_type
+            .to_ascii_lowercase()
+            .starts_with("text/event-stream")
+        {
+            Self::ServerSentEvents
+        } else {
+            Self::Json
+        }
+    }
+
+    pub fn events(self, body: impl Stream<Item = Result<Bytes, Error>> + Send + 'static) -> Events {
+        let reader = StreamReader::new(body.map_err(io::Error::other));
+        match self {
+            Self::Json => FramedRead::new(reader, json::ObjectDecoder::default()).boxed(),
+            Self::ServerSentEvents => sse::events(reader),
+        }
+    }
+}
+
+/// A decoder reads through `io::Error`, so the body's own errors come back wrapped in one.
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        match error.downcast() {
+            Ok(wrapped) => wrapped,
+            Err(error) => Self::Cut(error.to_string()),
+        }
+    }
+}
+
+/// Takes the first `length` bytes of `buffer` as text.
+fn take_text(buffer: &mut BytesMut, length: usize) -> String {
+    let (text, _) = encoding_rs::UTF_8.decode_without_bom_handling(&buffer[..length]);
+    let text = text.into_owned();
+    buffer.advance(length);
+    if length > LARGE_EVENT {
+        *buffer = BytesMut::from(&buffer[..]);
+    }
+    text
+}

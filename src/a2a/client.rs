@@ -11,11 +11,12 @@ use serde_json::Value;
 
 use super::dialect::HttpCall;
 use super::framing::Framing;
+use super::redaction::redact;
 use super::{Call, Dialect, Error, Event, Interface, http};
 use crate::limits;
 use crate::net::{self, RequestCredentials};
 
-/// The text of each event, exactly as the agent sent it.
+/// The text of each event, exactly as the agent sent it unless it held one of our secrets.
 pub type Events = BoxStream<'static, Result<String, Error>>;
 
 pub struct Client {
@@ -132,7 +133,7 @@ impl Client {
         let framing = Framing::of_content_type(net::header(response.headers(), CONTENT_TYPE));
         let events = framing.events(http::chunks(response, self.idle_timeout));
         let credentials = credentials.clone();
-        let events = events.map_ok(move |text| credentials.scrub(text));
+        let events = events.map_ok(move |text| redact(text, &credentials));
         check_first_event(dialect, events.boxed()).await
     }
 }

@@ -10,6 +10,7 @@ mod interface;
 mod model;
 mod part;
 mod proto;
+mod redaction;
 pub mod signature;
 
 pub use card::Card;
@@ -22,6 +23,7 @@ pub use interface::{Interface, card_urls, is_google};
 pub use model::*;
 pub use part::{Content, FileContent, Part};
 pub use proto::Json;
+pub(crate) use redaction::is_redacted;
 
 /// The extension by which an agent that keeps no state hands out a token for the next request to
 /// carry.

@@ -4,6 +4,7 @@ mod assemble;
 mod google;
 pub mod local;
 mod piece;
+mod redaction;
 mod released;
 pub mod sql;
 
@@ -98,11 +99,15 @@ impl Reader {
                 *reading = (output.revision, piece::read(output, fold.question().kind));
             }
         }
-        assemble::turn(
+        let mut turn = assemble::turn(
             fold,
             self.readings.iter().map(|(_, pieces)| pieces.as_slice()),
             elapsed,
-        )
+        );
+        if fold.is_redacted() {
+            redaction::add_notes(&mut turn);
+        }
+        turn
     }
 }
 

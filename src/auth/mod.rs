@@ -208,7 +208,9 @@ impl Signer {
                 Header::Plain(value) => value.clone(),
                 Header::Secret(secret) => {
                     let value = self.reveal(secret).await?;
-                    credentials.secrets.push(value.clone());
+                    if net::is_secret_header(name, &value) {
+                        credentials.secrets.push(value.clone());
+                    }
                     value
                 }
             };

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::outputs::{Origin, Output, Outputs, message_key};
 use super::parts::checksum;
 use super::{Failure, Fault, Kind, Question, State, TaskId, Thread, TurnLog, TurnRecord};
-use crate::a2a::{Dialect, Event, Json, Message, Part, Role, Status, TOKEN_EXTENSION, Task};
+use crate::a2a::{self, Dialect, Event, Json, Message, Part, Role, Status, TOKEN_EXTENSION, Task};
 
 /// The least that an event counts for, so that an endless stream of empty ones reaches the limit.
 const MIN_EVENT_WEIGHT: usize = 256;
@@ -22,6 +22,8 @@ pub struct Fold {
     failure: Option<Failure>,
     /// Why the answer has a hole in it: an event that is malformed.
     malformed: Option<Failure>,
+    /// A secret of ours was taken out of an event.
+    is_redacted: bool,
     /// A lone message ends a turn, unless it names a task that may go on.
     may_continue: bool,
     /// The time of the newest status, for an agent that gives times.
@@ -64,6 +66,7 @@ impl Fold {
             outputs: Outputs::default(),
             failure: None,
             malformed: None,
+            is_redacted: false,
             may_continue: false,
             status_time: None,
             event_count: 0,
@@ -121,6 +124,11 @@ impl Fold {
         self.failure.as_ref().or(self.malformed.as_ref())
     }
 
+    /// Whether the answer differs from what the agent sent, because that held a secret of ours.
+    pub(crate) fn is_redacted(&self) -> bool {
+        self.is_redacted
+    }
+
     pub fn outputs(&self) -> &[Output] {
         self.outputs.as_slice()
     }
@@ -171,6 +179,7 @@ impl Fold {
         self.event_count += 1;
         self.events_weight += text.len().max(MIN_EVENT_WEIGHT);
         self.has_task_routes = dialect.has_task_routes();
+        self.is_redacted |= a2a::is_redacted(text);
         match dialect.read(text) {
             Ok(event) => self.apply_event(event),
             Err(error) if self.malformed.is_none() => {

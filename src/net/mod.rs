@@ -8,7 +8,7 @@ use std::error::Error;
 use std::io;
 use std::time::Duration;
 
-pub use credentials::{RequestCredentials, names_secret};
+pub use credentials::{RequestCredentials, SECRET_PLACEHOLDER, is_secret_header, names_secret};
 use reqwest::Response;
 use reqwest::header::{AsHeaderName, HeaderMap, LOCATION};
 pub use route::Route;

@@ -490,6 +490,46 @@ fn a_secret_that_the_agent_echoes_is_not_saved() {
 }
 
 #[test]
+fn a_header_changes_the_data_only_if_it_is_a_secret_and_then_a_note_says_so() {
+    let cases = [
+        ("X-Environment", "production", false),
+        ("X-Tenant-Id", "0f8fad5b-d9cb-469f-a165-70867728950e", false),
+        ("X-Api-Key", "production", true),
+        ("X-Auth-Code", "production", true),
+        ("X-Magic", "9b1deb4d3b7d4bad9bdd2b0d7b3dcb6d", true),
+    ];
+    for (name, value, is_secret) in cases {
+        let table = result("stages", &format!("|stage|\n|-|\n|{value}|"));
+        let agent = Server::agent(Reply::sse([table, completed()]));
+        let home = home_with(&agent.address(), &format!("headers.{name}.env = 'VALUE'"));
+        let mut ask = home.command(&["ask", "--format", "json", "q"]);
+        let turn = Output::of(ask.env("VALUE", value)).exits(0).json();
+
+        let result = &turn["results"][0];
+        let cell = if is_secret { "[secret]" } else { value };
+        assert_eq!(result["rows"], json!([[cell]]), "{name}");
+        let context = turn["context"].as_str().unwrap();
+        let reopened = home.run(&["contexts", "show", context]).exits(0).stdout;
+        for shown in [
+            turn["text"].to_string(),
+            result["notes"].to_string(),
+            reopened,
+        ] {
+            assert_eq!(shown.contains("askgrid replaced"), is_secret, "{shown}");
+        }
+    }
+}
+
+#[test]
+fn an_agents_own_placeholder_gets_no_note() {
+    let agent = Server::agent(Reply::sse([answer("[secret]"), completed()]));
+    assert_eq!(
+        Chat::saved(&agent.address(), TOKEN).ask("q").text(),
+        "[secret]"
+    );
+}
+
+#[test]
 fn a_wrong_token_is_caught_at_once_where_there_is_an_extended_card() {
     let card = with(
         card(),

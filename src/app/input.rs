@@ -2,171 +2,163 @@
 
 use std::time::Instant;
 
-use crossterm::event::{Event, KeyCode, KeyEventKind, MouseButton, MouseEvent, MouseEventKind};
+use crossterm::event::{Event, KeyEventKind, MouseButton, MouseEvent, MouseEventKind};
+use ratatui::layout::Position;
 
-use super::bench::Tab;
-use super::burst::Stroke;
-use super::context::{Scroll, Step};
-use super::keys::{Action, Key, Scope};
-use super::work::Preview;
-use super::{App, Pane, Target};
+use super::action::{
+    Action, ArtifactAction, ComposerAction, Navigation, TableAction, TranscriptAction,
+};
+use super::composer::burst::Stroke;
+use super::focus::Pane;
+use super::key::Key;
+use super::overlays::state::Overlay;
+use super::scroll::Motion;
+use super::state::App;
+use super::viewport::Target;
+use super::{artifacts, overlays, transcript};
 use crate::limits;
 
-const WHEEL: isize = 3;
+/// The rows that one notch of the wheel moves by.
+const WHEEL_ROWS: isize = 3;
 
 impl App {
     pub(super) fn input(&mut self, event: Event, at: Instant) {
         match event {
-            Event::Key(key) if key.kind == KeyEventKind::Release => return,
-            Event::Key(key) if self.focus == Pane::Composer && self.overlay.is_none() => {
-                for stroke in self.burst.feed(key.into(), at) {
-                    match stroke {
-                        Stroke::Key(key) => self.press(key),
-                        Stroke::Text(text) => self.composer.insert(&text.to_string()),
-                    }
-                }
-            }
-            Event::Key(key) => self.press(key.into()),
+            Event::Key(key) if key.kind != KeyEventKind::Release => self.key(key.into(), at),
             Event::Paste(text) => self.paste(&text),
             Event::Mouse(mouse) => self.mouse(mouse),
             Event::FocusGained | Event::FocusLost => {
-                return self.is_watched = event == Event::FocusGained;
+                self.terminal_has_focus = event == Event::FocusGained;
+                return;
             }
-            Event::Resize(..) => return,
+            Event::Key(_) | Event::Resize(..) => return,
         }
-        self.touch();
+        self.background.schedule_bookmark(self.now);
     }
 
-    pub fn scope(&self) -> Scope {
-        match self.focus {
-            Pane::Composer => Scope::Composer,
-            Pane::Transcript => Scope::Transcript,
-            Pane::Contexts => Scope::Contexts,
-            Pane::Artifacts if self.grid().is_some() => Scope::Table,
-            Pane::Artifacts => Scope::Artifacts,
+    /// In the composer, a key may be part of a paste that the terminal did not mark as one.
+    fn key(&mut self, key: Key, at: Instant) {
+        if self.focus != Pane::Composer || self.open_overlay.is_some() {
+            self.press(key);
+            return;
+        }
+        for stroke in self.burst.feed(key, at) {
+            match stroke {
+                Stroke::Key(key) => self.press(key),
+                Stroke::Text(character) => self.composer.insert(&character.to_string()),
+            }
         }
     }
 
     pub(super) fn press(&mut self, key: Key) {
         self.notice = None;
-        if self.overlay.is_some() {
-            return self.press_in_overlay(key);
+        if let Some(overlay) = &mut self.open_overlay {
+            let reply = overlays::keys::press(overlay, key, &self.keys, self.page, &mut self.out);
+            self.reply(reply);
+        } else if let Some((action, number)) = self.action_of(key) {
+            self.dispatch(action, number);
+        } else if self.focus == Pane::Composer {
+            self.composer_pane().press(key);
         }
-        let is_chart_key =
-            self.focus == Pane::Artifacts && self.keymap.binding(Action::Chart).keys.contains(&key);
-        match self.keymap.find(self.scope(), key) {
-            Some((action, number)) => self.act(action, number),
-            None if is_chart_key => self.act(Action::Chart, 0),
-            None if self.focus != Pane::Composer => {}
-            None if key.code == KeyCode::End && self.composer.is_empty() => {
-                self.context.scroll = Scroll::END
-            }
-            None if key.code == KeyCode::Backspace && self.composer.is_empty() => {
-                _ = self.context.draft.attachments.pop()
-            }
-            None if key.code == KeyCode::Esc => self.context.highlight.clear(),
-            None => {
-                self.composer.press(key);
-                self.recall = None;
-            }
+        self.deliver_outcomes();
+    }
+
+    fn action_of(&self, key: Key) -> Option<(Action, usize)> {
+        let bound = self.keys.find(self.key_scope(), key);
+        // The chart tab tells of the key that charts the table, so that key works from any tab.
+        let chart = Action::Table(TableAction::Chart);
+        if bound.is_none() && self.focus == Pane::Artifacts && self.keys.keys(chart).contains(&key)
+        {
+            return Some((chart, 0));
         }
+        bound
     }
 
     fn paste(&mut self, text: &str) {
         if let Err(limit) = limits::QUESTION.check(text.len()) {
-            return self.fail(format!("The paste is {limit}. Attach it as a file."));
+            self.out
+                .error(format!("The paste is {limit}. Attach it as a file."));
+        } else if let Some(overlay) = &mut self.open_overlay {
+            overlays::keys::paste(overlay, text, &mut self.out);
+        } else {
+            self.focus = Pane::Composer;
+            self.composer_pane().paste(text);
         }
-        if self.overlay.is_some() {
-            return self
-                .type_in_overlay(|editor| editor.insert(&text.trim().replace(['\r', '\n'], " ")));
-        }
-        (self.focus, self.recall) = (Pane::Composer, None);
-        self.composer.insert(text);
     }
 
-    fn mouse(
-        &mut self,
-        MouseEvent {
-            kind, column, row, ..
-        }: MouseEvent,
-    ) {
-        let mut under = self
-            .targets
-            .iter()
-            .rev()
-            .filter(|(area, _)| area.contains((column, row).into()))
-            .map(|(_, target)| *target);
-        let top = under.clone().next();
-        let pane = under.find_map(|target| {
-            if let Target::Pane(pane) = target {
-                Some(pane)
-            } else {
-                None
+    fn mouse(&mut self, mouse: MouseEvent) {
+        let position = Position::new(mouse.column, mouse.row);
+        let pane = self.hit_areas.pane_at(position);
+        let is_over_artifacts = pane == Some(Pane::Artifacts);
+        match mouse.kind {
+            MouseEventKind::ScrollUp => self.wheel(pane, Motion::By(-WHEEL_ROWS)),
+            MouseEventKind::ScrollDown => self.wheel(pane, Motion::By(WHEEL_ROWS)),
+            MouseEventKind::ScrollLeft if is_over_artifacts => {
+                artifacts::navigation::slide(&mut self.context, -1);
             }
-        });
-        match kind {
-            MouseEventKind::ScrollUp | MouseEventKind::ScrollDown => {
-                let step = Step::By(if kind == MouseEventKind::ScrollUp {
-                    -WHEEL
-                } else {
-                    WHEEL
-                });
-                if self.overlay.is_some() {
-                    self.move_in_overlay(step)
-                } else {
-                    self.go(pane.unwrap_or(Pane::Transcript), step)
-                }
-            }
-            MouseEventKind::ScrollLeft if pane == Some(Pane::Artifacts) => self.slide_in_bench(-1),
-            MouseEventKind::ScrollRight if pane == Some(Pane::Artifacts) => self.slide_in_bench(1),
-            MouseEventKind::Down(MouseButton::Left) if self.overlay.is_some() => {
-                if let Some(Target::Row(row)) = top {
-                    self.choose(row);
-                }
+            MouseEventKind::ScrollRight if is_over_artifacts => {
+                artifacts::navigation::slide(&mut self.context, 1);
             }
             MouseEventKind::Down(MouseButton::Left) => {
-                (self.focus, self.notice) = (pane.unwrap_or(self.focus), None);
-                top.and_then(|target| self.click(target));
+                let target = self.hit_areas.top_at(position);
+                if self.open_overlay.is_some() {
+                    self.click_in_overlay(target);
+                } else {
+                    self.focus = pane.unwrap_or(self.focus);
+                    self.notice = None;
+                    self.click(target);
+                }
             }
             _ => {}
         }
     }
 
-    fn click(&mut self, target: Target) -> Option<()> {
-        match target {
-            Target::Pane(_) => {}
-            Target::Action(action) => self.act(action, 0),
-            Target::Suggestion(number) => self.act(Action::Suggestion, number),
-            Target::Turn(place) => self.context.picked = Some(place),
-            Target::Artifact(spot) => {
-                (self.context.selected, self.focus) = (Some(spot), Pane::Artifacts)
-            }
-            Target::Tab(number) => self.context.bench_mut()?.show(*Tab::ALL.get(number)?),
-            Target::Context(row) => {
-                self.list_cursor = row;
-                self.act(Action::Open, 0);
-            }
-            Target::Steps(place) => {
-                self.context.picked = Some(place);
-                self.act(Action::ToggleSteps, 0);
-            }
-            Target::Header(column) => {
-                self.grid_mut()?.column = column;
-                self.act(Action::Sort, 0);
-            }
-            Target::Cell(row, column) => {
-                let grid = self.grid_mut()?;
-                (grid.row, grid.column) = (row, column);
-            }
-            Target::Row(row) => {
-                let Some(Preview::Tree(tree)) = &mut self.context.bench_mut()?.preview else {
-                    return None;
-                };
-                tree.go(Step::First);
-                tree.go(Step::By(row.cast_signed()));
-                tree.fold(None);
-            }
+    fn wheel(&mut self, pane: Option<Pane>, motion: Motion) {
+        match &mut self.open_overlay {
+            Some(overlay) => overlay.go(motion),
+            None => self.go(pane.unwrap_or(Pane::Transcript), motion),
         }
-        Some(())
+    }
+
+    fn click_in_overlay(&mut self, target: Option<Target>) {
+        if let Some(Overlay::Picker(picker)) = &mut self.open_overlay
+            && let Some(Target::Row(row)) = target
+            && let Some(choice) = picker.choose(row)
+        {
+            self.choose(choice);
+        }
+    }
+
+    fn click(&mut self, target: Option<Target>) {
+        let context = &mut self.context;
+        match target {
+            None | Some(Target::Pane(_)) => {}
+            Some(Target::Action(action)) => self.dispatch(action, 0),
+            Some(Target::Context(row)) => {
+                self.list_cursor = row;
+                self.dispatch(Navigation::Open.into(), 0);
+            }
+            Some(Target::Turn(turn)) => transcript::actions::pick(context, turn),
+            Some(Target::Steps(turn)) => {
+                transcript::actions::pick(context, turn);
+                self.dispatch(TranscriptAction::ToggleSteps.into(), 0);
+            }
+            Some(Target::Suggestion(number)) => {
+                self.dispatch(ComposerAction::AskSuggestion.into(), number);
+            }
+            Some(Target::Artifact(artifact)) => {
+                context.select(artifact);
+                self.focus = Pane::Artifacts;
+            }
+            Some(Target::Tab(number)) => self.dispatch(ArtifactAction::ShowTab.into(), number),
+            Some(Target::Header { column }) => {
+                artifacts::navigation::click_cell(context, None, column);
+                self.dispatch(TableAction::Sort.into(), 0);
+            }
+            Some(Target::Cell { row, column }) => {
+                artifacts::navigation::click_cell(context, Some(row), column);
+            }
+            Some(Target::Row(row)) => artifacts::navigation::click_node(context, row),
+        }
     }
 }

@@ -27,7 +27,7 @@ use tracing_subscriber::layer::SubscriberExt;
 
 use self::arguments::{Arguments, Command, Target};
 use self::exit::{Exit, usage};
-use crate::app::keys::Keymap;
+use crate::app::keymap::Keymap;
 use crate::files;
 use crate::settings::{Home, Settings};
 use crate::workspace::Workspace;

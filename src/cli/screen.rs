@@ -9,7 +9,7 @@ use anyhow::anyhow;
 use super::arguments::Target;
 use super::exit::{Exit, usage};
 use super::login::login;
-use crate::app::keys::Keymap;
+use crate::app::keymap::Keymap;
 use crate::app::{App, CURRENT, runtime};
 use crate::conversation::ContextId;
 use crate::settings::AgentChoice;
@@ -61,7 +61,7 @@ async fn run(
     saved: Option<ContextId>,
 ) -> anyhow::Result<()> {
     let settings = workspace.settings();
-    let mut app = App::new(&settings, Keymap::new(&settings)?, agent, Instant::now());
+    let mut app = App::with_keys(&settings, Keymap::new(&settings)?, agent, Instant::now());
     app.graphics = terminal::graphics();
     if let Some(id) = saved {
         app.start_in(workspace, id.into()).await?;

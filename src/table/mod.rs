@@ -7,6 +7,7 @@ mod delimited;
 mod json;
 pub mod markdown;
 pub mod query;
+pub(crate) mod step;
 pub mod summary;
 mod tidy;
 

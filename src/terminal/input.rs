@@ -1,4 +1,5 @@
-//! Keys and signals on their way to the loop, each stamped as it arrives so that a slow frame fakes no paste.
+//! Keys and signals on their way to the loop. Each is stamped as it arrives, so that keys which
+//! wait for a slow frame are not taken for a paste.
 
 use std::time::Instant;
 

@@ -13,8 +13,8 @@ use crossterm::terminal::{
 };
 use crossterm::{cursor, execute};
 
-/// Asks for Shift+Enter to differ from Enter, and for the wheel not to arrive as arrow keys. A terminal that knows
-/// neither ignores them, which spares a query that some never answer. Release events are not asked for.
+/// Asks for Shift+Enter to differ from Enter, and for the wheel not to arrive as arrow keys. A
+/// terminal that knows neither ignores them, which spares a query that some never answer.
 const KEYS_ON: &str = "\x1b[>1u\x1b[?1007s\x1b[?1007l";
 const KEYS_OFF: &str = "\x1b[<1u\x1b[?1007r";
 

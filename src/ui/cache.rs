@@ -45,16 +45,22 @@ impl Cache {
         lay_out: impl FnOnce() -> Lines,
     ) -> Rc<Lines> {
         let key = self.this_frame.hasher().hash_one(key);
-        let kept = self.this_frame.entry(key).or_insert_with(|| {
-            self.last_frame.remove(&key).unwrap_or_else(|| {
+        if let Some(kept) = self.this_frame.get(&key) {
+            return kept.lines.clone();
+        }
+        let kept = match self.last_frame.remove(&key) {
+            Some(kept) => kept,
+            None => {
                 self.layouts += 1;
                 Kept {
                     lines: lay_out().into(),
                     _source: source,
                 }
-            })
-        });
-        kept.lines.clone()
+            }
+        };
+        let lines = kept.lines.clone();
+        self.this_frame.insert(key, kept);
+        lines
     }
 
     pub fn end_frame(&mut self) {

@@ -3,87 +3,75 @@
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::{Surface, WHOLE_ROW, lines, scroll, split_top, theme};
-use crate::app::keys::Action;
-use crate::app::{App, Pane, Target};
+use super::surface::{Surface, below};
+use super::{lines, scroll, theme};
+use crate::app::action::ContextsAction;
+use crate::app::viewport::Target;
+use crate::app::{App, Pane};
 use crate::conversation::State;
 use crate::store::ContextInfo;
 
 /// From this width on, a row also names the agent, and says in words how the context stands.
 const ROOMY: usize = 56;
 
-pub fn draw(surface: &mut Surface<'_>, area: Rect, app: &mut App) {
-    let (width, is_focused) = (usize::from(area.width), app.focus == Pane::Contexts);
-    let new = format!("{} new", app.keymap.key(Action::NewContext));
-    let new = if new.len() + 10 <= width { &new } else { "" };
-    surface.put(
-        area,
-        0,
-        &lines::ends(
-            ("Contexts", theme::heading(is_focused)),
-            (new, theme::FAINT),
-            width,
-        ),
-    );
-    surface.offer(
-        area,
-        0,
-        (width - new.len(), new.len()),
-        Target::Action(Action::NewContext),
-    );
+pub fn draw(surface: &mut Surface<'_>, area: Rect, app: &App) {
+    let width = usize::from(area.width);
+    let is_focused = app.focus == Pane::Contexts;
+    draw_heading(surface, area, app, is_focused);
 
-    let area = split_top(area, 2).1;
+    let area = below(area, 2);
     if app.list.is_empty() {
-        surface.put_all(
-            area,
-            &lines::plain("Ask a question, and it is saved here.", theme::FAINT, width),
-        );
+        let advice = "Ask a question, and it is saved here.";
+        surface.put_all(area, &lines::plain(advice, theme::FAINT, width));
     }
-    let current = app
-        .list
-        .iter()
-        .position(|info| info.id == app.context.info.id);
+    let current_id = &app.context.info.id;
+    let current = app.list.iter().position(|info| info.id == *current_id);
     let cursor = if is_focused {
         app.list_cursor
     } else {
         current.unwrap_or(0)
     };
-    scroll::follow(&mut app.list_top, cursor, area.height.into());
-    for (row, (index, info)) in app
-        .list
-        .iter()
-        .enumerate()
-        .skip(app.list_top)
-        .take(area.height.into())
-        .enumerate()
-    {
-        let line = line(info, Some(index) == current, width);
-        surface.put(
-            area,
-            row,
-            &if is_focused && index == cursor {
-                line.style(theme::CURSOR)
-            } else {
-                line
-            },
-        );
-        surface.offer(area, row, WHOLE_ROW, Target::Context(index));
+    let top = scroll::follow(app.list_top, cursor, area.height.into());
+    surface.viewport.list_top = Some(top);
+
+    let in_view = app.list.iter().skip(top).take(area.height.into());
+    for (row, info) in in_view.enumerate() {
+        let index = top + row;
+        let mut line = line(info, Some(index) == current, width);
+        if is_focused && index == cursor {
+            line = line.style(theme::CURSOR);
+        }
+        surface.put(area, row, &line);
+        surface.clickable_row(area, row, Target::Context(index));
     }
 }
 
+fn draw_heading(surface: &mut Surface<'_>, area: Rect, app: &App, is_focused: bool) {
+    const TITLE: &str = "Contexts";
+    let width = usize::from(area.width);
+    let mut hint = format!("{} new", app.keys.label(ContextsAction::New));
+    if TITLE.len() + 2 + hint.len() > width {
+        hint.clear();
+    }
+    let title = (TITLE, theme::heading(is_focused));
+    surface.put(area, 0, &lines::ends(title, (&hint, theme::FAINT), width));
+    let target = Target::Action(ContextsAction::New.into());
+    surface.clickable(area, 0, width - hint.len(), hint.len(), target);
+}
+
 fn line(info: &ContextInfo, is_current: bool, width: usize) -> Line<'static> {
-    let notable = info.state.filter(|state| *state != State::Completed);
-    let symbol = match notable {
-        Some(state) => theme::symbol(state),
-        None if info.unread => Span::styled("•", theme::ACCENT),
-        None => Span::styled(if is_current { "›" } else { " " }, theme::ACCENT),
+    let symbol = match info.state {
+        Some(state) if state != State::Completed => theme::symbol(state),
+        _ if info.unread => Span::styled("•", theme::ACCENT),
+        _ if is_current => Span::styled("›", theme::ACCENT),
+        _ => Span::styled(" ", theme::ACCENT),
     };
-    let mut aside: Vec<_> = info
-        .pinned
-        .then(|| if width < ROOMY { "★" } else { "★ pinned" }.into())
-        .into_iter()
-        .collect();
-    if width >= ROOMY {
+    let is_roomy = width >= ROOMY;
+    let mut aside = Vec::new();
+    if info.pinned {
+        aside.push(if is_roomy { "★ pinned" } else { "★" }.to_owned());
+    }
+    if is_roomy {
         aside.extend(info.particulars());
     }
     let style = if is_current || info.unread {

@@ -1,5 +1,6 @@
 //! Making safe lines of a given width from styled text.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use ratatui::style::Style;
@@ -13,9 +14,9 @@ use crate::text;
 pub type Lines = Vec<Line<'static>>;
 
 /// How much of one question, cell or message is laid out. Copying and exporting give all of it.
-const LONGEST: usize = 32 * 1024;
+const MAX_BYTES: usize = 32 * 1024;
 
-/// Breaks styled text into lines of at most `width` cells, at its own line breaks and between words.
+/// Breaks styled text into lines of at most `width` cells, at its line breaks and between words.
 pub fn wrap<'a>(pieces: impl IntoIterator<Item = (&'a str, Style)>, width: usize) -> Lines {
     let mut wrapper = Wrapper {
         width: width.max(1),
@@ -68,10 +69,12 @@ impl Wrapper {
                 continue;
             }
             for grapheme in content.graphemes(true) {
-                match self.used + text::width(grapheme) > self.width {
-                    true if grapheme == " " => continue,
-                    true if self.used > 0 => self.break_line(),
-                    _ => {}
+                let overflows = self.used + text::width(grapheme) > self.width;
+                if overflows && grapheme == " " {
+                    continue;
+                }
+                if overflows && self.used > 0 {
+                    self.break_line();
                 }
                 self.push(grapheme, style);
             }
@@ -80,14 +83,9 @@ impl Wrapper {
 
     fn push(&mut self, piece: &str, style: Style) {
         self.used += text::width(piece);
-        match self
-            .line
-            .spans
-            .last_mut()
-            .filter(|last| last.style == style)
-        {
-            Some(last) => last.content.to_mut().push_str(piece),
-            None => self.line.push_span(Span::styled(piece.to_owned(), style)),
+        match self.line.spans.last_mut() {
+            Some(last) if last.style == style => last.content.to_mut().push_str(piece),
+            _ => self.line.push_span(Span::styled(piece.to_owned(), style)),
         }
     }
 
@@ -104,16 +102,16 @@ impl Wrapper {
 
 /// Text of one style and any length.
 pub fn plain(content: &str, style: Style, width: usize) -> Lines {
-    let shown = &content[..content.floor_char_boundary(LONGEST)];
-    let rest =
-        (shown.len() < content.len()).then(|| format!("… ({} in all)", text::size(content.len())));
-    wrap(
-        [
-            (shown, style),
-            (rest.as_deref().unwrap_or_default(), theme::FAINT),
-        ],
-        width,
-    )
+    let shown = &content[..content.floor_char_boundary(MAX_BYTES)];
+    if shown.len() == content.len() {
+        return wrap([(shown, style)], width);
+    }
+    let rest = format!("… ({} in all)", text::size(content.len()));
+    wrap([(shown, style), (&rest, theme::FAINT)], width)
+}
+
+pub fn heading(words: &str, width: usize) -> Lines {
+    plain(words, theme::STRONG, width)
 }
 
 pub fn sql(source: &str, width: usize) -> Lines {
@@ -124,12 +122,8 @@ pub fn sql(source: &str, width: usize) -> Lines {
         Role::Comment => theme::FAINT,
         Role::Plain => theme::PLAIN,
     };
-    wrap(
-        sql::tokens(source)
-            .into_iter()
-            .map(|(token, role)| (token, style(role))),
-        width,
-    )
+    let tokens = sql::tokens(source).into_iter();
+    wrap(tokens.map(|(token, role)| (token, style(role))), width)
 }
 
 /// Lays lines out beside `lead`, which stands before the first of them.
@@ -137,20 +131,37 @@ pub fn beside(lead: Span<'static>, width: usize, lay_out: impl FnOnce(usize) -> 
     let indent = text::width(&lead.content);
     let leads = std::iter::once(lead).chain(std::iter::repeat(gap(indent)));
     let mut lines = lay_out(width.saturating_sub(indent));
-    lines
-        .iter_mut()
-        .zip(leads)
-        .for_each(|(line, lead)| line.spans.insert(0, lead));
+    for (line, lead) in lines.iter_mut().zip(leads) {
+        line.spans.insert(0, lead);
+    }
     lines
 }
 
 /// A value beside its label, which takes `room` cells.
 pub fn labelled(label: &str, room: usize, value: &str, width: usize) -> Lines {
-    let lead = Span::styled(
-        text::fit(label, room, text::Align::Left) + "  ",
-        theme::FAINT,
-    );
+    let label = text::fit(label, room, text::Align::Left) + "  ";
+    let lead = Span::styled(label, theme::FAINT);
     beside(lead, width, |width| plain(value, theme::PLAIN, width))
+}
+
+/// Values beside their labels, in one column. A value with no label takes the whole width.
+pub fn fields(fields: &[(impl AsRef<str>, impl AsRef<str>)], width: usize) -> Lines {
+    let label_widths = fields.iter().map(|(label, _)| text::width(label.as_ref()));
+    let room = label_widths.max().unwrap_or(0).min(width * 2 / 5);
+    let mut lines = Lines::new();
+    for (label, value) in fields {
+        let label = label.as_ref();
+        let value = value.as_ref();
+        if label.is_empty() {
+            lines.extend(plain(value, theme::PLAIN, width));
+        } else if text::width(label) <= room {
+            lines.extend(labelled(label, room, value, width));
+        } else {
+            lines.extend(plain(label, theme::FAINT, width));
+            lines.extend(labelled("", room, value, width));
+        }
+    }
+    lines
 }
 
 pub fn gap(cells: usize) -> Span<'static> {
@@ -166,18 +177,25 @@ pub fn width(line: &Line<'_>) -> usize {
 }
 
 /// One text at each end of a line. The right one gives way first.
-pub fn ends(left: (&str, Style), right: (&str, Style), width: usize) -> Line<'static> {
-    let room = width
-        .saturating_sub(text::width(&text::clip(left.0, width)) + 2)
-        .max(width / 3);
-    let right = clipped(right.0, right.1, room);
-    let room = width.saturating_sub(if right.content.is_empty() {
-        0
+pub fn ends(
+    (left, left_style): (&str, Style),
+    (right, right_style): (&str, Style),
+    width: usize,
+) -> Line<'static> {
+    const MIN_GAP: usize = 2;
+    let beside_left = width.saturating_sub(text::width(&text::clip(left, width)) + MIN_GAP);
+    let right = clipped(right, right_style, beside_left.max(width / 3));
+    let right_width = text::width(&right.content);
+    let left = if right.content.is_empty() {
+        clipped(left, left_style, width)
     } else {
-        text::width(&right.content) + 2
-    });
-    let left = clipped(left.0, left.1, room);
-    let between = width.saturating_sub(text::width(&left.content) + text::width(&right.content));
+        clipped(
+            left,
+            left_style,
+            width.saturating_sub(right_width + MIN_GAP),
+        )
+    };
+    let between = width.saturating_sub(text::width(&left.content) + right_width);
     Line::from(vec![left, gap(between), right])
 }
 
@@ -186,13 +204,7 @@ pub fn marked(line: &Line<'_>, needle: &str) -> Line<'static> {
     let mut marked = Line::default().style(line.style);
     for span in line {
         let mut rest = &*span.content;
-        let first = |rest| {
-            needle
-                .split_whitespace()
-                .filter_map(|word| text::find(rest, word))
-                .min_by_key(|at| at.start)
-        };
-        while let Some(found) = first(rest) {
+        while let Some(found) = first_match(rest, needle) {
             marked.push_span(Span::styled(rest[..found.start].to_owned(), span.style));
             marked.push_span(Span::styled(rest[found.clone()].to_owned(), theme::MATCH));
             rest = &rest[found.end..];
@@ -200,6 +212,12 @@ pub fn marked(line: &Line<'_>, needle: &str) -> Line<'static> {
         marked.push_span(Span::styled(rest.to_owned(), span.style));
     }
     marked
+}
+
+fn first_match(content: &str, needle: &str) -> Option<Range<usize>> {
+    let words = needle.split_whitespace();
+    let matches = words.filter_map(|word| text::find(content, word));
+    matches.min_by_key(|found| found.start)
 }
 
 /// `0.4 s`, `12 s`, `3 min 5 s`.
@@ -212,10 +230,9 @@ pub fn duration(elapsed: Duration) -> String {
 }
 
 pub fn spinner(elapsed: Duration) -> Span<'static> {
-    Span::styled(
-        ["◐", "◓", "◑", "◒"][(elapsed.as_millis() / 250 % 4) as usize],
-        theme::ACCENT,
-    )
+    const PHASES: [&str; 4] = ["◐", "◓", "◑", "◒"];
+    let quarter_seconds = (elapsed.as_millis() / 250) as usize;
+    Span::styled(PHASES[quarter_seconds % PHASES.len()], theme::ACCENT)
 }
 
 #[cfg(test)]

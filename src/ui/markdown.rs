@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use ratatui::style::Style;
-use ratatui::text::{Line, Span};
+use ratatui::text::Line;
 
 use super::lines::{self, Lines};
 use super::theme;
@@ -10,16 +10,12 @@ use crate::artifact::Passage;
 use crate::text;
 
 pub fn passage(passage: &Passage, width: usize) -> Lines {
-    let mut lines = render(
-        &format!(
-            "{}{}",
-            if passage.in_fence { "```\n" } else { "" },
-            passage.text
-        ),
-        width,
-    );
+    let fence = if passage.in_fence { "```\n" } else { "" };
+    let mut lines = render(&format!("{fence}{}", passage.text), width);
     // The parser drops the blank line that parts this passage from the next.
-    lines.extend(passage.text.ends_with("\n\n").then(Line::default));
+    if passage.text.ends_with("\n\n") {
+        lines.push(Line::default());
+    }
     lines
 }
 
@@ -28,11 +24,10 @@ pub fn render(markdown: &str, width: usize) -> Lines {
         width,
         ..Writer::default()
     };
-    Parser::new_ext(
-        markdown,
-        Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS,
-    )
-    .for_each(|event| writer.event(event));
+    let options = Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
+    for event in Parser::new_ext(markdown, options) {
+        writer.event(event);
+    }
     writer.flush();
     writer.lines
 }
@@ -108,15 +103,21 @@ impl Writer {
             }
             Tag::BlockQuote(_) => self.leads.push(QUOTE.into()),
             Tag::CodeBlock(kind) => {
-                self.is_sql = matches!(kind, CodeBlockKind::Fenced(language) if language.to_lowercase().ends_with("sql"));
+                self.is_sql = match kind {
+                    CodeBlockKind::Fenced(language) => language.to_lowercase().ends_with("sql"),
+                    CodeBlockKind::Indented => false,
+                };
                 self.leads.push("  ".into());
                 style = theme::ACCENT;
             }
             Tag::List(first) => self.lists.push(first),
-            Tag::Item => self.leads.push(match self.lists.last_mut() {
-                Some(Some(number)) => format!("{}. ", std::mem::replace(number, *number + 1)),
-                _ => "• ".into(),
-            }),
+            Tag::Item => match self.lists.last_mut() {
+                Some(Some(number)) => {
+                    self.leads.push(format!("{number}. "));
+                    *number += 1;
+                }
+                _ => self.leads.push("• ".into()),
+            },
             _ => {}
         }
         self.styles.push(style);
@@ -134,11 +135,8 @@ impl Writer {
             }
             TagEnd::Item => {
                 // An item with no text, such as the answer "2024.", still shows its number.
-                if self
-                    .leads
-                    .last()
-                    .is_some_and(|lead| !lead.trim().is_empty())
-                {
+                let bullet = self.leads.last();
+                if bullet.is_some_and(|bullet| !bullet.trim().is_empty()) {
                     self.text("", theme::PLAIN);
                 }
                 self.flush();
@@ -146,7 +144,9 @@ impl Writer {
             }
             TagEnd::List(_) => {
                 self.lists.pop();
-                self.wants_gap |= self.lists.is_empty();
+                if self.lists.is_empty() {
+                    self.wants_gap = true;
+                }
             }
             TagEnd::BlockQuote(_) | TagEnd::CodeBlock => {
                 self.end_block();
@@ -168,34 +168,34 @@ impl Writer {
             return;
         };
         last.truncate(last.trim_end_matches('\n').len());
-        if std::mem::take(&mut self.wants_gap) && !self.lines.is_empty() {
+        if self.wants_gap && !self.lines.is_empty() {
             self.lines.push(Line::default());
         }
-        let room = self.width / 2;
-        let width = self.width - text::width(&self.leads.concat()).min(room);
-        let lines = match self.is_sql {
-            true => lines::sql(
-                &pieces
-                    .into_iter()
-                    .map(|(piece, _)| piece)
-                    .collect::<String>(),
-                width,
-            ),
-            false => lines::wrap(
-                pieces.iter().map(|(piece, style)| (piece.as_str(), *style)),
-                width,
-            ),
+        self.wants_gap = false;
+
+        let lead_room = self.width / 2;
+        let width = self.width - text::width(&self.leads.concat()).min(lead_room);
+        let lines = if self.is_sql {
+            let source: String = pieces.into_iter().map(|(piece, _)| piece).collect();
+            lines::sql(&source, width)
+        } else {
+            let pieces = pieces.iter().map(|(piece, style)| (piece.as_str(), *style));
+            lines::wrap(pieces, width)
         };
         for mut line in lines {
-            line.spans.insert(
-                0,
-                Span::styled(text::clip(&self.leads.concat(), room), theme::FAINT),
-            );
+            let lead = lines::clipped(&self.leads.concat(), theme::FAINT, lead_room);
+            line.spans.insert(0, lead);
             self.lines.push(line);
-            self.leads
-                .iter_mut()
-                .filter(|lead| *lead != QUOTE)
-                .for_each(|lead| *lead = " ".repeat(text::width(lead)));
+            self.blank_bullets();
+        }
+    }
+
+    /// A bullet stands before an item's first line only, while a quote's bar runs all the way down.
+    fn blank_bullets(&mut self) {
+        for lead in &mut self.leads {
+            if lead != QUOTE {
+                *lead = " ".repeat(text::width(lead));
+            }
         }
     }
 }

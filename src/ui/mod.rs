@@ -1,35 +1,42 @@
-//! Drawing the app. A frame costs what is visible, and reports back where things landed.
+//! Drawing the app. A frame costs what is visible.
+//!
+//! Drawing only reads the app. Where things landed, and how far each view had to scroll, goes into
+//! a `Viewport` that the app takes in once the frame is done.
 
-mod artifact;
-mod cache;
-mod chart;
+// The parts of the screen.
+mod artifacts;
 mod composer;
 mod contexts;
-mod entry;
-mod grid;
+mod overlays;
+mod status;
+mod transcript;
+
+// What they are drawn with.
+mod cache;
+mod chart;
 mod lines;
 mod markdown;
-mod overlay;
-mod pages;
-mod preview;
 mod scroll;
-mod status;
+mod surface;
+mod table;
 mod theme;
-mod transcript;
 
 use cache::Cache;
 use ratatui::Frame;
-use ratatui::buffer::Buffer;
-use ratatui::layout::{Margin, Position, Rect};
-use ratatui::text::Line;
+use ratatui::layout::{Margin, Rect};
 use ratatui::widgets::{Block, Borders, Widget};
+use surface::{Surface, split_left};
 
-use crate::app::{App, Pane, Target};
+use crate::app::viewport::{Target, Viewport};
+use crate::app::{App, Pane};
 use crate::settings::Theme;
 
-/// The widths from which the artifact pane, and then the contexts pane, stand beside the transcript.
+/// The width from which the artifact pane stands beside the transcript.
 const TWO_PANES: u16 = 100;
+/// The width from which the contexts pane does too.
 const THREE_PANES: u16 = 120;
+/// A pane's heading, and the rows that stay in sight from one page to the next.
+const PAGE_OVERLAP: usize = 4;
 
 #[derive(Default)]
 pub struct Ui {
@@ -51,142 +58,90 @@ impl Ui {
     }
 
     pub fn draw(&mut self, frame: &mut Frame<'_>, app: &mut App) {
+        app.with_public_fields(|app| {
+            let viewport = self.draw_frame(frame, app);
+            app.frame_drawn(viewport);
+        });
+    }
+
+    fn draw_frame(&mut self, frame: &mut Frame<'_>, app: &App) -> Viewport {
         let screen = frame.area();
-        let mut surface = Surface {
-            buffer: frame.buffer_mut(),
-            targets: Vec::new(),
-            cursor: None,
-        };
+        let mut surface = Surface::new(frame.buffer_mut());
         let body = status::draw(&mut surface, screen, app);
-        let panes = panes(body, app);
+        self.draw_panes(&mut surface, body, app);
+        overlays::draw(&mut surface, body, app, &mut self.cache);
+        self.cache.end_frame();
+
+        theme::apply(self.theme, surface.buffer);
+        let viewport = surface.viewport;
+        if let Some(cursor) = surface.cursor {
+            frame.set_cursor_position(cursor);
+        }
+        viewport
+    }
+
+    fn draw_panes(&mut self, surface: &mut Surface<'_>, body: Rect, app: &App) {
+        let panes = lay_out(body, app);
         for (index, &(pane, mut area)) in panes.iter().enumerate() {
             if index > 0 {
-                Block::new()
-                    .borders(Borders::LEFT)
-                    .border_style(theme::FAINT)
-                    .render(area, surface.buffer);
-                area = split_left(area, 1).1;
+                area = draw_divider(surface, area);
             }
-            surface.targets.push((area, Target::Pane(pane)));
-            let mut area = area.inner(Margin::new(1, 0));
-            if pane == Pane::Transcript || (panes.len() == 1 && !app.zoomed) {
-                area = composer::draw(&mut surface, area, app);
+            surface.viewport.hit_areas.add(area, Target::Pane(pane));
+            area = area.inner(Margin::new(1, 0));
+
+            let is_alone = panes.len() == 1 && !app.zoomed;
+            if pane == Pane::Transcript || is_alone {
+                area = composer::draw(surface, area, app);
             }
-            if pane == app.focus || (pane, app.focus) == (Pane::Transcript, Pane::Composer) {
-                app.page = usize::from(area.height)
-                    .saturating_sub(4)
-                    .max(1)
-                    .cast_signed();
+            if pane == main_pane(app.focus) {
+                let rows = usize::from(area.height).saturating_sub(PAGE_OVERLAP);
+                surface.viewport.page_rows = Some(rows.max(1));
             }
             match pane {
-                Pane::Contexts => contexts::draw(&mut surface, area, app),
-                Pane::Artifacts => artifact::draw(&mut surface, area, app, &mut self.cache),
+                Pane::Contexts => contexts::draw(surface, area, app),
+                Pane::Artifacts => artifacts::draw(surface, area, app, &mut self.cache),
                 Pane::Transcript | Pane::Composer => {
-                    transcript::draw(&mut surface, area, app, &mut self.cache)
+                    transcript::draw(surface, area, app, &mut self.cache);
                 }
             }
         }
-        overlay::draw(&mut surface, body, app, &mut self.cache);
+    }
+}
 
-        let Surface {
-            buffer,
-            targets,
-            cursor,
-        } = surface;
-        theme::apply(self.theme, buffer);
-        app.targets = targets;
-        cursor
-            .into_iter()
-            .for_each(|cursor| frame.set_cursor_position(cursor));
-        self.cache.end_frame();
+/// The composer has no column of its own: it lies under the transcript.
+fn main_pane(focus: Pane) -> Pane {
+    match focus {
+        Pane::Composer => Pane::Transcript,
+        other => other,
     }
 }
 
 /// The panes that there is room for, from left to right. The one in focus is always among them.
-fn panes(body: Rect, app: &App) -> Vec<(Pane, Rect)> {
-    let list_width = (body.width / 7).clamp(22, 34);
-    let with_artifacts = |area: Rect| {
-        let (transcript, artifacts) = split_left(area, area.width / 2 + 3);
-        vec![(Pane::Transcript, transcript), (Pane::Artifacts, artifacts)]
-    };
-    match (if app.zoomed { 0 } else { body.width }, app.focus) {
-        (..TWO_PANES, Pane::Composer) => vec![(Pane::Transcript, body)],
-        (..TWO_PANES, pane) => vec![(pane, body)],
-        (..THREE_PANES, Pane::Contexts) => {
-            let (list, transcript) = split_left(body, body.width / 3);
-            vec![(Pane::Contexts, list), (Pane::Transcript, transcript)]
-        }
-        (..THREE_PANES, _) => with_artifacts(body),
-        _ => {
-            let (list, rest) = split_left(body, list_width);
-            [vec![(Pane::Contexts, list)], with_artifacts(rest)].concat()
-        }
+fn lay_out(body: Rect, app: &App) -> Vec<(Pane, Rect)> {
+    if app.zoomed || body.width < TWO_PANES {
+        return vec![(main_pane(app.focus), body)];
     }
-}
-
-/// A frame being drawn. Nothing drawn through it can fall outside its area.
-struct Surface<'a> {
-    buffer: &'a mut Buffer,
-    targets: Vec<(Rect, Target)>,
-    cursor: Option<Position>,
-}
-
-impl Surface<'_> {
-    fn put(&mut self, area: Rect, row: usize, line: &Line<'_>) {
-        line.render(row_of(area, row), self.buffer);
+    let mut panes = Vec::new();
+    let mut rest = body;
+    if body.width >= THREE_PANES {
+        let (list, beside) = split_left(body, (body.width / 7).clamp(22, 34));
+        panes.push((Pane::Contexts, list));
+        rest = beside;
+    } else if app.focus == Pane::Contexts {
+        let (list, transcript) = split_left(body, body.width / 3);
+        return vec![(Pane::Contexts, list), (Pane::Transcript, transcript)];
     }
-
-    fn put_all(&mut self, area: Rect, lines: &[Line<'_>]) {
-        lines
-            .iter()
-            .take(area.height.into())
-            .enumerate()
-            .for_each(|(row, line)| self.put(area, row, line));
-    }
-
-    /// Makes `cells` of a row, from `column` on, something to click.
-    fn offer(&mut self, area: Rect, row: usize, (column, cells): (usize, usize), target: Target) {
-        self.targets.push((
-            split_left(split_left(row_of(area, row), column).1, cells).0,
-            target,
-        ));
-    }
+    let (transcript, artifacts) = split_left(rest, rest.width / 2 + 3);
+    panes.push((Pane::Transcript, transcript));
+    panes.push((Pane::Artifacts, artifacts));
+    panes
 }
 
-const WHOLE_ROW: (usize, usize) = (0, usize::MAX);
-
-fn row_of(area: Rect, row: usize) -> Rect {
-    split_top(split_top(area, row).1, 1).0
-}
-
-fn at_most(wanted: impl TryInto<u16>, most: u16) -> u16 {
-    wanted.try_into().map_or(most, |wanted| wanted.min(most))
-}
-
-fn split_top(area: Rect, rows: usize) -> (Rect, Rect) {
-    let height = at_most(rows, area.height);
-    (
-        Rect { height, ..area },
-        Rect {
-            y: area.y + height,
-            height: area.height - height,
-            ..area
-        },
-    )
-}
-
-fn split_bottom(area: Rect, rows: usize) -> (Rect, Rect) {
-    split_top(area, usize::from(area.height).saturating_sub(rows))
-}
-
-fn split_left(area: Rect, cells: impl TryInto<u16>) -> (Rect, Rect) {
-    let width = at_most(cells, area.width);
-    (
-        Rect { width, ..area },
-        Rect {
-            x: area.x + width,
-            width: area.width - width,
-            ..area
-        },
-    )
+/// Draws a line down the left of `area`, and returns the rest.
+fn draw_divider(surface: &mut Surface<'_>, area: Rect) -> Rect {
+    Block::new()
+        .borders(Borders::LEFT)
+        .border_style(theme::FAINT)
+        .render(area, surface.buffer);
+    split_left(area, 1).1
 }

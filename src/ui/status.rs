@@ -3,149 +3,156 @@
 use ratatui::layout::{Margin, Rect};
 use ratatui::text::{Line, Span};
 
-use super::{Surface, lines, split_bottom, split_left, theme};
-use crate::app::keys::{Action, Scope};
-use crate::app::overlay::Overlay;
-use crate::app::{App, Notice, Pane, Target};
+use super::surface::{Surface, split_bottom, split_left};
+use super::{lines, theme};
+use crate::app::action::{Action, AppAction, ComposerAction};
+use crate::app::overlays::state::Overlay;
+use crate::app::viewport::Target;
+use crate::app::{App, Notice, Pane};
 use crate::text;
 
-const NOTICE_ROWS: usize = 4;
-const BETWEEN: usize = 2;
+const MAX_NOTICE_ROWS: usize = 4;
+/// The cells between two hints.
+const HINT_GAP: usize = 2;
+/// The cells that the turn's standing leaves to the hints, where the line is wide enough.
+const HINTS_WIDTH: usize = 26;
 
 /// Returns the area that is left above it.
 pub fn draw(surface: &mut Surface<'_>, screen: Rect, app: &App) -> Rect {
     let width = usize::from(screen.width).saturating_sub(2);
-    let notice = app.notice.as_ref().map(|notice| match notice {
-        Notice::Note(words) => lines::plain(words, theme::PLAIN, width),
-        Notice::Error(words) => lines::plain(&format!("✗ {words}"), theme::BAD, width),
-    });
-    let left = notice.unwrap_or_else(|| vec![standing(app, width)]);
-    let (body, area) = split_bottom(screen, left.len().min(NOTICE_ROWS));
+    let message = match &app.notice {
+        Some(Notice::Note(words)) => lines::plain(words, theme::PLAIN, width),
+        Some(Notice::Error(words)) => lines::plain(&format!("✗ {words}"), theme::BAD, width),
+        None => vec![standing(app, width)],
+    };
+    let (body, area) = split_bottom(screen, message.len().min(MAX_NOTICE_ROWS));
     let area = area.inner(Margin::new(1, 0));
-    surface.put_all(area, &left);
-    if let [only] = &left[..] {
-        draw_hints(
-            surface,
-            split_left(
-                area,
-                lines::width(only) + usize::from(lines::width(only) > 0),
-            )
-            .1,
-            app,
-        );
+    surface.put_all(area, &message);
+    if let [only] = &message[..] {
+        let taken = match lines::width(only) {
+            0 => 0,
+            cells => cells + 1,
+        };
+        draw_hints(surface, split_left(area, taken).1, hints(app));
     }
     body
 }
 
 fn standing(app: &App, width: usize) -> Line<'static> {
     let context = &app.context;
+    let mut line = Line::default();
     let mut words = Vec::new();
-    let symbol = match (&context.run, context.last()) {
+    match (&context.run, context.last()) {
         (Some(run), Some(turn)) => {
             let elapsed = app.now.saturating_duration_since(run.began);
-            words.extend([turn.state.to_string(), format!("{} s", elapsed.as_secs())]);
-            words.extend(
-                run.waiting
-                    .clone()
-                    .or_else(|| Some(turn.steps.last()?.title.clone())),
-            );
-            Some(lines::spinner(elapsed))
+            let latest_step = turn.steps.last().map(|step| &step.title);
+            line.extend([lines::spinner(elapsed), lines::gap(1)]);
+            words.push(turn.state.to_string());
+            words.push(format!("{} s", elapsed.as_secs()));
+            words.extend(run.waiting.as_ref().or(latest_step).cloned());
         }
         (None, Some(turn)) if app.focus == Pane::Composer => {
-            let aside = if context.runs_elsewhere() {
-                "elsewhere".into()
+            line.extend([theme::symbol(turn.state), lines::gap(1)]);
+            words.push(turn.state.to_string());
+            if context.runs_elsewhere() {
+                words.push("elsewhere".into());
             } else {
-                lines::duration(turn.elapsed)
-            };
-            words.extend([turn.state.to_string(), aside]);
-            Some(theme::symbol(turn.state))
+                words.push(lines::duration(turn.elapsed));
+            }
         }
-        _ => None,
-    };
-    let background = app.background_turns();
-    words.extend((background > 0).then(|| format!("{background} in the background")));
-    let words = lines::clipped(
-        &words.join(" · "),
-        theme::PLAIN,
-        width.saturating_sub(26).max(width / 2),
-    );
-    symbol
-        .into_iter()
-        .flat_map(|symbol| [symbol, lines::gap(1)])
-        .chain([words])
-        .collect()
-}
-
-/// Each hint's key and word, the most wanted first.
-fn hints(app: &App) -> Vec<(String, &'static str, Option<Action>)> {
-    let fixed = |hints: &[(&str, &'static str)]| {
-        hints
-            .iter()
-            .map(|&(key, word)| (key.into(), word, None))
-            .collect()
-    };
-    match &app.overlay {
-        Some(Overlay::Prompt(_)) => return fixed(&[("Enter", "accept"), ("Esc", "cancel")]),
-        Some(Overlay::Confirm(_)) => return fixed(&[("y", "yes"), ("n", "no")]),
-        Some(Overlay::Picker(_)) => {
-            return fixed(&[("↑↓", "move"), ("Enter", "choose"), ("Esc", "close")]);
-        }
-        Some(Overlay::Help(_)) => return fixed(&[("↑↓", "scroll"), ("Esc", "close")]),
-        Some(Overlay::Card { raw, .. }) => {
-            return fixed(&[
-                ("↑↓", "scroll"),
-                ("r", if *raw { "readable" } else { "raw JSON" }),
-                ("Esc", "close"),
-            ]);
-        }
-        None => {}
+        _ => {}
     }
-    let here: Vec<Scope> = app.scope().chain().collect();
-    let mut offered: Vec<_> = (app.keymap.bindings.iter())
-        .filter(|binding| here.contains(&binding.scope) && app.is_available(binding.action))
-        .collect();
-    offered.sort_by_key(|binding| {
-        let is_urgent = matches!(binding.action, Action::Interrupt | Action::Retry);
-        (
-            !is_urgent,
-            here.iter().position(|scope| *scope == binding.scope),
-        )
-    });
-    let hint = |binding: &crate::app::keys::Binding| {
-        Some((
-            binding.keys.first()?.to_string(),
-            binding.hint?,
-            Some(binding.action),
-        ))
-    };
-    offered.into_iter().filter_map(hint).collect()
+    let background = app.background_turns();
+    if background > 0 {
+        words.push(format!("{background} in the background"));
+    }
+    let room = width.saturating_sub(HINTS_WIDTH).max(width / 2);
+    line.push_span(lines::clipped(&words.join(" · "), theme::PLAIN, room));
+    line
 }
 
-/// As many as fit. The last one leads to all the others, and always stays.
-fn draw_hints(surface: &mut Surface<'_>, area: Rect, app: &App) {
-    let mut hints = hints(app);
-    let cells = |(key, word, _): &(String, &str, _)| BETWEEN + text::width(key) + 1 + word.len();
-    let total = |hints: &[_]| hints.iter().map(cells).sum::<usize>();
-    let room = usize::from(area.width) + BETWEEN;
-    while total(&hints) > room {
+struct Hint {
+    key: String,
+    word: &'static str,
+    /// What a click on it does.
+    action: Option<Action>,
+}
+
+impl Hint {
+    fn width(&self) -> usize {
+        text::width(&self.key) + 1 + self.word.len()
+    }
+}
+
+/// The most wanted first.
+fn hints(app: &App) -> Vec<Hint> {
+    if let Some(overlay) = &app.open_overlay {
+        let hint = |&(key, word): &(&str, &'static str)| Hint {
+            key: key.to_owned(),
+            word,
+            action: None,
+        };
+        return overlay_hints(overlay).iter().map(hint).collect();
+    }
+    let scope = app.key_scope();
+    let mut bindings: Vec<_> = app.keys.in_scope(scope).collect();
+    bindings.sort_by_key(|binding| (!is_urgent(binding.action), scope.distance_to(binding.scope)));
+    let mut hints = Vec::new();
+    for binding in bindings {
+        if let (Some(key), Some(word)) = (binding.keys.first(), binding.hint)
+            && app.offers(binding.action)
+        {
+            hints.push(Hint {
+                key: key.to_string(),
+                word,
+                action: Some(binding.action),
+            });
+        }
+    }
+    hints
+}
+
+fn is_urgent(action: Action) -> bool {
+    matches!(
+        action,
+        Action::App(AppAction::Interrupt) | Action::Composer(ComposerAction::Retry)
+    )
+}
+
+fn overlay_hints(overlay: &Overlay) -> &'static [(&'static str, &'static str)] {
+    const SCROLL: (&str, &str) = ("↑↓", "scroll");
+    const CLOSE: (&str, &str) = ("Esc", "close");
+    match overlay {
+        Overlay::Prompt(_) => &[("Enter", "accept"), ("Esc", "cancel")],
+        Overlay::Confirm(_) => &[("y", "yes"), ("n", "no")],
+        Overlay::Picker(_) => &[("↑↓", "move"), ("Enter", "choose"), CLOSE],
+        Overlay::Help(_) => &[SCROLL, CLOSE],
+        Overlay::Card { raw: true, .. } => &[SCROLL, ("r", "readable"), CLOSE],
+        Overlay::Card { raw: false, .. } => &[SCROLL, ("r", "raw JSON"), CLOSE],
+    }
+}
+
+/// Draws as many as fit, against the right. The last one leads to all the others, so it goes last.
+fn draw_hints(surface: &mut Surface<'_>, area: Rect, mut hints: Vec<Hint>) {
+    let room = usize::from(area.width) + HINT_GAP;
+    while total_width(&hints) > room {
         hints.remove(hints.len().saturating_sub(2));
     }
-    let mut column = room - total(&hints);
+    let mut column = room - total_width(&hints);
     for hint in &hints {
         let line = Line::from(vec![
-            Span::raw(&hint.0),
+            Span::raw(&hint.key),
             lines::gap(1),
-            Span::styled(hint.1, theme::FAINT),
+            Span::styled(hint.word, theme::FAINT),
         ]);
         surface.put(split_left(area, column).1, 0, &line);
-        if let Some(action) = hint.2 {
-            surface.offer(
-                area,
-                0,
-                (column, cells(hint) - BETWEEN),
-                Target::Action(action),
-            );
+        if let Some(action) = hint.action {
+            surface.clickable(area, 0, column, hint.width(), Target::Action(action));
         }
-        column += cells(hint);
+        column += hint.width() + HINT_GAP;
     }
+}
+
+fn total_width(hints: &[Hint]) -> usize {
+    hints.iter().map(|hint| hint.width() + HINT_GAP).sum()
 }

@@ -1,4 +1,5 @@
-//! The few styles there are. They use only the terminal's own colours, and none that is faint on white or on black.
+//! The few styles there are. They use only the terminal's own colours, and none of those that are
+//! faint on white or on black.
 
 use ratatui::buffer::Buffer;
 use ratatui::style::{Color, Style};
@@ -30,6 +31,10 @@ pub fn series(index: usize) -> Style {
 
 pub fn heading(is_focused: bool) -> Style {
     if is_focused { ACCENT.bold() } else { STRONG }
+}
+
+pub fn border(is_focused: bool) -> Style {
+    if is_focused { ACCENT } else { FAINT }
 }
 
 /// A state as a symbol, so that it can be told without colour.

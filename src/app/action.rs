@@ -1,0 +1,140 @@
+//! Everything that a key can do, grouped by the pane that does it.
+//!
+//! An action gets its keys, its name and its description from a row of `keymap::table`.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Action {
+    App(AppAction),
+    /// Goes to whichever pane or overlay has the focus.
+    Navigate(Navigation),
+    Composer(ComposerAction),
+    Transcript(TranscriptAction),
+    Contexts(ContextsAction),
+    Artifact(ArtifactAction),
+    Table(TableAction),
+    Overlay(OverlayAction),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum AppAction {
+    Interrupt,
+    NextPane,
+    PreviousPane,
+    Zoom,
+    ToggleMouse,
+    SignIn,
+    Suspend,
+    Quit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Navigation {
+    Up,
+    Down,
+    PageUp,
+    PageDown,
+    Top,
+    Bottom,
+    Left,
+    Right,
+    Open,
+    Back,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ComposerAction {
+    Send,
+    NewLine,
+    RecallEarlier,
+    RecallLater,
+    AskSuggestion,
+    /// The same, by a plain digit, which is free only outside the composer.
+    PickSuggestion,
+    OpenEditor,
+    Attach,
+    Load,
+    Retry,
+    FreshThread,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TranscriptAction {
+    ToggleSteps,
+    PreviousTurn,
+    NextTurn,
+    EditQuestion,
+    CopyAnswer,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ContextsAction {
+    New,
+    Export,
+    Rename,
+    Pin,
+    Delete,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ArtifactAction {
+    Previous,
+    Next,
+    NextTab,
+    ShowTab,
+    Export,
+    ExportRaw,
+    Copy,
+    LocalSql,
+    OpenOutside,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TableAction {
+    Sort,
+    Filter,
+    Hide,
+    Group,
+    Reset,
+    Freeze,
+    Mark,
+    Chart,
+    Statistics,
+    Find,
+    FindNext,
+    FindPrevious,
+    CopyRow,
+    CopyColumn,
+    CopyTable,
+}
+
+/// Opens an overlay.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum OverlayAction {
+    Commands,
+    FindContext,
+    FindInTranscript,
+    Agents,
+    Help,
+    Card,
+}
+
+macro_rules! into_action {
+    ($($variant:ident($group:ty)),*) => {
+        $(impl From<$group> for Action {
+            fn from(action: $group) -> Self {
+                Self::$variant(action)
+            }
+        })*
+    };
+}
+
+into_action!(
+    App(AppAction),
+    Navigate(Navigation),
+    Composer(ComposerAction),
+    Transcript(TranscriptAction),
+    Contexts(ContextsAction),
+    Artifact(ArtifactAction),
+    Table(TableAction),
+    Overlay(OverlayAction)
+);

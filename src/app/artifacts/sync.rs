@@ -1,0 +1,199 @@
+//! Keeping the pane up to date with its artifact: asking for the work that it needs, and taking in
+//! the work that is done.
+
+use std::sync::Arc;
+
+use super::grid::{Grid, Mode};
+use super::pane::{ArtifactPane, Tab};
+use super::preview::{Graphics, Preview};
+use super::work::{Done, Work};
+use crate::app::effect::Effect;
+use crate::app::open_context::Context;
+use crate::app::outbox::Outbox;
+use crate::artifact::Block;
+use crate::table::{Column, Table};
+
+/// Gives the selected artifact a pane that shows it as it now is, and starts what that needs.
+pub fn sync(context: &mut Context, graphics: Graphics, out: &mut Outbox) {
+    let (Some(artifact), Some(block)) = (context.selection(), context.artifact().cloned()) else {
+        return;
+    };
+    let pane = context.pane_or_default(artifact);
+    match &block {
+        Block::Result(result) => follow_table(pane, result.table.as_ref()),
+        _ => follow_table(pane, None),
+    }
+    let work = if pane.shown_grid().is_some() {
+        start_table_work(pane)
+    } else {
+        start_reading(pane, &block, graphics)
+    };
+    if let Some(work) = work {
+        send(context, work, out);
+    }
+}
+
+/// Starts work that the user asked for, unless they are waiting on some already.
+pub(super) fn start(context: &mut Context, activity: &'static str, work: Work, out: &mut Outbox) {
+    if let Some(pane) = context.pane_mut()
+        && pane.busy.is_none()
+    {
+        pane.busy = Some(activity);
+        send(context, work, out);
+    }
+}
+
+fn send(context: &Context, work: Work, out: &mut Outbox) {
+    if let Some(artifact) = context.selection() {
+        out.effect(Effect::Work {
+            context: context.id(),
+            artifact,
+            work,
+        });
+    }
+}
+
+fn follow_table(pane: &mut ArtifactPane, table: Option<&Arc<Table>>) {
+    match (table, &mut pane.grid) {
+        (Some(table), Some(grid)) => {
+            if !Arc::ptr_eq(grid.source(), table) {
+                pane.shaping.replace_source(grid, table.clone());
+            }
+        }
+        (Some(table), None) => {
+            pane.grid = Some(pane.shaping.first_grid(table.clone()));
+            pane.preview = None;
+        }
+        (None, Some(_)) => {
+            pane.grid = None;
+            pane.shaping = Default::default();
+        }
+        (None, None) => {}
+    }
+}
+
+/// The next job that the grid needs: its rows, then the next stage's table, then its figures.
+fn start_table_work(pane: &mut ArtifactPane) -> Option<Work> {
+    let grid = pane.grid.as_ref()?;
+    if !grid.is_settled() {
+        if pane.running.arrange {
+            return None;
+        }
+        pane.running.arrange = true;
+        return Some(Work::Arrange(grid.view.table.clone(), grid.query.clone()));
+    }
+    if let Some(derivation) = pane.shaping.pending().cloned() {
+        if pane.busy.is_some() {
+            return None;
+        }
+        pane.busy = Some(derivation.activity());
+        pane.shaping.begin_deriving();
+        return Some(Work::Derive(grid.view.clone(), derivation));
+    }
+    if pane.running.summarise || !lacks_summary(grid) {
+        return None;
+    }
+    let column = grid.current()?;
+    pane.running.summarise = true;
+    Some(Work::Summarise {
+        view: grid.view.clone(),
+        column,
+        filters: grid.query.filters.clone(),
+    })
+}
+
+/// The statistics page shows any column's figures, and the footer shows a measure's.
+fn lacks_summary(grid: &Grid) -> bool {
+    let is_measure = grid.current_column().is_some_and(Column::is_measure);
+    (grid.mode == Mode::Statistics || is_measure) && grid.summary().is_none()
+}
+
+fn start_reading(pane: &mut ArtifactPane, block: &Block, graphics: Graphics) -> Option<Work> {
+    if pane.running.read {
+        return None;
+    }
+    let work = match block {
+        Block::Result(_) if pane.tab == Tab::Source && pane.events.is_none() => Work::RawEvents,
+        Block::Data(json) if pane.preview.is_none() => Work::PreviewData(json.clone()),
+        Block::File(file) if lacks_file_preview(pane) => {
+            Work::PreviewFile(file.clone(), pane.area, graphics)
+        }
+        _ => return None,
+    };
+    pane.running.read = true;
+    Some(work)
+}
+
+/// A picture is fitted to the pane, so it waits for a frame to measure that, and follows its size.
+fn lacks_file_preview(pane: &ArtifactPane) -> bool {
+    match &pane.preview {
+        None => pane.area.width > 0,
+        Some(Preview::Picture(picture)) => picture.area != pane.area,
+        Some(_) => false,
+    }
+}
+
+/// Takes in finished work. What no longer fits the pane is dropped, and [`sync`] asks again.
+pub fn finish(pane: &mut ArtifactPane, done: Done, out: &mut Outbox) {
+    match done {
+        Done::Arranged { table, query, rows } => {
+            pane.running.arrange = false;
+            if let Some(grid) = grid_of(pane, &table)
+                && grid.query == query
+            {
+                grid.view.rows = rows;
+                grid.applied = Some(query);
+                grid.row = 0;
+            }
+        }
+        Done::Derived(table) => {
+            pane.busy = None;
+            if let Some(grid) = &mut pane.grid {
+                pane.shaping.finish_deriving(grid, table);
+            }
+        }
+        Done::Summarised {
+            table,
+            column,
+            filters,
+            summary,
+        } => {
+            pane.running.summarise = false;
+            if let Some(grid) = grid_of(pane, &table) {
+                grid.summary = Some((column, filters, summary));
+            }
+        }
+        Done::Charted(chart) => {
+            pane.busy = None;
+            pane.chart = Some(chart.into());
+            pane.chart_cursor = 0;
+            pane.tab = Tab::Chart;
+        }
+        Done::Found(cell) => {
+            pane.busy = None;
+            match (cell, &mut pane.grid) {
+                (Some(cell), Some(grid)) => grid.move_to(cell),
+                _ => out.note("No cell holds that."),
+            }
+        }
+        Done::Copied { text, what } => {
+            pane.busy = None;
+            out.copy(text, &what);
+        }
+        Done::Previewed(preview) => {
+            pane.running.read = false;
+            pane.preview = Some(preview);
+        }
+        Done::RawEvents(events) => {
+            pane.running.read = false;
+            pane.events = Some(events);
+        }
+    }
+}
+
+/// The pane's grid, if it still shows `table`.
+fn grid_of<'a>(pane: &'a mut ArtifactPane, table: &Arc<Table>) -> Option<&'a mut Grid> {
+    pane.grid
+        .as_mut()
+        .filter(|grid| Arc::ptr_eq(&grid.view.table, table))
+}

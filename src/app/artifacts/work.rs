@@ -1,0 +1,166 @@
+//! Computing that may take longer than a frame, as values that the runtime takes to another thread.
+
+use std::sync::Arc;
+
+use ratatui::layout::Size;
+
+use super::grid::{CellPosition, ChartColumns, View};
+use super::preview::{self, Graphics, Preview};
+use crate::a2a::Json;
+use crate::artifact::File;
+use crate::chart::Chart;
+use crate::conversation::TurnLog;
+use crate::export::{self, Formulas};
+use crate::table::Table;
+use crate::table::query::{Filter, Query};
+use crate::table::step::Derivation;
+use crate::table::summary::Summary;
+use crate::text;
+
+#[derive(Debug)]
+pub(crate) enum Work {
+    /// Filters and sorts.
+    Arrange(Arc<Table>, Query),
+    Derive(View, Derivation),
+    Summarise {
+        view: View,
+        column: usize,
+        filters: Vec<Filter>,
+    },
+    Chart {
+        view: View,
+        columns: ChartColumns,
+        /// The filters in words, for the title.
+        conditions: Vec<String>,
+    },
+    Find {
+        view: View,
+        needle: String,
+        from: CellPosition,
+        backward: bool,
+    },
+    Copy {
+        view: View,
+        with_header: bool,
+    },
+    PreviewData(Json),
+    PreviewFile(Arc<File>, Size, Graphics),
+    /// Needs the turn's log, which the runtime fetches.
+    RawEvents,
+}
+
+/// Finished work. Some name what they were computed from, as that may have changed meanwhile.
+#[derive(Debug)]
+pub(crate) enum Done {
+    Arranged {
+        table: Arc<Table>,
+        query: Query,
+        rows: Option<Arc<Vec<u32>>>,
+    },
+    Derived(Table),
+    Summarised {
+        table: Arc<Table>,
+        column: usize,
+        filters: Vec<Filter>,
+        summary: Summary,
+    },
+    Charted(Box<Chart>),
+    Found(Option<CellPosition>),
+    Copied {
+        text: String,
+        /// What was copied, in words.
+        what: String,
+    },
+    Previewed(Preview),
+    RawEvents(Vec<String>),
+}
+
+impl Work {
+    pub fn run(self, log: Option<TurnLog>) -> Done {
+        match self {
+            Self::Arrange(table, query) => arrange(table, query),
+            Self::Derive(view, derivation) => Done::Derived(derivation.run(&view.to_table())),
+            Self::Summarise {
+                view,
+                column,
+                filters,
+            } => summarise(view, column, filters),
+            Self::Chart {
+                view,
+                columns,
+                conditions,
+            } => chart(&view, columns, &conditions),
+            Self::Find {
+                view,
+                needle,
+                from,
+                backward,
+            } => Done::Found(find(&view, &needle, from, backward)),
+            Self::Copy { view, with_header } => copy(&view, with_header),
+            Self::PreviewData(json) => Done::Previewed(Preview::of_data(&json)),
+            Self::PreviewFile(file, area, graphics) => {
+                Done::Previewed(Preview::of_file(&file, area, graphics))
+            }
+            Self::RawEvents => Done::RawEvents(preview::raw_events(log)),
+        }
+    }
+}
+
+fn arrange(table: Arc<Table>, query: Query) -> Done {
+    let rows = if query == Query::default() {
+        None
+    } else {
+        Some(Arc::new(query.rows(&table)))
+    };
+    Done::Arranged { table, query, rows }
+}
+
+fn summarise(view: View, column: usize, filters: Vec<Filter>) -> Done {
+    let View { table, rows, .. } = view;
+    let rows = rows.unwrap_or_else(|| Query::default().rows(&table).into());
+    let summary = Summary::of(&table.columns()[column], &rows);
+    Done::Summarised {
+        table,
+        column,
+        filters,
+        summary,
+    }
+}
+
+fn chart(view: &View, columns: ChartColumns, conditions: &[String]) -> Done {
+    let ChartColumns {
+        base,
+        value,
+        series,
+    } = columns;
+    Done::Charted(Chart::of(view.to_table(), base, value, series, conditions).into())
+}
+
+/// The next cell after `from` that holds `needle`, going round the end.
+fn find(view: &View, needle: &str, from: CellPosition, backward: bool) -> Option<CellPosition> {
+    let width = view.columns.len();
+    let cells = width * view.height();
+    let start = from.row * width + from.column;
+    for distance in 1..=cells {
+        let ahead = if backward { cells - distance } else { distance };
+        let index = (start + ahead) % cells;
+        let row = index / width;
+        let column = index % width;
+        if view.column(column)?.contains(view.row(row), needle) {
+            return Some(CellPosition { row, column });
+        }
+    }
+    None
+}
+
+fn copy(view: &View, with_header: bool) -> Done {
+    let table = view.to_table();
+    let mut bytes = Vec::new();
+    // Writing to memory cannot fail.
+    let _ = export::delimited(&table, '\t', Formulas::Guarded, with_header, &mut bytes);
+    let copied = String::from_utf8_lossy(&bytes);
+    Done::Copied {
+        text: copied.strip_suffix('\n').unwrap_or(&copied).to_owned(),
+        what: text::count(view.height(), "row"),
+    }
+}

@@ -1,0 +1,62 @@
+//! Completing a name in a local query, and a path wherever one is typed.
+
+use itertools::Itertools;
+
+use crate::app::open_context::Context;
+use crate::text;
+
+pub const NO_CANDIDATES: &str = "No name starts with that.";
+const MAX_LISTED: usize = 30;
+
+/// What Tab makes of a word and the candidates that start with it.
+pub struct Completion {
+    /// As much more as all of the candidates agree on.
+    pub addition: String,
+    /// A line that lists them, if there are several.
+    pub choices: Option<String>,
+}
+
+impl Completion {
+    /// Returns `None` if there are no candidates.
+    pub fn new(typed: &str, candidates: &[String]) -> Option<Self> {
+        let (first, others) = candidates.split_first()?;
+        let mut shared = first.as_str();
+        for other in others {
+            shared = common_prefix(shared, other);
+        }
+        let folder = typed.rfind('/').map_or(0, |slash| slash + 1);
+        let listed = candidates.iter().take(MAX_LISTED);
+        let mut names = listed.map(|candidate| &candidate[folder..]);
+        Some(Self {
+            addition: shared.strip_prefix(typed).unwrap_or_default().to_owned(),
+            choices: (!others.is_empty()).then(|| names.join("  ")),
+        })
+    }
+}
+
+fn common_prefix<'a>(a: &'a str, b: &str) -> &'a str {
+    let same_bytes = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
+    &a[..a.floor_char_boundary(same_bytes)]
+}
+
+/// The word at the end of `query`, and the names of tables and columns that start with it.
+pub fn sql_names<'a>(query: &'a str, context: &Context) -> Option<(&'a str, Vec<String>)> {
+    let mut words = query.rsplit(|character| !text::is_word(character));
+    let typed = words.next().filter(|word| !word.is_empty())?;
+    let before = words.find(|word| !word.is_empty()).unwrap_or_default();
+    let wants_table = before.eq_ignore_ascii_case("from") || before.eq_ignore_ascii_case("join");
+
+    let mut names = Vec::new();
+    for result in context.turns.values().flat_map(|turn| turn.results()) {
+        let Some(table) = &result.table else {
+            continue;
+        };
+        names.push(result.name.as_str());
+        if !wants_table {
+            names.extend(table.names());
+        }
+    }
+    names.retain(|name| name.starts_with(typed));
+    let names = names.into_iter().sorted().dedup().map(str::to_owned);
+    Some((typed, names.collect()))
+}

@@ -1,0 +1,38 @@
+//! What it takes to try a failed question again.
+
+use crate::app::open_context::Context;
+use crate::conversation::Fault;
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Remedy {
+    SignIn,
+    /// The user must allow the agent's credentials to go to this origin.
+    Consent(String),
+    FreshThread,
+    SendAgain,
+}
+
+impl Remedy {
+    /// The remedy for a context's last turn, if that went wrong.
+    pub fn of(context: &Context) -> Option<Self> {
+        if context.run.is_some() {
+            return None;
+        }
+        Some(match &context.last()?.failure.as_ref()?.fault {
+            Fault::SignIn => Self::SignIn,
+            Fault::Consent(origin) => Self::Consent(origin.clone()),
+            Fault::ForgottenContext => Self::FreshThread,
+            _ => Self::SendAgain,
+        })
+    }
+
+    /// What the retry key does, in words that follow its name.
+    pub fn description(&self) -> &'static str {
+        match self {
+            Self::SignIn => "signs in and sends it again",
+            Self::Consent(_) => "asks for your consent and sends it again",
+            Self::FreshThread => "sends it in a fresh context on the server",
+            Self::SendAgain => "sends it again",
+        }
+    }
+}

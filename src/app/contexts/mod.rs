@@ -1,0 +1,5 @@
+//! The contexts pane, and contexts as a whole: listing, opening, leaving and deleting them.
+
+pub mod actions;
+pub mod list;
+pub mod switcher;

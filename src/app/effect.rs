@@ -1,0 +1,116 @@
+//! What the app asks the runtime to do. Most effects come back as an `Event`.
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::artifacts::grid::View;
+use super::artifacts::id::ArtifactId;
+use super::artifacts::work::Work;
+use crate::artifact::{File, QueryResult};
+use crate::conversation::ContextId;
+use crate::export::Formulas;
+use crate::settings::AgentChoice;
+use crate::store::{Bookmark, ContextInfo};
+use crate::workspace::Job;
+
+#[derive(Debug)]
+pub(crate) enum Effect {
+    Run(Box<Job>),
+    Stop(ContextId),
+    List {
+        limit: u32,
+    },
+    Open(ContextId),
+    Load {
+        context: ContextId,
+        turns: Range<usize>,
+    },
+    Search {
+        text: String,
+        within: Option<ContextId>,
+    },
+    Save(ContextId, Change),
+    FetchCard(AgentChoice),
+    /// Lists Google's data agents in `PROJECT` or `PROJECT/LOCATION`, or else in the user's own.
+    Discover(Option<String>),
+    /// With an empty name, the agent is used without being saved.
+    AddAgent {
+        name: String,
+        address: String,
+    },
+    /// Reads the file or URL that the user named.
+    Attach {
+        context: ContextId,
+        source: String,
+    },
+    CompletePath(String),
+    Work {
+        context: ContextId,
+        artifact: ArtifactId,
+        work: Work,
+    },
+    Export(Export),
+    SaveFile {
+        file: Arc<File>,
+        agent: AgentChoice,
+        open: bool,
+    },
+    Browse(String),
+    Terminal(Request),
+    Quit,
+}
+
+/// A change to a saved context.
+#[derive(Debug)]
+pub(crate) enum Change {
+    Bookmark(Bookmark),
+    Title(String),
+    Pinned(bool),
+    Unread(bool),
+    /// This is the context to return to.
+    Current,
+    Delete,
+}
+
+impl Change {
+    /// Makes the change to our own copy, without waiting for the store.
+    pub fn apply_to(&self, info: &mut ContextInfo) {
+        match self {
+            Self::Title(title) => info.title.clone_from(title),
+            Self::Pinned(pinned) => info.pinned = *pinned,
+            Self::Unread(unread) => info.unread = *unread,
+            Self::Bookmark(_) | Self::Current | Self::Delete => {}
+        }
+    }
+}
+
+/// What only the real terminal can do.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Request {
+    Copy(String),
+    Notify(String),
+    Mouse(bool),
+    Suspend,
+    Edit(String),
+    SignIn(Box<AgentChoice>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Export {
+    pub path: PathBuf,
+    pub overwrite: bool,
+    pub subject: Subject,
+}
+
+/// What is exported.
+#[derive(Clone, Debug)]
+pub(crate) enum Subject {
+    Result {
+        result: Box<QueryResult>,
+        /// The table as it is shown.
+        view: Option<View>,
+        formulas: Formulas,
+    },
+    Context(Box<ContextInfo>),
+}

@@ -1,0 +1,92 @@
+//! What happens to the app: the user's input, the clock, and the outcomes of its own effects.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::agents::SavedAgent;
+use super::artifacts::id::ArtifactId;
+use super::artifacts::work::Done;
+use super::effect::Export;
+use crate::agent::AgentDetails;
+use crate::agent::catalogue::Catalogue;
+use crate::artifact::Turn;
+use crate::conversation::{Attachment, ContextId, Failure, TurnIndex};
+use crate::settings::AgentChoice;
+use crate::store::{Bookmark, ContextInfo, Hit};
+use crate::workspace::Progress;
+
+#[derive(Debug)]
+pub(crate) enum Event {
+    Input(crossterm::event::Event),
+    /// A signal, or the loss of the terminal.
+    Terminate,
+    /// The deadline that the app asked for has passed.
+    Tick,
+    Notice(Notice),
+
+    Progress(ContextId, Progress),
+    /// The context's turn is over. A resumption that found nothing to do has no turn.
+    Ended(ContextId, Option<Arc<Turn>>),
+
+    Listed(Vec<ContextInfo>),
+    Opened(Box<SavedContext>),
+    Loaded {
+        context: ContextId,
+        wanted: Range<usize>,
+        turns: anyhow::Result<Vec<Turn>>,
+    },
+    Found {
+        text: String,
+        hits: Vec<Hit>,
+    },
+
+    Card(AgentChoice, Box<Result<AgentDetails, Failure>>),
+    Discovered(Catalogue),
+    AgentAdded {
+        agent: AgentChoice,
+        saved: Vec<SavedAgent>,
+    },
+    SignedIn,
+
+    Attached(ContextId, Attachment),
+    Completions {
+        typed: String,
+        candidates: Vec<String>,
+    },
+    /// The draft as the user's editor left it.
+    Edited(String),
+
+    Worked {
+        context: ContextId,
+        artifact: ArtifactId,
+        done: Done,
+    },
+    WouldOverwrite(Export),
+}
+
+impl Event {
+    pub fn note(text: impl Into<String>) -> Self {
+        Self::Notice(Notice::Note(text.into()))
+    }
+
+    pub fn error(text: impl Into<String>) -> Self {
+        Self::Notice(Notice::Error(text.into()))
+    }
+}
+
+/// A line for the user, shown until their next key.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Notice {
+    Note(String),
+    Error(String),
+}
+
+/// A context as the store has it, with its last few turns.
+#[derive(Debug)]
+pub(crate) struct SavedContext {
+    pub info: ContextInfo,
+    pub bookmark: Bookmark,
+    /// The index of the first of `turns`.
+    pub first: TurnIndex,
+    pub turns: Vec<Turn>,
+}

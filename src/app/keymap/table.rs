@@ -1,0 +1,223 @@
+//! The one table of keys. Dispatch, the footer, help, the palette and `docs/keys.md` all read it.
+
+use super::scope::Scope;
+use crate::app::action::Action::{
+    self, App, Artifact, Composer, Contexts, Navigate, Overlay, Table, Transcript,
+};
+use crate::app::action::{
+    AppAction, ArtifactAction, ComposerAction, ContextsAction, Navigation, OverlayAction,
+    TableAction, TranscriptAction,
+};
+
+pub(super) struct Row {
+    pub action: Action,
+    /// The action's name under `[keys]` in the settings. Users rely on it, so it never changes.
+    pub name: &'static str,
+    pub keys: &'static [&'static str],
+    pub help: &'static str,
+    /// The word by which the footer offers the action, if it does.
+    pub hint: Option<&'static str>,
+}
+
+const fn row(action: Action, name: &'static str, keys: &'static [&'static str]) -> Row {
+    Row {
+        action,
+        name,
+        keys,
+        help: "",
+        hint: None,
+    }
+}
+
+impl Row {
+    const fn help(mut self, help: &'static str) -> Self {
+        self.help = help;
+        self
+    }
+
+    const fn hint(mut self, hint: &'static str) -> Self {
+        self.hint = Some(hint);
+        self
+    }
+}
+
+pub(super) const SECTIONS: &[(Scope, &[Row])] = &[
+    (Scope::Anywhere, ANYWHERE),
+    (Scope::Composer, COMPOSER),
+    (Scope::Panes, PANES),
+    (Scope::Transcript, TRANSCRIPT),
+    (Scope::Contexts, CONTEXTS),
+    (Scope::Artifacts, ARTIFACTS),
+    (Scope::Table, TABLE),
+];
+
+const DIGITS: &[&str] = &["1", "2", "3", "4", "5", "6", "7", "8", "9"];
+const ALT_DIGITS: &[&str] = &[
+    "alt+1", "alt+2", "alt+3", "alt+4", "alt+5", "alt+6", "alt+7", "alt+8", "alt+9",
+];
+
+#[rustfmt::skip]
+const ANYWHERE: &[Row] = &[
+    row(App(AppAction::Interrupt), "interrupt", &["ctrl+c"])
+        .help("Stop the turn, else clear the draft, else quit").hint("stop"),
+    row(Composer(ComposerAction::Retry), "retry", &["ctrl+r"])
+        .help("Send a failed question again").hint("retry"),
+    row(App(AppAction::NextPane), "next_pane", &["tab"])
+        .help("Go to the next pane").hint("panes"),
+    row(App(AppAction::PreviousPane), "previous_pane", &["shift+tab"])
+        .help("Go to the previous pane"),
+    row(Navigate(Navigation::PageUp), "page_up", &["pageup"])
+        .help("Scroll up a page"),
+    row(Navigate(Navigation::PageDown), "page_down", &["pagedown"])
+        .help("Scroll down a page"),
+    row(Contexts(ContextsAction::New), "new_context", &["ctrl+n"])
+        .help("Start a new context with this agent"),
+    row(Overlay(OverlayAction::FindContext), "find_context", &["ctrl+o"])
+        .help("Find and open a context").hint("contexts"),
+    row(Overlay(OverlayAction::FindInTranscript), "find_in_transcript", &["ctrl+f"])
+        .help("Find in this transcript"),
+    row(Contexts(ContextsAction::Export), "export_context", &["ctrl+s"])
+        .help("Export this context"),
+    row(Transcript(TranscriptAction::ToggleSteps), "toggle_steps", &["ctrl+t"])
+        .help("Open or fold the steps of a turn"),
+    row(Overlay(OverlayAction::Commands), "commands", &["ctrl+p"])
+        .help("Search every command").hint("commands"),
+    row(Overlay(OverlayAction::Help), "help", &["f1"])
+        .help("Show help").hint("help"),
+    row(Overlay(OverlayAction::Card), "card", &["f2"])
+        .help("Show the agent card"),
+    row(Overlay(OverlayAction::Agents), "agents", &["f3"])
+        .help("Choose or add an agent"),
+    row(App(AppAction::Zoom), "zoom", &["f4"])
+        .help("Fill the screen with this pane"),
+    row(Composer(ComposerAction::Attach), "attach", &["f5"])
+        .help("Attach a file or URL to the question"),
+    row(Composer(ComposerAction::Load), "load", &["f6"])
+        .help("Load a CSV as a table of this context"),
+    row(App(AppAction::ToggleMouse), "mouse", &["f7"])
+        .help("Release or take the mouse"),
+    row(App(AppAction::SignIn), "sign_in", &[])
+        .help("Sign in to this agent"),
+    row(Composer(ComposerAction::FreshThread), "fresh_thread", &[])
+        .help("Go on in a fresh context on the server"),
+    row(App(AppAction::Suspend), "suspend", &["ctrl+z"])
+        .help("Suspend askgrid"),
+    row(App(AppAction::Quit), "quit", &["ctrl+q"])
+        .help("Quit"),
+];
+
+#[rustfmt::skip]
+const COMPOSER: &[Row] = &[
+    row(Composer(ComposerAction::Send), "send", &["enter"])
+        .help("Send the question").hint("send"),
+    row(Composer(ComposerAction::NewLine), "new_line", &["alt+enter", "ctrl+j", "shift+enter"])
+        .help("Start a new line").hint("new line"),
+    row(Composer(ComposerAction::RecallEarlier), "earlier", &["up"])
+        .help("Recall an earlier question"),
+    row(Composer(ComposerAction::RecallLater), "later", &["down"])
+        .help("Recall a later question, or a suggested one"),
+    row(Composer(ComposerAction::AskSuggestion), "suggestion", ALT_DIGITS)
+        .help("Ask a suggested question"),
+    row(Composer(ComposerAction::OpenEditor), "editor", &["ctrl+g"])
+        .help("Open the draft in $EDITOR"),
+];
+
+#[rustfmt::skip]
+const PANES: &[Row] = &[
+    row(Navigate(Navigation::Up), "up", &["up", "k"])
+        .help("Move up"),
+    row(Navigate(Navigation::Down), "down", &["down", "j"])
+        .help("Move down"),
+    row(Navigate(Navigation::Left), "left", &["left", "h"])
+        .help("Move left"),
+    row(Navigate(Navigation::Right), "right", &["right", "l"])
+        .help("Move right"),
+    row(Navigate(Navigation::Top), "top", &["home", "g"])
+        .help("Go to the top"),
+    row(Navigate(Navigation::Bottom), "bottom", &["end", "G"])
+        .help("Go to the end"),
+    row(Navigate(Navigation::Open), "open", &["enter"])
+        .help("Open the context, result, row or node").hint("open"),
+    row(Navigate(Navigation::Back), "back", &["esc", "q"])
+        .help("Go back a step, or to the composer").hint("back"),
+];
+
+#[rustfmt::skip]
+const TRANSCRIPT: &[Row] = &[
+    row(Transcript(TranscriptAction::PreviousTurn), "previous_turn", &["["])
+        .help("Go to the previous turn").hint("earlier"),
+    row(Transcript(TranscriptAction::NextTurn), "next_turn", &["]"])
+        .help("Go to the next turn").hint("later"),
+    row(Transcript(TranscriptAction::EditQuestion), "edit_question", &["e"])
+        .help("Edit the question and ask it again").hint("edit"),
+    row(Transcript(TranscriptAction::CopyAnswer), "copy_answer", &["y"])
+        .help("Copy the answer").hint("copy"),
+    row(Composer(ComposerAction::PickSuggestion), "pick_suggestion", DIGITS)
+        .help("Pick a suggested question"),
+];
+
+#[rustfmt::skip]
+const CONTEXTS: &[Row] = &[
+    row(Contexts(ContextsAction::Rename), "rename", &["r"])
+        .help("Rename the context").hint("rename"),
+    row(Contexts(ContextsAction::Pin), "pin", &["p"])
+        .help("Pin or unpin the context").hint("pin"),
+    row(Contexts(ContextsAction::Delete), "delete", &["d", "delete"])
+        .help("Delete the context").hint("delete"),
+];
+
+#[rustfmt::skip]
+const ARTIFACTS: &[Row] = &[
+    row(Artifact(ArtifactAction::NextTab), "next_tab", &["t"])
+        .help("Switch between table, chart, SQL and source").hint("tab"),
+    row(Artifact(ArtifactAction::ShowTab), "show_tab", &["1", "2", "3", "4"])
+        .help("Show a tab by its number"),
+    row(Artifact(ArtifactAction::Export), "export", &["e"])
+        .help("Export the result (Excel, CSV, SVG…), or save the file").hint("export"),
+    row(Artifact(ArtifactAction::ExportRaw), "export_raw", &["E"])
+        .help("Export with no guard against formulas"),
+    row(Artifact(ArtifactAction::Copy), "copy", &["y"])
+        .help("Copy the cell, value or SQL").hint("copy"),
+    row(Artifact(ArtifactAction::Previous), "previous_artifact", &["["])
+        .help("Show the previous result or file").hint("earlier"),
+    row(Artifact(ArtifactAction::Next), "next_artifact", &["]"])
+        .help("Show the next result or file").hint("later"),
+    row(Artifact(ArtifactAction::LocalSql), "local_sql", &[":"])
+        .help("Query the table with local SQL").hint("SQL"),
+    row(Artifact(ArtifactAction::OpenOutside), "open_outside", &["o"])
+        .help("Open the file or BigQuery job in another program").hint("open"),
+];
+
+#[rustfmt::skip]
+const TABLE: &[Row] = &[
+    row(Table(TableAction::Sort), "sort", &["s"])
+        .help("Sort by the column: up, down, off").hint("sort"),
+    row(Table(TableAction::Filter), "filter", &["f"])
+        .help("Filter the column by text or comparison").hint("filter"),
+    row(Table(TableAction::Chart), "chart", &["c"])
+        .help("Chart the column, or the marked ones").hint("chart"),
+    row(Table(TableAction::Find), "find", &["/"])
+        .help("Find a cell").hint("find"),
+    row(Table(TableAction::FindNext), "find_next", &["n"])
+        .help("Go to the next match"),
+    row(Table(TableAction::FindPrevious), "find_previous", &["N"])
+        .help("Go to the previous match"),
+    row(Table(TableAction::Statistics), "statistics", &["i"])
+        .help("Show the column's statistics").hint("stats"),
+    row(Table(TableAction::Group), "group", &["b"])
+        .help("Group by the column").hint("group"),
+    row(Table(TableAction::Mark), "mark", &["space"])
+        .help("Mark the column for a chart"),
+    row(Table(TableAction::Freeze), "freeze", &["p"])
+        .help("Freeze the columns up to this one"),
+    row(Table(TableAction::Hide), "hide", &["x"])
+        .help("Hide the column"),
+    row(Table(TableAction::Reset), "reset", &["X"])
+        .help("Show all rows and columns, unsorted"),
+    row(Table(TableAction::CopyRow), "copy_row", &["R"])
+        .help("Copy the row"),
+    row(Table(TableAction::CopyColumn), "copy_column", &["C"])
+        .help("Copy the column"),
+    row(Table(TableAction::CopyTable), "copy_table", &["Y"])
+        .help("Copy the table"),
+];

@@ -1,0 +1,105 @@
+//! The selected artifact of a context, and the one lookup from an artifact to its pane's state.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::Context;
+use crate::app::artifacts::id::{ArtifactId, Spot};
+use crate::app::artifacts::pane::ArtifactPane;
+use crate::artifact::{Block, QueryResult, Turn};
+use crate::conversation::TurnIndex;
+
+/// A turn's results, files and data.
+pub fn artifacts(turn: &Turn) -> impl Iterator<Item = &Block> {
+    turn.blocks
+        .iter()
+        .filter(|block| !matches!(block, Block::Prose(_)))
+}
+
+impl Context {
+    pub(crate) fn selection(&self) -> Option<ArtifactId> {
+        self.selected.map(ArtifactId::from)
+    }
+
+    pub(crate) fn select(&mut self, artifact: ArtifactId) {
+        self.selected = Some(artifact.into());
+    }
+
+    /// The selected artifact, if its turn is in memory.
+    pub fn artifact(&self) -> Option<&Block> {
+        let selection = self.selection()?;
+        artifacts(self.turn(selection.turn)?).nth(selection.index)
+    }
+
+    /// The selected artifact, if it is a result.
+    pub(crate) fn result(&self) -> Option<&Arc<QueryResult>> {
+        match self.artifact()? {
+            Block::Result(result) => Some(result),
+            _ => None,
+        }
+    }
+
+    /// Selects a turn's last result, or else its last file or data, and says whether it has any.
+    pub(crate) fn select_in_turn(&mut self, turn: TurnIndex) -> bool {
+        let Some(loaded) = self.turn(turn) else {
+            return false;
+        };
+        let last_result = artifacts(loaded)
+            .positions(|block| matches!(block, Block::Result(_)))
+            .last();
+        let last_artifact = artifacts(loaded).count().checked_sub(1);
+        let Some(index) = last_result.or(last_artifact) else {
+            return false;
+        };
+        self.select(ArtifactId { turn, index });
+        true
+    }
+
+    pub(crate) fn next_artifact(&self) -> Option<ArtifactId> {
+        let selection = self.selection()?;
+        (selection.turn.0..self.info.turns)
+            .flat_map(|turn| self.artifact_ids(TurnIndex(turn)))
+            .find(|artifact| *artifact > selection)
+    }
+
+    pub(crate) fn previous_artifact(&self) -> Option<ArtifactId> {
+        let selection = self.selection()?;
+        (0..=selection.turn.0)
+            .flat_map(|turn| self.artifact_ids(TurnIndex(turn)))
+            .rfind(|artifact| *artifact < selection)
+    }
+
+    /// A turn that is not in memory may hold an artifact, so it counts as holding one.
+    fn artifact_ids(&self, turn: TurnIndex) -> impl DoubleEndedIterator<Item = ArtifactId> {
+        let count = self.turn(turn).map_or(1, |turn| artifacts(turn).count());
+        (0..count).map(move |index| ArtifactId { turn, index })
+    }
+
+    /// The state of the pane for the selected artifact.
+    pub(crate) fn pane(&self) -> Option<&ArtifactPane> {
+        self.benches.get(&pane_key(self.selection()?))
+    }
+
+    pub(crate) fn pane_mut(&mut self) -> Option<&mut ArtifactPane> {
+        self.pane_of(self.selection()?)
+    }
+
+    pub(crate) fn pane_of(&mut self, artifact: ArtifactId) -> Option<&mut ArtifactPane> {
+        self.benches.get_mut(&pane_key(artifact))
+    }
+
+    pub(crate) fn pane_or_default(&mut self, artifact: ArtifactId) -> &mut ArtifactPane {
+        self.benches.entry(pane_key(artifact)).or_default()
+    }
+
+    pub(super) fn drop_panes_of_unloaded_turns(&mut self) {
+        self.benches
+            .retain(|(turn, _), _| self.turns.contains_key(turn));
+    }
+}
+
+/// Where the state of an artifact's pane is kept. Every lookup goes through here.
+fn pane_key(artifact: ArtifactId) -> Spot {
+    artifact.into()
+}

@@ -1,0 +1,34 @@
+//! The questions that take a yes or a no.
+
+use crate::app::effect::Export;
+use crate::store::ContextInfo;
+use crate::text;
+
+/// What happens on a yes.
+#[derive(Debug)]
+pub(crate) enum Decision {
+    Quit { running: usize },
+    Delete(Box<ContextInfo>),
+    Overwrite(Export),
+    Trust { origin: String },
+}
+
+impl Decision {
+    pub fn question(&self) -> String {
+        match self {
+            Self::Quit { running: 0 } => {
+                "Some answers could not be saved, and are lost unless you export them. Quit?".into()
+            }
+            Self::Quit { running } => {
+                format!("Stop {} and quit?", text::count(*running, "running turn"))
+            }
+            Self::Delete(info) => format!(
+                "Delete “{}” and its {} for good?",
+                text::clip(&info.title, 60),
+                text::count(info.turns, "turn")
+            ),
+            Self::Overwrite(export) => format!("{} exists. Replace it?", export.path.display()),
+            Self::Trust { origin } => format!("Send this agent's credentials to {origin}?"),
+        }
+    }
+}

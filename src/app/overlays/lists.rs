@@ -1,0 +1,100 @@
+//! The pickers that there are: commands, contexts, turns and agents.
+
+use super::picker::{Choice, Item, Kind, Picker, Wording};
+use super::state::Overlay;
+use crate::agent::catalogue::Catalogue;
+use crate::app::action::Action;
+use crate::app::agents::SavedAgent;
+use crate::app::keymap::Keymap;
+use crate::app::keymap::scope::Scope;
+use crate::conversation::ContextId;
+use crate::settings::{AgentChoice, DEMO};
+use crate::store::ContextInfo;
+use crate::text;
+
+const AGENTS: Wording = Wording {
+    title: "Agents",
+    placeholder: "Choose one, or paste a URL or a Google resource name",
+    no_match: "Paste a whole URL or resource name to add an agent.",
+};
+
+fn overlay(picker: Picker) -> Overlay {
+    Overlay::Picker(Box::new(picker))
+}
+
+/// Every action. Those that can act now come first, and mere movements after the rest of them.
+pub fn commands(keymap: &Keymap, is_available: impl Fn(Action) -> bool) -> Overlay {
+    let mut bindings: Vec<_> = keymap.bindings.iter().collect();
+    bindings.sort_by_key(|binding| (!is_available(binding.action), binding.scope == Scope::Panes));
+    let mut items = Vec::new();
+    for binding in bindings {
+        let choice = Choice::Act(binding.action);
+        items.push(Item::new(binding.help, binding.keys_text(), choice));
+    }
+    let wording = Wording {
+        title: "Commands",
+        placeholder: "Type to search",
+        no_match: "No command is called that.",
+    };
+    overlay(Picker::new(Kind::Commands, wording, items))
+}
+
+pub fn contexts(listed: &[ContextInfo]) -> Overlay {
+    let wording = Wording {
+        title: "Find a context",
+        placeholder: "A title, or any text of a question, answer, query or cell",
+        no_match: "Nothing saved holds that.",
+    };
+    let items = listed.iter().map(Item::of_context).collect();
+    overlay(Picker::new(Kind::Contexts, wording, items))
+}
+
+pub fn turns(context: ContextId) -> Overlay {
+    let wording = Wording {
+        title: "Find in this transcript",
+        placeholder: "Any text of a question, answer, query or cell",
+        no_match: "No turn holds that.",
+    };
+    let mut picker = Picker::new(Kind::Turns, wording, Vec::new());
+    picker.within = Some(context);
+    overlay(picker)
+}
+
+pub fn agents(saved: &[SavedAgent]) -> Overlay {
+    let mut items = Vec::new();
+    for SavedAgent { name, address } in saved {
+        let agent = AgentChoice {
+            name: Some(name.clone()),
+            address: address.clone(),
+            ..AgentChoice::default()
+        };
+        items.push(Item::new(name, address, Choice::UseAgent(agent)));
+    }
+    let demo = Choice::UseAgent(AgentChoice {
+        address: DEMO.into(),
+        ..AgentChoice::default()
+    });
+    items.push(Item::new(DEMO, "flights from New York", demo));
+    let discover = Choice::DiscoverAgents;
+    items.push(Item::new("Find my Google data agents…", "", discover));
+    overlay(Picker::new(Kind::Agents, AGENTS, items))
+}
+
+/// The data agents that Google lists for a project.
+pub fn discovered(catalogue: Catalogue) -> Overlay {
+    let mut items = Vec::new();
+    for agent in catalogue.data_agents {
+        let id = agent.name.rsplit('/').next().unwrap_or_default();
+        let label = if agent.display_name.is_empty() {
+            id
+        } else {
+            &agent.display_name
+        };
+        let choice = Choice::AddAgent {
+            address: agent.name.clone(),
+            suggested_name: text::identifier(label),
+        };
+        items.push(Item::new(label, id, choice));
+    }
+    overlay(Picker::new(Kind::Agents, AGENTS, items))
+}

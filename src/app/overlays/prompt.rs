@@ -1,0 +1,129 @@
+//! The questions that take a line of text.
+
+use crate::app::effect::{Export, Subject};
+use crate::app::text_box::TextBox;
+use crate::conversation::ContextId;
+use crate::export::Format;
+use crate::export::report::Report;
+use crate::files;
+use crate::table::step::StepError;
+
+#[derive(Debug)]
+pub(crate) struct Prompt {
+    pub purpose: Purpose,
+    pub text: TextBox,
+    /// Shown in place of the hint until the next key.
+    pub remark: Option<Remark>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Remark {
+    /// Why the text was refused.
+    Refusal(String),
+    /// The paths that it could go on to.
+    Choices(String),
+}
+
+/// What the text is for.
+#[derive(Clone, Debug)]
+pub(crate) enum Purpose {
+    Filter { column: String },
+    Find,
+    Export(Subject),
+    Rename(ContextId),
+    Attach,
+    Load,
+    Project,
+    NameAgent { address: String },
+}
+
+/// Why a prompt stays open after Enter.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Refusal {
+    #[error(transparent)]
+    Step(#[from] StepError),
+    #[error("There is an agent named {0} already.")]
+    NameTaken(String),
+    /// The file's extension names no format for what is exported.
+    #[error(transparent)]
+    Format(anyhow::Error),
+}
+
+impl Prompt {
+    pub fn new(purpose: Purpose, text: &str) -> Self {
+        Self {
+            purpose,
+            text: TextBox::line(text),
+            remark: None,
+        }
+    }
+}
+
+impl Purpose {
+    pub fn title(&self) -> String {
+        match self {
+            Self::Filter { column } => format!("Filter {column}"),
+            Self::Find => "Find a cell".into(),
+            Self::Export(Subject::Context(_)) => "Export the context to".into(),
+            Self::Export(Subject::Result { .. }) => "Export to".into(),
+            Self::Rename(_) => "Rename the context".into(),
+            Self::Attach => "Attach".into(),
+            Self::Load => "Load a table".into(),
+            Self::Project => "Google Cloud project".into(),
+            Self::NameAgent { .. } => "Save the agent as".into(),
+        }
+    }
+
+    /// A line on what to type.
+    pub fn hint(&self) -> &'static str {
+        match self {
+            Self::Filter { .. } => {
+                "Text, > 100, <= 2026-01, != null. Filters add up; empty clears."
+            }
+            Self::Find => "Any part of a value, in any letter case.",
+            Self::Export(Subject::Context(_)) => {
+                "Formats: .html .md .ipynb, and .json to import again."
+            }
+            Self::Export(Subject::Result { .. }) => {
+                "Table: .xlsx .csv .tsv .json .md · chart: .svg .vl.json · .sql"
+            }
+            Self::Rename(_) => "Enter keeps the new title.",
+            Self::Attach => "A file (Tab completes), a URL, or data:FILE for a JSON data part.",
+            Self::Load => "A CSV, TSV or JSON Lines file (Tab completes), to query with /sql.",
+            Self::Project => "PROJECT or PROJECT/LOCATION. Empty means that of your credentials.",
+            Self::NameAgent { .. } => {
+                "A short name, for the list and --agent. Empty tries it unsaved."
+            }
+        }
+    }
+
+    /// Whether Tab completes the text as a path.
+    pub fn takes_path(&self) -> bool {
+        matches!(self, Self::Export(_) | Self::Attach | Self::Load)
+    }
+
+    /// Whether an empty text means something. For the others, it only closes the prompt.
+    pub fn takes_empty(&self) -> bool {
+        matches!(
+            self,
+            Self::Filter { .. } | Self::Project | Self::NameAgent { .. }
+        )
+    }
+}
+
+/// Answers [`Purpose::Export`].
+pub(crate) fn export_to(typed: &str, subject: Subject) -> Result<Export, Refusal> {
+    let path = files::expand(typed);
+    let unknown_format = match subject {
+        Subject::Context(_) => Report::of(&path).err(),
+        Subject::Result { .. } => Format::of(&path).err(),
+    };
+    if let Some(error) = unknown_format {
+        return Err(Refusal::Format(error));
+    }
+    Ok(Export {
+        path,
+        overwrite: false,
+        subject,
+    })
+}

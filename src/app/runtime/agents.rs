@@ -1,0 +1,54 @@
+//! The effects on agents: reading their cards, finding them and adding them.
+
+use std::sync::Arc;
+
+use tokio::sync::mpsc::UnboundedSender;
+
+use crate::agent;
+use crate::agent::catalogue::{self, Search};
+use crate::app::agents::SavedAgent;
+use crate::app::event::Event;
+use crate::settings::AgentChoice;
+use crate::workspace::Workspace;
+
+/// Sends the loop the cached card at once, if there is one, and returns the fresh one.
+pub async fn card(
+    workspace: Arc<Workspace>,
+    agent: AgentChoice,
+    sender: UnboundedSender<Event>,
+) -> anyhow::Result<Event> {
+    if let Some(card) = workspace.cached_card(&agent).await {
+        let _ = sender.send(Event::Card(agent.clone(), Box::new(Ok(card.into()))));
+    }
+    let details = workspace.dossier(&agent).await;
+    Ok(Event::Card(agent, Box::new(details)))
+}
+
+/// `typed` is `PROJECT` or `PROJECT/LOCATION`.
+pub async fn discover(workspace: Arc<Workspace>, typed: Option<String>) -> anyhow::Result<Event> {
+    let mut parts = typed.iter().flat_map(|typed| typed.split('/'));
+    let search = Search {
+        project: parts.next().map(str::to_owned),
+        location: parts.next().map(str::to_owned),
+        endpoint: None,
+    };
+    let settings = workspace.settings();
+    let catalogue = catalogue::discover(search, &settings, &workspace.home.data, None).await?;
+    Ok(Event::Discovered(catalogue))
+}
+
+/// With an empty name, the agent is used without being saved.
+pub fn add(workspace: &Workspace, name: &str, address: String) -> anyhow::Result<Event> {
+    let unchecked = AgentChoice {
+        address,
+        ..AgentChoice::default()
+    };
+    let mut agent = agent::checked(unchecked, &workspace.settings())?;
+    if !name.is_empty() {
+        workspace.home.add_agent(name, &agent)?;
+        workspace.reload()?;
+        agent = workspace.settings().choose(Some(name));
+    }
+    let saved = SavedAgent::list(workspace.settings().saved_agents());
+    Ok(Event::AgentAdded { agent, saved })
+}

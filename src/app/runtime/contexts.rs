@@ -1,0 +1,112 @@
+//! The effects on contexts and their turns.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use tokio::sync::mpsc::UnboundedSender;
+use tokio_util::sync::CancellationToken;
+
+use crate::app::artifacts::id::ArtifactId;
+use crate::app::artifacts::work::Work;
+use crate::app::effect::Change;
+use crate::app::event::{Event, SavedContext};
+use crate::app::open_context::paging::PAGE;
+use crate::conversation::{ContextId, TurnIndex};
+use crate::store::{Order, Outcome};
+use crate::workspace::{Job, Workspace, compute};
+
+/// The note in the store that names the context to return to.
+pub const CURRENT: &str = "current context";
+
+/// Runs a turn to its end, and sends the loop its progress.
+pub async fn run(
+    workspace: Arc<Workspace>,
+    job: Job,
+    stop: CancellationToken,
+    sender: UnboundedSender<Event>,
+) -> anyhow::Result<Event> {
+    let id = job.context.context_id();
+    let report = |progress| {
+        let _ = sender.send(Event::Progress(id.clone(), progress));
+    };
+    let turn = workspace.run_turn(job, stop, report).await;
+    Ok(Event::Ended(id, turn.ok()))
+}
+
+/// Queues the reading at once, so that the list shows every change that was saved before.
+pub fn list(
+    workspace: &Workspace,
+    limit: u32,
+) -> impl Future<Output = anyhow::Result<Event>> + use<> {
+    let rows = workspace.writer.run(move |store| {
+        store.release_orphans()?;
+        store.contexts(Order::PinnedFirst, Some(limit))
+    });
+    async { Ok(Event::Listed(rows.await?)) }
+}
+
+/// Reads a context with its last turns.
+pub async fn open(workspace: &Workspace, id: ContextId) -> anyhow::Result<Event> {
+    let saved = workspace.reader.read(move |store| {
+        let info = store.context(id.as_str())?;
+        let bookmark = store.bookmark(id.as_str())?;
+        Ok((info, bookmark))
+    });
+    let (info, bookmark) = saved.await?;
+    let first = info.turns.saturating_sub(PAGE);
+    let turns = workspace.turns(&info.id, first..info.turns).await?;
+    Ok(Event::Opened(Box::new(SavedContext {
+        info,
+        bookmark,
+        first: TurnIndex(first),
+        turns,
+    })))
+}
+
+pub async fn load(
+    workspace: Arc<Workspace>,
+    context: ContextId,
+    wanted: Range<usize>,
+) -> anyhow::Result<Event> {
+    let turns = workspace.turns(context.as_str(), wanted.clone()).await;
+    Ok(Event::Loaded {
+        context,
+        wanted,
+        turns: turns.map_err(anyhow::Error::from),
+    })
+}
+
+/// Queues a change at once. It is made whether or not anyone awaits the outcome.
+pub fn save(workspace: &Workspace, context: ContextId, change: Change) -> Outcome<()> {
+    workspace.writer.run(move |store| {
+        let id = context.as_str();
+        match change {
+            Change::Bookmark(bookmark) => store.set_bookmark(id, &bookmark),
+            Change::Title(title) => store.rename(id, &title),
+            Change::Pinned(pinned) => store.set_pinned(id, pinned),
+            Change::Unread(unread) => store.set_unread(id, unread),
+            Change::Current => store.set_note(CURRENT, id),
+            Change::Delete => store.delete(id),
+        }
+    })
+}
+
+pub async fn work(
+    workspace: Arc<Workspace>,
+    context: ContextId,
+    artifact: ArtifactId,
+    work: Work,
+) -> anyhow::Result<Event> {
+    let mut log = None;
+    if matches!(work, Work::RawEvents) {
+        let turn = artifact.turn;
+        let logs = workspace.turn_logs(&context, turn.0..turn.next().0).await;
+        log = logs.unwrap_or_default().pop();
+    }
+    let done = compute(|| work.run(log)).await;
+    Ok(Event::Worked {
+        context,
+        artifact,
+        done,
+    })
+}

@@ -1,0 +1,194 @@
+//! Performing effects: each becomes a task whose outcome comes back as an event.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use tokio::sync::mpsc::UnboundedSender;
+use tokio::task::{AbortHandle, JoinHandle};
+use tokio_util::sync::CancellationToken;
+
+use super::{agents, contexts, files};
+use crate::app::effect::{Change, Effect};
+use crate::app::event::Event;
+use crate::conversation::ContextId;
+use crate::store::{self, Store, Worker};
+use crate::text;
+use crate::workspace::{Job, Workspace, compute};
+
+const MAX_HITS: u32 = 50;
+
+/// A turn that is running.
+struct Run {
+    stop: CancellationToken,
+    task: JoinHandle<()>,
+}
+
+pub struct Performer {
+    workspace: Arc<Workspace>,
+    sender: UnboundedSender<Event>,
+    runs: HashMap<ContextId, Run>,
+    /// A connection of its own, so that a slow search delays no context.
+    searcher: Worker,
+    search: Option<AbortHandle>,
+    exports: Vec<JoinHandle<()>>,
+}
+
+impl Performer {
+    pub fn new(workspace: Arc<Workspace>, sender: UnboundedSender<Event>) -> store::Result<Self> {
+        let searcher = Worker::start(&workspace.home.data)?;
+        searcher.run_detached(Store::catch_up);
+        Ok(Self {
+            workspace,
+            sender,
+            runs: HashMap::new(),
+            searcher,
+            search: None,
+            exports: Vec::new(),
+        })
+    }
+
+    pub fn perform(&mut self, effect: Effect) {
+        let workspace = self.workspace.clone();
+        let sender = self.sender.clone();
+        match effect {
+            Effect::Run(job) => self.run(*job),
+            Effect::Stop(context) => {
+                if let Some(run) = self.runs.get(&context) {
+                    run.stop.cancel();
+                }
+            }
+
+            Effect::List { limit } => self.detach(contexts::list(&workspace, limit)),
+            Effect::Open(id) => self.detach(async move { contexts::open(&workspace, id).await }),
+            Effect::Load { context, turns } => {
+                self.detach(contexts::load(workspace, context, turns));
+            }
+            Effect::Search { text, within } => self.search(text, within),
+            Effect::Save(context, change) => self.save(context, change),
+            Effect::Work {
+                context,
+                artifact,
+                work,
+            } => self.detach(contexts::work(workspace, context, artifact, work)),
+
+            Effect::FetchCard(agent) => self.detach(agents::card(workspace, agent, sender)),
+            Effect::Discover(project) => self.detach(agents::discover(workspace, project)),
+            Effect::AddAgent { name, address } => {
+                self.detach(compute(move || agents::add(&workspace, &name, address)));
+            }
+
+            Effect::Attach { context, source } => {
+                self.detach(compute(move || files::attach(context, &source)));
+            }
+            Effect::CompletePath(typed) => self.detach(compute(|| Ok(files::complete(typed)))),
+            Effect::Export(export) => {
+                let task = self.spawn(files::export(workspace, export));
+                self.exports.retain(|task| !task.is_finished());
+                self.exports.push(task);
+            }
+            Effect::SaveFile { file, agent, open } => {
+                self.detach(files::save(workspace, agent, file, open, sender));
+            }
+            Effect::Browse(url) => self.detach(compute(move || files::browse(&url))),
+
+            // These are the loop's own to perform.
+            Effect::Terminal(_) | Effect::Quit => {}
+        }
+    }
+
+    /// Passes on what the terminal has to say. A sign-in may have changed the settings.
+    pub fn relay(&self, mut event: Event) {
+        if matches!(event, Event::SignedIn)
+            && let Err(error) = self.workspace.reload()
+        {
+            event = Event::error(format!("{error:#}"));
+        }
+        let _ = self.sender.send(event);
+    }
+
+    /// Runs a task, and sends the loop its event, if it has one, or its error.
+    fn spawn<T: Into<Option<Event>>>(
+        &self,
+        task: impl Future<Output = anyhow::Result<T>> + Send + 'static,
+    ) -> JoinHandle<()> {
+        let sender = self.sender.clone();
+        tokio::spawn(async move {
+            let event = match task.await {
+                Ok(event) => event.into(),
+                Err(error) => Some(Event::error(text::sentence(&error))),
+            };
+            if let Some(event) = event {
+                // Nobody listens once the loop has ended.
+                let _ = sender.send(event);
+            }
+        })
+    }
+
+    /// Runs a task that nothing waits for or stops.
+    fn detach<T: Into<Option<Event>>>(
+        &self,
+        task: impl Future<Output = anyhow::Result<T>> + Send + 'static,
+    ) {
+        self.spawn(task);
+    }
+
+    fn run(&mut self, job: Job) {
+        let id = job.context.context_id();
+        let stop = CancellationToken::new();
+        let turn = contexts::run(
+            self.workspace.clone(),
+            job,
+            stop.clone(),
+            self.sender.clone(),
+        );
+        let task = self.spawn(turn);
+        self.runs.retain(|_, run| !run.task.is_finished());
+        self.runs.insert(id, Run { stop, task });
+    }
+
+    /// A newer search replaces an older one.
+    fn search(&mut self, text: String, within: Option<ContextId>) {
+        let query = text.clone();
+        let hits = self.searcher.read(move |store| {
+            store.search(&query, within.as_ref().map(ContextId::as_str), MAX_HITS)
+        });
+        let task = self.spawn(async {
+            let hits = hits.await?;
+            Ok(Event::Found { text, hits })
+        });
+        if let Some(older) = self.search.replace(task.abort_handle()) {
+            older.abort();
+        }
+    }
+
+    fn save(&self, context: ContextId, change: Change) {
+        // The user did not ask for these, and a store that refuses them has been reported already.
+        let is_quiet = matches!(
+            change,
+            Change::Bookmark(_) | Change::Unread(_) | Change::Current
+        );
+        let saved = contexts::save(&self.workspace, context, change);
+        if !is_quiet {
+            self.detach(async {
+                saved.await?;
+                Ok(None)
+            });
+        }
+    }
+
+    /// Waits for exports, and for stopped turns to say so. Any other turn is left to be found
+    /// interrupted.
+    pub async fn finish(self) {
+        for run in self.runs.values() {
+            if !run.stop.is_cancelled() {
+                run.task.abort();
+            }
+        }
+        let turns = self.runs.into_values().map(|run| run.task);
+        for task in turns.chain(self.exports) {
+            let _ = task.await;
+        }
+        // The writer takes its jobs in order, so this waits for all that are queued.
+        let _ = self.workspace.writer.run(|_| Ok(())).await;
+    }
+}

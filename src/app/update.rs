@@ -1,0 +1,234 @@
+//! The app as the loop sees it: events and frames come in, and effects and a deadline go out.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::agents::CardState;
+use super::artifacts::pane::ArtifactPane;
+use super::composer::completion::{self, Completion};
+use super::effect::{Effect, Request};
+use super::event::Event;
+use super::focus::Pane;
+use super::outbox::Outcome;
+use super::overlays::confirm::Decision;
+use super::overlays::state::Overlay;
+use super::state::App;
+use super::transcript::turns::{self, Visibility};
+use super::viewport::Viewport;
+use super::{artifacts, overlays, transcript};
+use crate::agent::catalogue::Catalogue;
+use crate::artifact::Turn;
+use crate::conversation::{Attachment, ContextId, Kind};
+use crate::store::Hit;
+
+/// How often a spinner turns.
+const SPIN: Duration = Duration::from_millis(125);
+/// How often a turn of another process is read again.
+const POLL: Duration = Duration::from_secs(1);
+
+impl App {
+    /// `at` is when the event arose: for a key, when it was pressed.
+    pub(crate) fn handle(&mut self, event: Event, at: Instant) {
+        self.now = self.now.max(at);
+        self.route_event(event, at);
+        self.deliver_outcomes();
+        artifacts::sync::sync(&mut self.context, self.graphics, &mut self.out);
+    }
+
+    fn route_event(&mut self, event: Event, at: Instant) {
+        match event {
+            Event::Input(input) => self.input(input, at),
+            Event::Terminate => self.switcher().quit(),
+            Event::Tick => self.tick(),
+            Event::Notice(notice) => self.notice = Some(notice),
+
+            Event::Progress(id, progress) => {
+                let keep_selection = self.focus == Pane::Artifacts && self.context.has_id(&id);
+                if let Some(context) = self.background.find(&mut self.context, &id) {
+                    turns::progress(context, progress, keep_selection);
+                }
+            }
+            Event::Ended(id, turn) => self.turn_ended(&id, turn),
+
+            Event::Listed(rows) => self.list_pane().replace(rows),
+            Event::Opened(saved) => self.switcher().opened(*saved),
+            Event::Loaded {
+                context,
+                wanted,
+                turns,
+            } => {
+                let visibility = self.visibility(&context);
+                if let Some(context) = self.background.find(&mut self.context, &context) {
+                    turns::loaded(context, wanted, turns, visibility, self.now, &mut self.out);
+                }
+            }
+            Event::Found { text, hits } => self.found(&text, hits),
+
+            Event::Card(agent, outcome) => self.agents.entry(agent).or_default().update(*outcome),
+            Event::Discovered(catalogue) => self.discovered(catalogue),
+            Event::AgentAdded { agent, saved } => {
+                self.saved_agents = saved;
+                self.out.outcome(Outcome::StartContext(agent));
+            }
+            Event::SignedIn => {
+                self.agents.clear();
+                self.composer_pane().signed_in();
+            }
+
+            Event::Attached(id, attachment) => self.attached(&id, attachment),
+            Event::Completions { typed, candidates } => self.completed(&typed, &candidates),
+            Event::Edited(text) => {
+                self.composer_pane().set_text(text.trim_end());
+                self.background.schedule_bookmark(self.now);
+            }
+
+            Event::Worked {
+                context,
+                artifact,
+                done,
+            } => {
+                if let Some(context) = self.background.find(&mut self.context, &context)
+                    && let Some(pane) = context.pane_of(artifact)
+                {
+                    artifacts::sync::finish(pane, done, &mut self.out);
+                }
+            }
+            Event::WouldOverwrite(export) => self.out.confirm(Decision::Overwrite(export)),
+        }
+    }
+
+    /// Takes in where a frame put things.
+    pub(crate) fn frame_drawn(&mut self, viewport: Viewport) {
+        self.hit_areas = viewport.hit_areas;
+        if let Some(rows) = viewport.page_rows {
+            self.page = rows.cast_signed();
+        }
+        if let Some(top) = viewport.list_top {
+            self.list_top = top;
+        }
+        if viewport.composer_at_top {
+            self.composer.scroll_to_top();
+        }
+        if let Some(transcript) = viewport.transcript {
+            transcript::actions::settle(&mut self.context, transcript);
+        }
+        if let Some(pane) = self.context.pane_mut() {
+            pane.settle(viewport.artifact_size, viewport.artifact);
+        }
+        if let (Some(overlay), Some(scrolled)) = (&mut self.open_overlay, viewport.overlay) {
+            overlay.settle(scrolled);
+        }
+    }
+
+    /// What the runtime should now do, including whatever the last frame showed to be missing.
+    pub(crate) fn drain_effects(&mut self) -> Vec<Effect> {
+        artifacts::sync::sync(&mut self.context, self.graphics, &mut self.out);
+        turns::load_missing(&mut self.context, &mut self.out);
+        let agent = &self.context.info.agent;
+        if !self.background.is_opening() && !self.agents.contains_key(agent) {
+            self.agents.insert(agent.clone(), CardState::default());
+            self.out.effect(Effect::FetchCard(agent.clone()));
+        }
+        self.out.take_effects()
+    }
+
+    /// When the app next wants a tick. At rest it wants none.
+    pub fn deadline(&self) -> Option<Instant> {
+        let pane_is_busy = self.context.pane().is_some_and(ArtifactPane::is_busy);
+        let spins = self.context.run.is_some() || pane_is_busy;
+        let deadlines = [
+            spins.then_some(self.now + SPIN),
+            self.context.runs_elsewhere().then_some(self.poll_due),
+            self.background.bookmark_due(),
+            self.burst.deadline(),
+        ];
+        deadlines.into_iter().flatten().min()
+    }
+
+    fn tick(&mut self) {
+        if let Some(key) = self.burst.expire(self.now) {
+            self.press(key);
+        }
+        let bookmark_due = self.background.bookmark_due();
+        if bookmark_due.is_some_and(|due| due <= self.now) {
+            self.switcher().save_bookmark();
+        }
+        if self.context.runs_elsewhere() && self.poll_due <= self.now {
+            self.poll_due = self.now + POLL;
+            turns::poll(&self.context, &mut self.out);
+            self.list_pane().reload();
+        }
+    }
+
+    fn visibility(&self, id: &ContextId) -> Visibility {
+        if self.context.has_id(id) {
+            Visibility::Current
+        } else {
+            Visibility::Background
+        }
+    }
+
+    fn turn_ended(&mut self, id: &ContextId, turn: Option<Arc<Turn>>) {
+        let visibility = self.visibility(id);
+        let Some(context) = self.background.find(&mut self.context, id) else {
+            return;
+        };
+        if let Some(turn) = &turn {
+            if visibility == Visibility::Background || !self.terminal_has_focus {
+                let words = format!("{}: {}", context.info.title, turn.state);
+                self.out.request(Request::Notify(words));
+            }
+            // The agent answers after all, so a card that could not be had is worth another try.
+            let has_answered = turn.question.kind == Kind::Ask && turn.failure.is_none();
+            let card_state = self.agents.get(&context.info.agent);
+            if has_answered && card_state.is_some_and(|state| state.failure.is_some()) {
+                self.agents.remove(&context.info.agent);
+            }
+        }
+        turns::ended(context, turn.as_ref(), visibility, self.now, &mut self.out);
+        self.background.schedule_bookmark(self.now);
+    }
+
+    fn found(&mut self, text: &str, hits: Vec<Hit>) {
+        if let Some(Overlay::Picker(picker)) = &mut self.open_overlay
+            && let Some(choice) = picker.found(text, hits)
+        {
+            self.choose(choice);
+        }
+    }
+
+    fn discovered(&mut self, catalogue: Catalogue) {
+        if catalogue.data_agents.is_empty() {
+            self.out.note(
+                "That project has no data agents that you can use. \
+                 They may be in another location, such as PROJECT/us.",
+            );
+        } else {
+            self.notice = None;
+            self.out.show(overlays::lists::discovered(catalogue));
+        }
+    }
+
+    fn attached(&mut self, id: &ContextId, attachment: Attachment) {
+        if self.context.has_id(id) {
+            self.composer_pane().attached(attachment);
+        } else if let Some(context) = self.background.find(&mut self.context, id) {
+            context.draft.attachments.push(attachment);
+        }
+    }
+
+    fn completed(&mut self, typed: &str, candidates: &[String]) {
+        let Some(completion) = Completion::new(typed, candidates) else {
+            self.out.note(completion::NO_CANDIDATES);
+            return;
+        };
+        match &mut self.open_overlay {
+            Some(Overlay::Prompt(prompt)) => overlays::keys::completed(prompt, typed, completion),
+            Some(_) => {}
+            None => {
+                self.composer_pane().completed(typed, completion);
+                self.background.schedule_bookmark(self.now);
+            }
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! A result's pages of running text: a record, a column's statistics, the SQL and the source.
+
+use ratatui::text::{Line, Span};
+
+use crate::a2a::Json;
+use crate::app::artifacts::grid::Grid;
+use crate::artifact::{QueryResult, job_link};
+use crate::table::Column;
+use crate::text::{self, Align};
+use crate::ui::lines::{self, Lines};
+use crate::ui::{chart, theme};
+
+const FIGURE_LABEL_WIDTH: usize = 10;
+const MAX_FIGURE_WIDTH: usize = 32;
+
+/// The row under the cursor, a field on each line.
+pub fn record(grid: &Grid, width: usize) -> Lines {
+    let rows = grid.view.height();
+    let title = format!("Row {} of {rows}", (grid.row + 1).min(rows));
+    let mut lines = vec![title_line(&title, "← → other rows", width)];
+    if rows > 0 {
+        let row = grid.view.row(grid.row);
+        let columns = grid.view.shown_columns();
+        let fields: Vec<_> = columns
+            .map(|column| (column.name(), column.shown(row)))
+            .collect();
+        lines.extend(lines::fields(&fields, width));
+    }
+    lines
+}
+
+fn title_line(title: &str, hint: &str, width: usize) -> Line<'static> {
+    lines::ends((title, theme::STRONG), (hint, theme::FAINT), width)
+}
+
+pub fn statistics(grid: &Grid, width: usize) -> Lines {
+    let name = grid.current_column().map_or("", Column::name);
+    let mut lines = vec![title_line(name, "← → other columns", width)];
+    if grid.view.table.possibly_cut {
+        let warning = "The table is possibly cut, and so are these figures.";
+        lines.extend(lines::plain(warning, theme::NOTABLE, width));
+    }
+    let Some(summary) = grid.summary() else {
+        lines.push(Line::styled("◐ Counting…", theme::FAINT));
+        return lines;
+    };
+    lines.extend(figures(&summary.figures, width));
+    if !summary.bars.is_empty() {
+        let title = if summary.is_histogram {
+            "Histogram"
+        } else {
+            "Most frequent"
+        };
+        lines.push(Line::default());
+        lines.extend(lines::heading(title, width));
+        lines.extend(chart::counts(&summary.bars, width));
+    }
+    lines
+}
+
+/// In two columns where they fit, which leaves room for the bars on a small screen.
+fn figures(figures: &[(&str, String)], width: usize) -> Lines {
+    let half = (width / 2).min(MAX_FIGURE_WIDTH);
+    let fits = |(label, value): &(&str, String)| {
+        (label.len() + 2).max(FIGURE_LABEL_WIDTH) + text::width(value) + 2 <= half
+    };
+    if !figures.iter().all(fits) {
+        return lines::fields(figures, width);
+    }
+    let mut lines = vec![Line::default(); figures.len().div_ceil(2)];
+    let rows = lines.len();
+    for (index, (label, value)) in figures.iter().enumerate() {
+        lines[index % rows].extend([
+            Span::styled(format!("{label:FIGURE_LABEL_WIDTH$}"), theme::FAINT),
+            Span::raw(text::fit(value, half - FIGURE_LABEL_WIDTH, Align::Left)),
+        ]);
+    }
+    lines
+}
+
+pub fn sql(result: &QueryResult, width: usize) -> Lines {
+    let mut lines = Lines::new();
+    if result.verified {
+        let words = "✓ Verified by the agent's owner";
+        lines.extend(lines::plain(words, theme::GOOD, width));
+    }
+    if let Some(question) = &result.matched_question {
+        let label = "Matched";
+        lines.extend(lines::labelled(label, label.len(), question, width));
+    }
+    if !lines.is_empty() {
+        lines.push(Line::default());
+    }
+    lines.extend(lines::sql(result.sql.as_deref().unwrap_or_default(), width));
+    lines
+}
+
+/// What stands above the turn's raw events.
+pub fn source(result: &QueryResult, width: usize) -> Lines {
+    let mut lines = Lines::new();
+    if !result.description.is_empty() {
+        lines.extend(lines::plain(&result.description, theme::PLAIN, width));
+        lines.push(Line::default());
+    }
+    if !result.sources.is_empty() {
+        let tables = result.sources.join("\n");
+        lines.extend(lines::heading("Tables read", width));
+        lines.extend(lines::plain(&tables, theme::PLAIN, width));
+        lines.push(Line::default());
+    }
+    if let Some(job) = &result.job {
+        lines.extend(bigquery_job(job, width));
+        lines.push(Line::default());
+    }
+    lines.extend(lines::heading("The turn's events, as they came", width));
+    lines
+}
+
+fn bigquery_job(job: &Json, width: usize) -> Lines {
+    const FIELDS: [(&str, &str); 3] = [
+        ("Job", "jobId"),
+        ("Project", "projectId"),
+        ("Location", "location"),
+    ];
+    let reference = job.value();
+    let fields: Vec<_> = FIELDS
+        .iter()
+        .filter_map(|(label, key)| Some((label, reference[key].as_str()?)))
+        .collect();
+    let mut lines = lines::heading("BigQuery job", width);
+    lines.extend(lines::fields(&fields, width));
+    if let Some(link) = job_link(job) {
+        lines.extend(lines::plain(&link, theme::ACCENT, width));
+    }
+    lines
+}

@@ -1,0 +1,140 @@
+//! The tabs of a result: its table, chart, SQL and source.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use ratatui::layout::{Rect, Size};
+use ratatui::text::{Line, Span};
+
+use super::{grid, pages};
+use crate::app::action::{ArtifactAction, TableAction};
+use crate::app::artifacts::grid::{Grid, Mode};
+use crate::app::artifacts::pane::{ArtifactPane, Tab};
+use crate::app::viewport::{Scrolled, Target};
+use crate::app::{App, Pane};
+use crate::artifact::QueryResult;
+use crate::chart::Chart;
+use crate::ui::cache::Cache;
+use crate::ui::lines::{self, Lines};
+use crate::ui::surface::Surface;
+use crate::ui::{chart, scroll, table, theme};
+
+pub fn draw_tabs(surface: &mut Surface<'_>, area: Rect, result: &QueryResult, pane: &ArtifactPane) {
+    let mut line = Line::default();
+    for (number, tab) in Tab::ALL.into_iter().enumerate() {
+        let (name, has_content) = match tab {
+            Tab::Table => ("Table", result.table.is_some()),
+            Tab::Chart => ("Chart", pane.chart(result).is_some()),
+            Tab::Sql => ("SQL", result.sql.is_some()),
+            Tab::Source => ("Source", true),
+        };
+        let span = if tab == pane.tab {
+            Span::styled(format!("[{name}]"), theme::ACCENT.bold())
+        } else if has_content {
+            Span::styled(format!(" {name} "), theme::PLAIN)
+        } else {
+            Span::styled(format!(" {name} "), theme::FAINT)
+        };
+        surface.clickable(area, 0, line.width(), span.width(), Target::Tab(number));
+        line.push_span(span);
+    }
+    surface.put(area, 0, &line);
+}
+
+/// Draws the tab that is on show, and returns where it stands if it scrolls.
+pub fn draw(
+    surface: &mut Surface<'_>,
+    area: Rect,
+    result: &Arc<QueryResult>,
+    pane: &ArtifactPane,
+    app: &App,
+    cache: &mut Cache,
+) -> Option<Scrolled> {
+    let width = usize::from(area.width);
+    let absence = match (pane.tab, &pane.grid, pane.chart(result)) {
+        (Tab::Table, Some(grid), _) => {
+            let is_focused = app.focus == Pane::Artifacts;
+            return Some(draw_table(surface, area, grid, pane, is_focused, cache));
+        }
+        (Tab::Chart, _, Some(chart)) => {
+            let lines = chart_lines(chart, pane.chart_cursor, area.as_size(), cache);
+            surface.put_all(area, &lines);
+            return None;
+        }
+        (Tab::Sql, ..) if result.sql.is_some() => {
+            let lines = cache.of(result, ("sql", width), || pages::sql(result, width));
+            return Some(scroll::page_of(surface, area, pane.scroll, lines));
+        }
+        (Tab::Source, ..) => return Some(draw_source(surface, area, result, pane, cache)),
+
+        (Tab::Table, None, _) => format!(
+            "This result has no table. {} shows its other tabs.",
+            app.keys.label(ArtifactAction::NextTab)
+        ),
+        (Tab::Chart, _, None) => format!(
+            "The agent sent no chart. {} charts the table's current column.",
+            app.keys.label(TableAction::Chart)
+        ),
+        (Tab::Sql, ..) => "The agent sent no SQL with this result.".into(),
+    };
+    surface.put_all(area, &lines::plain(&absence, theme::FAINT, width));
+    None
+}
+
+fn draw_table(
+    surface: &mut Surface<'_>,
+    area: Rect,
+    grid: &Grid,
+    pane: &ArtifactPane,
+    is_focused: bool,
+    cache: &mut Cache,
+) -> Scrolled {
+    let width = usize::from(area.width);
+    let view = &grid.view;
+    let page = match grid.mode {
+        Mode::Rows => return grid::draw(surface, area, grid, pane.shaping.misfits(), is_focused),
+        Mode::Record => {
+            let row = (grid.row, view.row(grid.row), view.height());
+            let key = (row, &view.columns, width);
+            cache.of(&view.table, key, || pages::record(grid, width))
+        }
+        Mode::Statistics => pages::statistics(grid, width).into(),
+    };
+    scroll::page_of(surface, area, pane.scroll, page)
+}
+
+fn chart_lines(chart: &Arc<Chart>, cursor: usize, size: Size, cache: &mut Cache) -> Rc<Lines> {
+    let width = usize::from(size.width);
+    cache.of(chart, (cursor, size), || match &chart.plots {
+        Ok(plots) => chart::whole(chart, plots, cursor, width, size.height.into()),
+        Err(_) => refused_chart(chart, width),
+    })
+}
+
+/// Why a chart is not drawn, and the start of its data in its place.
+fn refused_chart(chart: &Chart, width: usize) -> Lines {
+    let refusal = chart::refusal(chart).unwrap_or_default() + "\n";
+    let mut lines = lines::plain(&refusal, theme::NOTABLE, width);
+    if let Some(data) = &chart.data {
+        lines.extend(table::first_rows(data, width));
+    }
+    lines
+}
+
+fn draw_source(
+    surface: &mut Surface<'_>,
+    area: Rect,
+    result: &QueryResult,
+    pane: &ArtifactPane,
+    cache: &mut Cache,
+) -> Scrolled {
+    let width = usize::from(area.width);
+    let events = pane.events.as_deref().unwrap_or_default();
+    scroll::page(surface, area, pane.scroll, 1 + events.len(), |entry| {
+        if entry == 0 {
+            return pages::source(result, width).into();
+        }
+        let event = &events[entry - 1];
+        cache.get((event, width), || lines::plain(event, theme::PLAIN, width))
+    })
+}

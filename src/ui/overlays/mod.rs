@@ -1,0 +1,37 @@
+//! What lies over the panes: prompts, questions, pickers, help and the agent's card.
+
+mod dialogs;
+mod pages;
+mod picker;
+mod window;
+
+use ratatui::layout::Rect;
+
+use super::cache::Cache;
+use super::surface::Surface;
+use super::theme;
+use crate::app::App;
+use crate::app::overlays::state::Overlay;
+
+pub fn draw(surface: &mut Surface<'_>, body: Rect, app: &App, cache: &mut Cache) {
+    let Some(overlay) = &app.open_overlay else {
+        return;
+    };
+    surface.cursor = None;
+    surface.buffer.set_style(body, theme::FAINT);
+    surface.viewport.overlay = match overlay {
+        Overlay::Prompt(prompt) => {
+            dialogs::prompt(surface, body, prompt);
+            None
+        }
+        Overlay::Confirm(decision) => {
+            dialogs::confirm(surface, body, decision);
+            None
+        }
+        Overlay::Picker(picker) => Some(picker::draw(surface, body, picker)),
+        Overlay::Help(scroll) => Some(pages::help(surface, body, *scroll, app)),
+        Overlay::Card { raw, scroll } => {
+            Some(pages::card(surface, body, *scroll, *raw, app, cache))
+        }
+    };
+}

@@ -1,0 +1,61 @@
+//! A picker: a text box over the items that match it.
+
+use ratatui::layout::Rect;
+use ratatui::text::Line;
+
+use super::window::{self, DIALOG_WIDTH};
+use crate::app::overlays::picker::{Item, Picker};
+use crate::app::viewport::{Scrolled, Target};
+use crate::ui::lines::{self, Lines};
+use crate::ui::surface::{Surface, below, split_top};
+use crate::ui::{composer, scroll, theme};
+
+pub fn draw(surface: &mut Surface<'_>, body: Rect, picker: &Picker) -> Scrolled {
+    let wording = &picker.wording;
+    let mut rows = usize::from(body.height) * 2 / 3;
+    if rows > 1 {
+        rows -= 1;
+    }
+    let inside = window::draw(surface, body, wording.title, DIALOG_WIDTH, rows);
+    let (field, _) = split_top(inside, 1);
+    let list = below(inside, 2);
+    composer::text_box(surface, field, &picker.editor, wording.placeholder, true);
+    if picker.is_searching {
+        surface.put(inside, 1, &Line::styled("◐ Searching…", theme::FAINT));
+    } else if picker.shown.is_empty() && !picker.editor.is_empty() {
+        surface.put(list, 0, &Line::styled(wording.no_match, theme::FAINT));
+    }
+    draw_items(surface, list, picker)
+}
+
+fn draw_items(surface: &mut Surface<'_>, area: Rect, picker: &Picker) -> Scrolled {
+    let height = usize::from(area.height);
+    let has_excerpts = picker.shown.iter().any(|item| item.excerpt.is_some());
+    let items_in_view = if has_excerpts { height / 2 } else { height };
+    let top = scroll::follow(picker.top, picker.cursor, items_in_view);
+
+    let typed = picker.editor.text();
+    let mut row = 0;
+    for (index, item) in picker.shown.iter().enumerate().skip(top).take(height) {
+        for line in item_lines(item, index == picker.cursor, area.width.into()) {
+            surface.put(area, row, &lines::marked(&line, &typed));
+            surface.clickable_row(area, row, Target::Row(index));
+            row += 1;
+        }
+    }
+    Scrolled::List { top }
+}
+
+fn item_lines(item: &Item, has_cursor: bool, width: usize) -> Lines {
+    let label = (item.label.as_str(), theme::PLAIN);
+    let first = if has_cursor {
+        lines::ends(label, (&item.aside, theme::PLAIN), width).style(theme::CURSOR)
+    } else {
+        lines::ends(label, (&item.aside, theme::FAINT), width)
+    };
+    let mut lines = vec![first];
+    if let Some(excerpt) = &item.excerpt {
+        lines.push(lines::clipped(&format!("  {excerpt}"), theme::FAINT, width).into());
+    }
+    lines
+}

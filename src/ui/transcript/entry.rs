@@ -1,0 +1,154 @@
+//! The entries that a turn has in the transcript, and the lines of each.
+
+use std::rc::Rc;
+
+use ratatui::layout::Size;
+use ratatui::text::{Line, Span};
+
+use super::{notices, preview, steps};
+use crate::app::action::AppAction;
+use crate::app::artifacts::id::ArtifactId;
+use crate::app::viewport::Target;
+use crate::app::{App, Pane};
+use crate::artifact::{Block, Passage, Turn};
+use crate::conversation::{Kind, Question, TurnIndex};
+use crate::ui::cache::Cache;
+use crate::ui::lines::{self, Lines};
+use crate::ui::{markdown, theme};
+
+#[derive(Clone)]
+pub enum Entry<'a> {
+    Gap,
+    Question(&'a Question),
+    Steps(&'a Turn),
+    Prose(&'a Passage),
+    Artifact(ArtifactId, &'a Block),
+    Ending(&'a Turn),
+    /// With its number, counted from 0.
+    Suggestion(usize, String),
+    /// What the user can do next, and what waits to be sent.
+    Outlook,
+    Welcome,
+    Unloaded,
+}
+
+/// Entries only ever join a running turn near its end, so a scroll position above them holds.
+pub fn of_turn(app: &App, index: TurnIndex) -> Vec<Entry<'_>> {
+    let context = &app.context;
+    let mut entries = Vec::new();
+    if index.previous().is_some() {
+        entries.push(Entry::Gap);
+    }
+    match context.turn(index) {
+        Some(turn) => {
+            entries.push(Entry::Question(&turn.question));
+            entries.push(Entry::Steps(turn));
+            entries.extend(answer(turn, index));
+            entries.push(Entry::Ending(turn));
+        }
+        None if context.is_new() => entries.push(Entry::Welcome),
+        None => entries.push(Entry::Unloaded),
+    }
+    if context.last_index().is_none_or(|last| last == index) {
+        let suggestions = app.suggestions();
+        if !suggestions.is_empty() {
+            entries.push(Entry::Gap);
+        }
+        for (number, question) in suggestions.into_iter().enumerate() {
+            entries.push(Entry::Suggestion(number, question));
+        }
+        entries.push(Entry::Outlook);
+    }
+    entries
+}
+
+fn answer(turn: &Turn, index: TurnIndex) -> Vec<Entry<'_>> {
+    let mut entries = Vec::new();
+    let mut artifact = ArtifactId {
+        turn: index,
+        index: 0,
+    };
+    for block in &turn.blocks {
+        let Block::Prose(passages) = block else {
+            entries.push(Entry::Artifact(artifact, block));
+            artifact.index += 1;
+            continue;
+        };
+        if let Some(Entry::Prose(above)) = entries.last()
+            && !above.text.ends_with("\n\n")
+        {
+            entries.push(Entry::Gap);
+        }
+        entries.extend(passages.iter().map(Entry::Prose));
+    }
+    entries
+}
+
+impl Entry<'_> {
+    pub fn target(&self, turn: TurnIndex) -> Target {
+        match *self {
+            Self::Steps(_) => Target::Steps(turn),
+            Self::Artifact(artifact, _) => Target::Artifact(artifact),
+            Self::Suggestion(number, _) => Target::Suggestion(number),
+            _ => Target::Turn(turn),
+        }
+    }
+
+    /// What is short or changes with the clock is made anew. The rest comes from the cache.
+    pub fn lines(&self, app: &App, index: TurnIndex, size: Size, cache: &mut Cache) -> Rc<Lines> {
+        let width = usize::from(size.width);
+        match self {
+            Self::Gap => vec![Line::default()].into(),
+            Self::Question(asked) => {
+                let is_active = app.focus == Pane::Transcript && app.context.active_turn() == index;
+                let key = (&asked.id, is_active, width);
+                cache.get(key, || question(asked, is_active, width))
+            }
+            Self::Steps(turn) => steps::lines(app, turn, index, width, cache).into(),
+            Self::Prose(passage) => {
+                cache.get((passage, width), || markdown::passage(passage, width))
+            }
+            Self::Artifact(artifact, block) => {
+                let is_selected = app.context.selection() == Some(*artifact);
+                let is_a_key_away = is_selected && app.focus == Pane::Composer;
+                let key = is_a_key_away.then(|| app.keys.label(AppAction::NextPane));
+                preview::lines(block, is_selected, key, size, cache)
+            }
+            Self::Ending(turn) => notices::ending(app, turn, index, width).into(),
+            Self::Suggestion(number, question) => suggestion(*number, question, width).into(),
+            Self::Outlook => notices::outlook(app, width).into(),
+            Self::Welcome => notices::welcome(app, width).into(),
+            Self::Unloaded => lines::plain("Loading…\n\n\n\n\n\n", theme::FAINT, width).into(),
+        }
+    }
+}
+
+fn question(question: &Question, is_active: bool, width: usize) -> Lines {
+    let mut style = theme::ACCENT.bold();
+    if is_active {
+        style = style.reversed();
+    }
+    let lead = Span::styled("› ", style);
+    lines::beside(lead, width, |width| question_text(question, width))
+}
+
+fn question_text(question: &Question, width: usize) -> Lines {
+    let mut lines = if question.kind == Kind::Sql {
+        let command = Span::styled("/sql ", theme::STRONG);
+        lines::beside(command, width, |width| lines::sql(&question.text, width))
+    } else {
+        lines::plain(&question.typed(), theme::STRONG, width)
+    };
+    for attachment in &question.attachments {
+        let name = format!("+ {}", attachment.name());
+        lines.push(lines::clipped(&name, theme::FAINT, width).into());
+    }
+    lines
+}
+
+fn suggestion(number: usize, question: &str, width: usize) -> Lines {
+    let lead = Span::styled(format!("{} ", number + 1), theme::ACCENT);
+    lines::beside(lead, width, |width| {
+        lines::plain(question, theme::PLAIN, width)
+    })
+}

@@ -1,0 +1,127 @@
+//! askgrid's own words in the transcript: the welcome, how a turn ended, and what can come next.
+
+use ratatui::text::{Line, Span};
+
+use crate::a2a::Card;
+use crate::app::App;
+use crate::app::action::{ComposerAction, ContextsAction, OverlayAction};
+use crate::app::agents::CardState;
+use crate::app::composer::retry::Remedy;
+use crate::artifact::Turn;
+use crate::conversation::{Failure, Fault, State, TurnIndex};
+use crate::settings::DEMO;
+use crate::text;
+use crate::ui::lines::{self, Lines};
+use crate::ui::{markdown, theme};
+
+const MAX_DESCRIPTION_BYTES: usize = 1000;
+
+/// A state's symbol, with a headline and some paragraphs beside it. Empty ones are left out.
+fn notice(state: State, headline: &str, paragraphs: &[&str], width: usize) -> Lines {
+    let Span { content, style } = theme::symbol(state);
+    lines::beside(Span::styled(format!("{content} "), style), width, |width| {
+        let mut lines = lines::plain(headline, style, width);
+        for paragraph in paragraphs.iter().filter(|paragraph| !paragraph.is_empty()) {
+            lines.extend(lines::plain(paragraph, theme::PLAIN, width));
+        }
+        lines
+    })
+}
+
+pub fn ending(app: &App, turn: &Turn, index: TurnIndex, width: usize) -> Lines {
+    let is_last = app.context.last_index() == Some(index);
+    if let Some(failure) = &turn.failure {
+        let remedy = match Remedy::of(&app.context) {
+            Some(remedy) if is_last => {
+                let key = app.keys.label(ComposerAction::Retry);
+                format!("{key} {}.", remedy.description())
+            }
+            _ => String::new(),
+        };
+        return failed(turn.state, failure, &remedy, width);
+    }
+    let headline = match turn.state {
+        State::InputRequired if is_last => "The agent waits for your reply.",
+        State::AuthRequired if is_last => {
+            "The agent waits for sign-in. Do as it says, then reply to go on."
+        }
+        State::Completed if turn.blocks.is_empty() => "The task completed with no answer.",
+        _ => return Lines::new(),
+    };
+    notice(turn.state, headline, &[], width)
+}
+
+fn failed(state: State, failure: &Failure, remedy: &str, width: usize) -> Lines {
+    if state == State::Cancelled {
+        return notice(state, &failure.message, &[&failure.advice, remedy], width);
+    }
+    let paragraphs = [failure.message.as_str(), &failure.advice, remedy];
+    notice(state, &text::sentence(&state), &paragraphs, width)
+}
+
+/// What a new context shows in place of turns.
+pub fn welcome(app: &App, width: usize) -> Lines {
+    let mut lines = lines::plain(app.agent_name(), theme::ACCENT.bold(), width);
+    let card = app.card_state().and_then(CardState::card);
+    let failure = app.card_state().and_then(|state| state.failure.as_ref());
+    if let Some(card) = card {
+        lines.extend(introduction(card, width));
+    } else if failure.is_none() {
+        lines.push(Line::styled("Reading its card…", theme::FAINT));
+    }
+    if let Some(failure) = failure {
+        let mut sign_in = String::new();
+        if failure.fault == Fault::SignIn {
+            let key = app.keys.label(OverlayAction::Commands);
+            sign_in = format!("Or choose “Sign in” under {key}.");
+        }
+        let paragraphs = [failure.advice.as_str(), &sign_in];
+        lines.push(Line::default());
+        lines.extend(notice(State::Failed, &failure.message, &paragraphs, width));
+    }
+    lines
+}
+
+fn introduction(card: &Card, width: usize) -> Lines {
+    let end = card.description.floor_char_boundary(MAX_DESCRIPTION_BYTES);
+    let mut lines = markdown::render(&card.description[..end], width);
+    let tables = card.dataset().tables.join(", ");
+    if !tables.is_empty() {
+        lines.push(lines::clipped(&format!("Tables: {tables}"), theme::FAINT, width).into());
+    }
+    lines
+}
+
+/// What the user can do next, and what waits to be sent.
+pub fn outlook(app: &App, width: usize) -> Lines {
+    let context = &app.context;
+    let mut lines = Lines::new();
+    if !app.suggestions().is_empty() {
+        let pick = app.keys.label(ComposerAction::RecallLater);
+        let pick = pick.replace("Down", "↓");
+        let ask = app.keys.label(ComposerAction::AskSuggestion);
+        let words = format!("  {pick} picks one; {ask} asks the first");
+        lines.push(lines::clipped(&words, theme::FAINT, width).into());
+    }
+    if context.is_new() && context.info.agent.address == DEMO {
+        let words = format!(
+            "\nTo ask your own agent, press {} and paste its URL or Google resource name, \
+             or start askgrid with --agent.",
+            app.keys.label(OverlayAction::Agents)
+        );
+        lines.extend(lines::plain(&words, theme::PLAIN, width));
+    }
+    if let Some(cause) = &context.unsaved {
+        let key = app.keys.label(ContextsAction::Export);
+        let advice = format!("What is on screen stays until you quit. {key} exports it.");
+        let paragraphs = [cause.as_str(), &advice];
+        lines.extend(notice(State::Failed, "Not saved.", &paragraphs, width));
+    }
+    for draft in &context.queue {
+        let question = format!("› {}", draft.text);
+        let waits = ("waits", theme::NOTABLE);
+        lines.push(Line::default());
+        lines.push(lines::ends((&question, theme::FAINT), waits, width));
+    }
+    lines
+}

@@ -10,6 +10,8 @@ pub const ATTACHMENT: Limit = Limit::Bytes("an attachment", 20 * MB);
 pub const DOWNLOAD: Limit = Limit::Bytes("a linked file", 2048 * MB);
 pub const LOAD: Limit = Limit::Bytes("a loaded table", 20 * MB);
 pub const ARCHIVE: Limit = Limit::Bytes("an imported context", 1024 * MB);
+/// The largest is a loaded file, which an archive holds in base64.
+pub(crate) const RECORD: Limit = Limit::Bytes("one record of a turn", 280 * MB);
 pub const SETTINGS: Limit = Limit::Bytes("the settings", 4 * MB);
 pub const CREDENTIALS: Limit = Limit::Bytes("credentials", 4 * MB);
 pub const NESTING: Limit = Limit::Levels(128);

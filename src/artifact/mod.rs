@@ -16,8 +16,12 @@ pub use google::job_link;
 pub use released::*;
 
 use crate::a2a::{FileContent, Json};
-use crate::conversation::{Failure, Fold, Log, Question, State, Thread, TurnLog};
+use crate::conversation::{Failure, Fold, Log, Question, State, Thread, TurnLog, TurnRecord};
 use crate::text::{self, Rope};
+
+/// Raise this whenever the same records may come to give other tables, or other names for them. The
+/// store keeps the names that each turn gave, and has a turn read again if an earlier reader gave them.
+pub(crate) const READER_VERSION: u32 = 1;
 
 /// A turn as it is shown: the question, where it stands, and our reading of the answer so far.
 #[derive(Clone, Debug)]
@@ -111,8 +115,8 @@ impl Reader {
     }
 }
 
-impl From<TurnLog> for Turn {
-    fn from(log: TurnLog) -> Self {
+impl<Records: IntoIterator<Item = TurnRecord>> From<TurnLog<Records>> for Turn {
+    fn from(log: TurnLog<Records>) -> Self {
         let elapsed = log.elapsed;
         Reader::default().read(&Fold::from(log), elapsed)
     }

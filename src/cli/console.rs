@@ -16,27 +16,26 @@ pub struct Closed;
 
 /// Writes to stdout: exactly for a pipe or a file, and with controls made visible for a terminal.
 pub fn print(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
-    match write_stdout(fill) {
+    if !io::stdout().is_terminal() {
+        return print_safe(fill);
+    }
+    let mut bytes = Vec::new();
+    fill(&mut bytes)?;
+    print_text(&String::from_utf8_lossy(&bytes))
+}
+
+/// Writes to stdout what the caller has made safe for a terminal, without holding all of it.
+pub fn print_safe(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    match fill(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(Closed.into()),
         written => written.context("cannot write to stdout"),
     }
 }
 
-fn write_stdout(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let mut out = BufWriter::new(io::stdout().lock());
-    if io::stdout().is_terminal() {
-        let mut bytes = Vec::new();
-        fill(&mut bytes)?;
-        out.write_all(text::block(&String::from_utf8_lossy(&bytes)).as_bytes())?;
-    } else {
-        fill(&mut out)?;
-    }
-    out.flush()
-}
-
 /// Prints text for people. It is made safe in a pipe too, since a pager or `tee` passes it on.
 pub fn print_text(text: &str) -> anyhow::Result<()> {
-    print(|out| out.write_all(text::block(text).as_bytes()))
+    print_safe(|out| out.write_all(text::block(text).as_bytes()))
 }
 
 pub fn print_json(value: &impl Serialize) -> anyhow::Result<()> {

@@ -1,23 +1,24 @@
 //! `contexts`: listing, reading, finding, managing and sharing what is saved.
 
+use std::io::{self, Write};
 use std::path::Path;
 
-use anyhow::{Context, anyhow};
+use anyhow::anyhow;
 use chrono::{DateTime, Local, SecondsFormat};
 use itertools::Itertools;
-use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::arguments::Contexts;
 use super::console::{self, note};
 use super::exit::{Exit, usage};
 use super::{print, turn};
+use crate::artifact::Turn;
 use crate::conversation::ContextId;
 use crate::export::report::Report;
-use crate::store::archive::Archive;
-use crate::store::{ContextInfo, Hit, Order, Store};
+use crate::store::archive::ImportError;
+use crate::store::{ContextInfo, Deleted, Hit, Order, Store};
 use crate::workspace::Workspace;
-use crate::{export, files, limits, text};
+use crate::{export, text};
 
 pub async fn run(workspace: &Workspace, command: Contexts) -> anyhow::Result<Exit> {
     match command {
@@ -81,31 +82,36 @@ fn context_row(context: ContextInfo) -> [String; 6] {
     ]
 }
 
-#[derive(Serialize)]
-struct ShownContext<'a, TurnJson> {
-    id: &'a str,
-    title: &'a str,
-    turns: Vec<TurnJson>,
-}
-
+/// Prints a context. Each turn is read when it is its time, so that only one is ever in memory.
 async fn show(workspace: &Workspace, id: &ContextId, json: bool) -> anyhow::Result<()> {
     let context = workspace.context(id).await?;
-    let turns = workspace.turns(&context.id, 0..usize::MAX).await?;
+    let saved = workspace.saved_turns(id, 0..usize::MAX).await?;
+    let turns = saved.into_iter().map(|saved| Turn::from(saved.log));
     if json {
-        let turns = turns
-            .iter()
-            .map(|turn| export::turn::json(&context.id, turn));
-        return console::print_json(&ShownContext {
-            id: &context.id,
-            title: &context.title,
-            turns: turns.collect(),
-        });
+        return console::print(|out| write_context_json(&context, turns, out));
     }
     console::print_text(&format!("{}\n", text::line(&context.title)))?;
-    for turn in &turns {
-        print::saved(turn)?;
+    for turn in turns {
+        print::saved(&turn)?;
     }
     Ok(())
+}
+
+fn write_context_json(
+    context: &ContextInfo,
+    turns: impl Iterator<Item = Turn>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let id = json!(context.id);
+    let title = json!(context.title);
+    write!(out, r#"{{"id":{id},"title":{title},"turns":["#)?;
+    for (index, turn) in turns.enumerate() {
+        if index > 0 {
+            write!(out, ",")?;
+        }
+        serde_json::to_writer(&mut *out, &export::turn::json(&context.id, &turn))?;
+    }
+    writeln!(out, "]}}")
 }
 
 async fn search(workspace: &Workspace, typed: String, json: bool) -> anyhow::Result<()> {
@@ -113,10 +119,8 @@ async fn search(workspace: &Workspace, typed: String, json: bool) -> anyhow::Res
     let _ = workspace.writer.run(Store::catch_up).await;
     let hits = workspace
         .reader
-        .read(move |store| store.search(&typed, None, u32::MAX))
+        .read(move |store| store.search_contexts(&typed))
         .await?;
-    let hits = hits.into_iter().unique_by(|hit| hit.context.context_id());
-    let hits = hits.collect_vec();
     if json {
         return console::print_json(&hits.iter().map(hit_json).collect_vec());
     }
@@ -156,8 +160,14 @@ async fn rename(workspace: &Workspace, id: ContextId, title: &str) -> anyhow::Re
 async fn delete(workspace: &Workspace, id: ContextId) -> anyhow::Result<()> {
     let context = workspace.context(&id).await?;
     let writer = &workspace.writer;
-    writer.run(move |store| store.delete(id.as_str())).await?;
+    let deleted = writer.run(move |store| store.delete_context(&id)).await?;
     note(&format!("Deleted “{}”.", text::line(&context.title)));
+    if deleted == Deleted::AllButRunningTurns {
+        note(&format!(
+            "Another askgrid is asking in it, so {} stays with that turn alone.",
+            context.id
+        ));
+    }
     Ok(())
 }
 
@@ -170,10 +180,13 @@ async fn export(workspace: &Workspace, id: &ContextId, path: &Path) -> anyhow::R
 }
 
 async fn import(workspace: &Workspace, file: &Path) -> anyhow::Result<()> {
-    let text = files::read_text(file, limits::ARCHIVE).map_err(usage)?;
-    let archive = Archive::parse(&text)
-        .with_context(|| format!("cannot import {}", file.display()))
-        .map_err(usage)?;
-    let id = workspace.writer.run(|store| store.import(archive)).await?;
-    console::print_text(&format!("{id}\n"))
+    let path = file.to_owned();
+    let imported = workspace
+        .writer
+        .run(move |store| Ok(store.import_file(&path)));
+    match imported.await? {
+        Ok(id) => console::print_text(&format!("{id}\n")),
+        Err(ImportError::Store(error)) => Err(error.into()),
+        Err(error) => Err(usage(anyhow!("cannot import {}: {error}", file.display()))),
+    }
 }

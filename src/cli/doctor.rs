@@ -4,7 +4,7 @@ use anyhow::Context;
 
 use super::arguments::Target;
 use super::exit::{self, Exit};
-use super::{console, home, settings, target};
+use super::{console, home, open_store, settings, target};
 use crate::a2a::Card;
 use crate::agent::{self, Agent, Link};
 use crate::settings::{Home, Settings};
@@ -99,7 +99,7 @@ fn check_settings(home: &Home) -> anyhow::Result<Finding<Settings>> {
 }
 
 fn check_store(home: &Home) -> anyhow::Result<Finding<Store>> {
-    let mut store = Store::open(&home.data)?;
+    let mut store = open_store(home)?;
     store.check_integrity()?;
     store.set_note("last checked", &chrono::Utc::now().to_rfc3339())?;
     Ok(Finding {

@@ -30,6 +30,7 @@ use self::exit::{Exit, usage};
 use crate::app::keymap::Keymap;
 use crate::files;
 use crate::settings::{Home, Settings};
+use crate::store::{self, Store, Upgrade};
 use crate::workspace::Workspace;
 
 pub fn main() -> ExitCode {
@@ -103,10 +104,18 @@ async fn in_workspace(
 ) -> anyhow::Result<Exit> {
     let home = home()?;
     let settings = settings(&home)?;
-    let workspace = Workspace::open(home, settings)?;
+    let workspace = Workspace::with_store(open_store(&home)?, home, settings)?;
     let outcome = command(&workspace).await;
     workspace.writer.run(|_| Ok(())).await?;
     outcome
+}
+
+/// Opens the store, and says how it is going if that takes a long upgrade.
+fn open_store(home: &Home) -> store::Result<Store> {
+    Store::open_reporting(&home.data, &mut |upgrade| match upgrade {
+        Upgrade::Converting(percent) => console::note(&format!("Upgrading the store: {percent}%")),
+        Upgrade::Compacting => console::note("Compacting the store"),
+    })
 }
 
 fn home() -> anyhow::Result<Home> {

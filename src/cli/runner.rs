@@ -79,16 +79,21 @@ impl<'a> Runner<'a> {
             printer
         });
 
+        let context = job.context.context_id();
+        let mut was_refused = false;
         let mut reporter = Reporter {
-            context: job.context.context_id(),
+            context: context.clone(),
             readings,
             is_waiting: false,
-            has_warned_unsaved: false,
+            was_refused: &mut was_refused,
         };
         let report = move |progress| reporter.report(progress);
         let running = self.workspace.run_turn(job, self.stop.clone(), report);
 
         let (turn, printer) = tokio::join!(running, printing);
+        if was_refused && self.workspace.is_saved(&context).await {
+            note("There is room again, so the turn is saved after all.");
+        }
         Ok(Ended {
             turn: turn?,
             printer,
@@ -121,14 +126,15 @@ fn print_readings(
 }
 
 /// Passes a turn's readings to the printer, and the rest of its progress to stderr.
-struct Reporter {
+struct Reporter<'a> {
     context: ContextId,
     readings: watch::Sender<Option<Arc<Turn>>>,
     is_waiting: bool,
-    has_warned_unsaved: bool,
+    /// Whether the store has refused any of the turn.
+    was_refused: &'a mut bool,
 }
 
-impl Reporter {
+impl Reporter<'_> {
     fn report(&mut self, progress: Progress) {
         match progress {
             Progress::Placed(_) => note(&format!("context: {}", self.context)),
@@ -136,10 +142,10 @@ impl Reporter {
                 self.readings.send_replace(Some(turn));
             }
             Progress::Unsaved(cause) => {
-                if !self.has_warned_unsaved {
+                if !*self.was_refused {
                     note(&format!("This turn is not saved. {cause}"));
                 }
-                self.has_warned_unsaved = true;
+                *self.was_refused = true;
             }
             Progress::Waiting(Some(reason)) => {
                 // A wait counts down, and its first line says enough.

@@ -54,6 +54,16 @@ async fn last_open_context(workspace: &Workspace) -> Option<ContextId> {
     Some(context.await.ok()?.context_id())
 }
 
+/// Clears the note of where the user left off, and returns what it held.
+async fn take_current(workspace: &Workspace) -> Option<String> {
+    let taken = workspace.writer.run(|store| {
+        let current = store.note(CURRENT)?;
+        store.set_note(CURRENT, "")?;
+        Ok(current)
+    });
+    taken.await.ok()?
+}
+
 /// Runs the screen on the `saved` context, or else on a new one with `agent`.
 async fn run(
     workspace: &Arc<Workspace>,
@@ -64,7 +74,14 @@ async fn run(
     let mut app = App::with_keys(&settings, Keymap::new(&settings)?, agent, Instant::now());
     app.graphics = terminal::graphics();
     if let Some(id) = saved {
-        app.start_in(workspace, id.into()).await?;
+        // Should reading this context end the process, the next start does not return to it.
+        let current = take_current(workspace).await;
+        let opened = app.start_in(workspace, id.into()).await;
+        if let Some(current) = current {
+            let writer = &workspace.writer;
+            writer.run_detached(move |store| store.set_note(CURRENT, &current));
+        }
+        opened?;
     }
     let (mut terminal, inputs) = Terminal::open(&settings, app.mouse, async |agent| {
         login(workspace, agent).await

@@ -50,6 +50,8 @@ pub async fn sql(workspace: &Workspace, sql: Sql) -> anyhow::Result<Exit> {
     }
 
     let runner = Runner::new(workspace, &sql.delivery);
+    // Holding on to the loaded tables spares the query from reading them again.
+    let mut loaded = Vec::new();
     let mut steps = steps.into_iter().peekable();
     while let Some((kind, text)) = steps.next() {
         let job = new_job(&mut context, Question::new(kind, text, thread.clone()));
@@ -61,6 +63,7 @@ pub async fn sql(workspace: &Workspace, sql: Sql) -> anyhow::Result<Exit> {
             return sql.delivery.conclude(&context.context_id(), &turn);
         }
         note_loaded(&turn);
+        loaded.push(turn);
     }
     Ok(Exit::Done)
 }

@@ -7,6 +7,7 @@ use super::outputs::{Origin, Output, Outputs, message_key};
 use super::parts::checksum;
 use super::{Failure, Fault, Kind, Question, State, TaskId, Thread, TurnLog, TurnRecord};
 use crate::a2a::{self, Dialect, Event, Json, Message, Part, Role, Status, TOKEN_EXTENSION, Task};
+use crate::limits;
 
 /// The least that an event counts for, so that an endless stream of empty ones reaches the limit.
 const MIN_EVENT_WEIGHT: usize = 256;
@@ -33,12 +34,24 @@ pub struct Fold {
     events_weight: usize,
 }
 
-impl From<TurnLog> for Fold {
+impl<Records: IntoIterator<Item = TurnRecord>> From<TurnLog<Records>> for Fold {
     /// Replays a saved turn. Each record is dropped as soon as it has been applied.
-    fn from(log: TurnLog) -> Self {
+    fn from(log: TurnLog<Records>) -> Self {
         let mut fold = Self::new(log.question);
         let mut is_from_newer_version = false;
         for record in log.records {
+            // A running turn stops at this limit, so only an imported one can go on past it.
+            if let TurnRecord::Event { .. } = record
+                && let Err(limit) = limits::TURN.check(fold.weight())
+            {
+                let message = format!("The answer is {limit}.");
+                fold.fail(Failure::new(
+                    Fault::Other,
+                    message,
+                    "The rest of it is not shown.",
+                ));
+                break;
+            }
             is_from_newer_version |= matches!(record, TurnRecord::Unknown(_));
             fold.push(&record);
         }

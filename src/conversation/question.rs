@@ -150,19 +150,39 @@ impl Attachment {
 /// Serialises bytes as a base64 string, for `#[serde(with)]`.
 pub(crate) mod as_base64 {
     use std::sync::Arc;
+    use std::{fmt, iter};
 
     use base64::Engine;
     use base64::display::Base64Display;
     use base64::engine::general_purpose::STANDARD;
-    use serde::de::Error;
-    use serde::{Deserialize, Deserializer, Serializer};
+    use serde::de::{Error, Visitor};
+    use serde::{Deserializer, Serializer};
 
     pub fn serialize<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(&Base64Display::new(bytes, &STANDARD))
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<[u8]>, D::Error> {
-        let bytes = STANDARD.decode(String::deserialize(deserializer)?);
-        bytes.map(Arc::from).map_err(D::Error::custom)
+        deserializer.deserialize_str(Base64Visitor)
+    }
+
+    /// Decodes straight from the parser's text into the final allocation, as a file can be large.
+    struct Base64Visitor;
+
+    impl Visitor<'_> for Base64Visitor {
+        type Value = Arc<[u8]>;
+
+        fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+            formatter.write_str("bytes in base64")
+        }
+
+        fn visit_str<E: Error>(self, encoded: &str) -> Result<Arc<[u8]>, E> {
+            let len = encoded.trim_end_matches('=').len() * 3 / 4;
+            let mut bytes: Arc<[u8]> = iter::repeat_n(0, len).collect();
+            STANDARD
+                .decode_slice(encoded, Arc::make_mut(&mut bytes))
+                .map_err(E::custom)?;
+            Ok(bytes)
+        }
     }
 }

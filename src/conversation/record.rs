@@ -12,9 +12,10 @@ use crate::a2a::{Artifact, Content, Dialect, FileContent, Json, Part};
 
 /// A turn as it is saved and exported: what was asked and what came back, with none of our reading.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct TurnLog {
+pub(crate) struct TurnLog<Records = Vec<TurnRecord>> {
     pub question: Question,
-    pub records: Vec<TurnRecord>,
+    /// Anything that yields the records in order. The store's own kind unpacks them one at a time.
+    pub records: Records,
     pub elapsed: Duration,
     /// Whether a live process is still adding to it.
     pub is_live: bool,

@@ -130,8 +130,8 @@ impl From<Log> for TurnLog {
     }
 }
 
-impl From<TurnLog> for Log {
-    fn from(log: TurnLog) -> Self {
+impl<Records: IntoIterator<Item = TurnRecord>> From<TurnLog<Records>> for Log {
+    fn from(log: TurnLog<Records>) -> Self {
         Self {
             question: log.question,
             records: log.records.into_iter().map(Record::from).collect(),

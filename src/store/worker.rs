@@ -1,8 +1,9 @@
 //! A store connection on a thread of its own, so that nothing else waits for the disk.
 
 use std::path::Path;
-use std::sync::mpsc;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::JoinHandle;
+use std::time::Instant;
 
 use futures_util::future::BoxFuture;
 use tokio::sync::oneshot;
@@ -20,16 +21,13 @@ pub struct Worker {
 
 impl Worker {
     pub fn start(folder: &Path) -> Result<Self> {
-        let mut store = Store::open(folder)?;
-        let (jobs, queue) = mpsc::channel::<Job>();
-        let work = move || {
-            for job in queue {
-                job(&mut store);
-            }
-        };
-        let thread = std::thread::Builder::new()
-            .name("store".into())
-            .spawn(work)?;
+        Self::with_store(Store::open(folder)?)
+    }
+
+    pub(crate) fn with_store(store: Store) -> Result<Self> {
+        let (jobs, queue) = mpsc::channel();
+        let builder = std::thread::Builder::new().name("store".into());
+        let thread = builder.spawn(move || serve(store, &queue))?;
         Ok(Self {
             running: Some((jobs, thread)),
         })
@@ -75,6 +73,25 @@ impl Worker {
         if let Some((jobs, _)) = &self.running {
             // If the thread has stopped, the job is dropped and its outcome says so.
             let _ = jobs.send(Box::new(job));
+        }
+    }
+}
+
+/// Runs jobs until the worker is dropped. A timer runs only while a turn waits to be saved.
+fn serve(mut store: Store, queue: &mpsc::Receiver<Job>) {
+    loop {
+        let next = match store.unsaved.retry_at() {
+            Some(due) if due <= Instant::now() => Err(RecvTimeoutError::Timeout),
+            Some(due) => queue.recv_timeout(due.saturating_duration_since(Instant::now())),
+            None => queue.recv().map_err(RecvTimeoutError::from),
+        };
+        match next {
+            Ok(job) => {
+                store.reconnect_if_read_only();
+                job(&mut store);
+            }
+            Err(RecvTimeoutError::Timeout) => store.retry_unsaved(),
+            Err(RecvTimeoutError::Disconnected) => return store.retry_unsaved(),
         }
     }
 }

@@ -8,8 +8,8 @@ use tokio::time::Instant;
 
 use super::{Workspace, lock};
 use crate::artifact::{Reader, Turn};
-use crate::conversation::{Fold, State, TurnLog, TurnRecord};
-use crate::store::{self, Batch, ContextInfo, Outcome, Placed};
+use crate::conversation::{Fold, State, TurnRecord};
+use crate::store::{self, Batch, OpenTurn, Outcome, PackedRecords};
 
 const FRAME: Duration = Duration::from_millis(16);
 /// A killed process loses at most this much of an answer, plus the write that was under way.
@@ -25,7 +25,7 @@ pub enum Progress {
     Turn(Arc<Turn>),
     /// What askgrid is waiting for, when that is not simply the answer.
     Waiting(Option<String>),
-    /// The store refused. The turn goes on, and stays in memory.
+    /// The store refused. The turn goes on, and is saved as soon as it can be.
     Unsaved(String),
 }
 
@@ -33,7 +33,7 @@ pub(super) type Reporter<'a> = &'a mut (dyn FnMut(Progress) + Send);
 
 pub(super) struct Journal<'a> {
     workspace: &'a Workspace,
-    context: &'a ContextInfo,
+    turn: Arc<OpenTurn>,
     report: Reporter<'a>,
     pub fold: Fold,
     reader: Reader,
@@ -41,27 +41,20 @@ pub(super) struct Journal<'a> {
     /// When the screen may next be sent a reading.
     show_at: Instant,
     has_unshown_records: bool,
-    /// The turn's row in the store. There is none if the store refused the question.
-    row: Option<Placed>,
+    has_reported_row: bool,
     save_at: Instant,
     /// The records that no write has taken yet.
     pending: Vec<TurnRecord>,
     /// The fold's weight when the last write began.
     saved_weight: usize,
-    write: Option<Write>,
-    is_refused: bool,
-}
-
-/// A write that is under way. Its records are kept in case it fails.
-struct Write {
-    outcome: Outcome<()>,
-    records: Vec<TurnRecord>,
+    /// The write that is under way.
+    write: Option<Outcome<()>>,
 }
 
 impl<'a> Journal<'a> {
     pub fn new(
         workspace: &'a Workspace,
-        context: &'a ContextInfo,
+        turn: Arc<OpenTurn>,
         fold: Fold,
         elapsed: Duration,
         report: Reporter<'a>,
@@ -69,30 +62,33 @@ impl<'a> Journal<'a> {
         let now = Instant::now();
         Self {
             workspace,
-            context,
+            turn,
             report,
             fold,
             reader: Reader::default(),
             started: now.checked_sub(elapsed).unwrap_or(now),
             show_at: now,
             has_unshown_records: false,
-            row: None,
+            has_reported_row: false,
             save_at: now,
             pending: Vec::new(),
             saved_weight: 0,
             write: None,
-            is_refused: false,
         }
     }
 
-    /// Takes note of where the store put the question, or of why it did not.
-    pub fn set_row(&mut self, row: store::Result<Placed>) {
-        match row {
-            Ok(row) => {
-                self.row = Some(row);
-                (self.report)(Progress::Placed(row.place));
-            }
-            Err(error) => self.report_refusal(&error),
+    pub async fn save_question(&mut self) {
+        self.start_write(State::Submitted);
+        self.wait_for_write().await;
+    }
+
+    /// Says where the store has put the question, once it has.
+    pub fn report_row(&mut self) {
+        if let Some(row) = self.turn.row()
+            && !self.has_reported_row
+        {
+            self.has_reported_row = true;
+            (self.report)(Progress::Placed(row.place));
         }
     }
 
@@ -105,7 +101,7 @@ impl<'a> Journal<'a> {
     /// When [`Self::flush`] next has something to do.
     pub fn next_flush(&self) -> Option<Instant> {
         let show_at = self.has_unshown_records.then_some(self.show_at);
-        if !self.has_records_to_save() {
+        if self.pending.is_empty() {
             return show_at;
         }
         if self.is_behind() {
@@ -120,13 +116,13 @@ impl<'a> Journal<'a> {
         if self.is_behind() {
             self.wait_for_write().await;
         } else if let Some(write) = &mut self.write
-            && let Some(outcome) = (&mut write.outcome).now_or_never()
+            && let Some(outcome) = write.now_or_never()
         {
             self.end_write(outcome);
         }
         if self.is_behind() || now >= self.save_at {
             self.save_at = now + SAVE_INTERVAL;
-            if self.write.is_none() && self.has_records_to_save() {
+            if self.write.is_none() && !self.pending.is_empty() {
                 self.start_write(self.running_state());
             }
         }
@@ -144,27 +140,21 @@ impl<'a> Journal<'a> {
         (self.report)(Progress::Waiting(reason.map(str::to_owned)));
     }
 
-    /// Shows the end of the turn and saves the rest of it, trying once more a store that refused.
+    /// Shows the end of the turn and saves the rest of it.
     pub async fn finish(mut self) -> Arc<Turn> {
+        if self.write.is_none() && self.is_behind() {
+            // A large end, such as a loaded file, is saved while it is being read.
+            self.start_write(self.running_state());
+        }
         let turn = self.show();
         self.wait_for_write().await;
-        self.is_refused = false;
         self.start_write(self.fold.state());
         self.wait_for_write().await;
-        if let Some(row) = self.row
-            && !self.is_refused
-        {
+        if let Some(row) = self.turn.row() {
+            self.workspace.tables.add(row, &turn);
             let turn = turn.clone();
             let writer = &self.workspace.writer;
             writer.run_detached(move |store| store.index(row, &turn));
-        } else {
-            let log = TurnLog {
-                question: turn.question.clone(),
-                records: self.pending,
-                elapsed: self.started.elapsed(),
-                is_live: false,
-            };
-            lock(&self.workspace.unsaved).push((self.context.context_id(), log));
         }
         turn
     }
@@ -178,10 +168,6 @@ impl<'a> Journal<'a> {
         self.has_unshown_records = false;
         (self.report)(Progress::Turn(turn.clone()));
         turn
-    }
-
-    fn has_records_to_save(&self) -> bool {
-        !self.pending.is_empty() && !self.is_refused
     }
 
     fn is_behind(&self) -> bool {
@@ -200,40 +186,33 @@ impl<'a> Journal<'a> {
     }
 
     fn start_write(&mut self, state: State) {
-        let Some(row) = self.row else {
-            return;
-        };
+        let turn = self.turn.clone();
         let records = std::mem::take(&mut self.pending);
-        let batch = Batch {
-            records: records.clone(),
-            state,
-            elapsed: self.started.elapsed(),
-        };
-        let writer = &self.workspace.writer;
-        let outcome = writer.run(move |store| store.save_batch(row, &batch));
-        self.write = Some(Write { outcome, records });
+        let elapsed = self.started.elapsed();
+        self.write = Some(self.workspace.writer.run(move |store| {
+            let batch = Batch {
+                records: PackedRecords::pack(records)?,
+                state,
+                elapsed,
+            };
+            store.save(&turn, batch)
+        }));
         self.saved_weight = self.fold.weight();
     }
 
     async fn wait_for_write(&mut self) {
         if let Some(write) = &mut self.write {
-            let outcome = (&mut write.outcome).await;
+            let outcome = write.await;
             self.end_write(outcome);
         }
     }
 
     fn end_write(&mut self, outcome: store::Result<()>) {
-        let Some(write) = self.write.take() else {
-            return;
-        };
+        self.write = None;
+        self.report_row();
         if let Err(error) = outcome {
-            self.pending.splice(..0, write.records);
-            self.report_refusal(&error);
+            lock(&self.workspace.refused_contexts).insert(self.turn.context_id());
+            (self.report)(Progress::Unsaved(error.to_string()));
         }
-    }
-
-    fn report_refusal(&mut self, error: &store::Error) {
-        self.is_refused = true;
-        (self.report)(Progress::Unsaved(error.to_string()));
     }
 }

@@ -3,7 +3,7 @@
 use tokio_util::sync::CancellationToken;
 
 use super::{Workspace, compute};
-use crate::artifact::{Turn, local};
+use crate::artifact::local;
 use crate::conversation::{ContextId, Failure, Fault, Kind, LocalResult, Question, TurnRecord};
 use crate::{files, limits, text};
 
@@ -37,11 +37,10 @@ impl Workspace {
         sql: &str,
         stop: &CancellationToken,
     ) -> anyhow::Result<LocalResult> {
-        let logs = self.turn_logs(context, 0..usize::MAX).await?;
-        let turns = logs.into_iter().map(Turn::from);
+        let tables = self.tables_for(context, sql).await?;
         let sql = sql.to_owned();
         let stop = stop.clone();
-        compute(move || local::run_query(turns, &sql, move || stop.is_cancelled())).await
+        compute(move || local::run_query(&tables, &sql, move || stop.is_cancelled())).await
     }
 }
 

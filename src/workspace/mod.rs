@@ -8,19 +8,22 @@ mod local;
 mod released;
 mod run;
 mod saved;
+mod table_cache;
+mod tables;
 mod task;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use journal::Progress;
 pub use run::{Job, Start};
 use url::Url;
 
+use self::table_cache::TableCache;
 use crate::agent::Agent;
-use crate::conversation::{ContextId, TurnLog};
+use crate::conversation::ContextId;
 use crate::settings::{AgentChoice, Home, Settings};
-use crate::store::{self, Worker};
+use crate::store::{self, Store, Worker};
 
 pub struct Workspace {
     pub home: Home,
@@ -30,20 +33,31 @@ pub struct Workspace {
     /// `ASKGRID_TOKEN`, and the origin that the user named it for.
     token: Mutex<Option<(Url, String)>>,
     agents: Mutex<HashMap<AgentChoice, Arc<Agent>>>,
-    /// What the store refused, by context: each question with the records that it lacks.
-    unsaved: Mutex<Vec<(ContextId, TurnLog)>>,
+    /// The contexts in which the store has refused a turn.
+    refused_contexts: Mutex<HashSet<ContextId>>,
+    tables: Arc<TableCache>,
 }
 
 impl Workspace {
     pub fn open(home: Home, settings: Settings) -> store::Result<Arc<Self>> {
+        Self::with_store(Store::open(&home.data)?, home, settings)
+    }
+
+    /// Opens the workspace on a store in `home` that the caller has opened.
+    pub(crate) fn with_store(
+        store: Store,
+        home: Home,
+        settings: Settings,
+    ) -> store::Result<Arc<Self>> {
         Ok(Arc::new(Self {
-            writer: Worker::start(&home.data)?,
+            writer: Worker::with_store(store)?,
             reader: Worker::start(&home.data)?,
             home,
             settings: Mutex::new(Arc::new(settings)),
             token: Mutex::default(),
             agents: Mutex::default(),
-            unsaved: Mutex::default(),
+            refused_contexts: Mutex::default(),
+            tables: Arc::default(),
         }))
     }
 

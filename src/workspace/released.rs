@@ -24,7 +24,7 @@ impl Workspace {
 
     /// The logs of the turns at these indexes of a context, with whatever could not be saved.
     pub async fn logs(&self, context: &str, places: Range<usize>) -> store::Result<Vec<Log>> {
-        let logs = self.turn_logs(&context.into(), places).await?;
-        Ok(logs.into_iter().map(Log::from).collect())
+        let turns = self.saved_turns(&context.into(), places).await?;
+        Ok(turns.into_iter().map(|saved| saved.log.into()).collect())
     }
 }

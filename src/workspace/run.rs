@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 
-use super::Workspace;
 use super::journal::{Journal, Progress, Reporter};
+use super::{Workspace, compute};
 use crate::artifact::Turn;
 use crate::conversation::{Fold, Kind, Question, TurnIndex, TurnRecord};
-use crate::store::{self, ContextInfo};
+use crate::store::{self, ContextInfo, OpenTurn, SavedTurn};
 
 #[derive(Clone, Debug)]
 pub struct Job {
@@ -63,10 +63,10 @@ impl Workspace {
         Ok(journal.finish().await)
     }
 
-    /// Saves the question. If the store refuses it, the turn goes on in memory.
+    /// Saves the question. If the store refuses it, the turn goes on all the same.
     async fn begin<'a>(
         &'a self,
-        context: &'a ContextInfo,
+        context: &ContextInfo,
         mut question: Question,
         report: Reporter<'a>,
     ) -> Journal<'a> {
@@ -75,29 +75,28 @@ impl Workspace {
             question.thread = question.thread.for_agent(&address);
         }
         let fold = Fold::new(question.clone());
-        let mut journal = Journal::new(self, context, fold, Duration::ZERO, report);
-        let context = context.clone();
-        let begun = self
-            .writer
-            .run(move |store| store.begin(&context, &question));
-        journal.set_row(begun.await);
+        let turn = OpenTurn::new(context.clone(), question, None);
+        let mut journal = Journal::new(self, turn, fold, Duration::ZERO, report);
+        journal.save_question().await;
         journal
     }
 
     async fn resume<'a>(
         &'a self,
-        context: &'a ContextInfo,
+        context: &ContextInfo,
         index: TurnIndex,
         report: Reporter<'a>,
     ) -> Result<Journal<'a>, ResumeError> {
-        let turn = context.context_id().turn(index);
-        let claimed = self.writer.run(move |store| store.claim(&turn)).await?;
-        let (row, mut log) = claimed.ok_or(ResumeError::Taken)?;
+        let id = context.context_id().turn(index);
+        let claimed = self.writer.run(move |store| store.claim(&id)).await?;
+        let SavedTurn { row, mut log } = claimed.ok_or(ResumeError::Taken)?;
         // The log is live only because we have just claimed it.
         log.is_live = false;
         let elapsed = log.elapsed;
-        let mut journal = Journal::new(self, context, Fold::from(log), elapsed, report);
-        journal.set_row(Ok(row));
+        let turn = OpenTurn::new(context.clone(), log.question.clone(), row);
+        let fold = compute(|| Fold::from(log)).await;
+        let mut journal = Journal::new(self, turn, fold, elapsed, report);
+        journal.report_row();
         Ok(journal)
     }
 }

@@ -1,14 +1,14 @@
-//! Reading and exporting the turns of a context.
+//! Reading and exporting the turns of a context, be they saved or still waiting to be.
 
 use std::ops::Range;
 use std::path::Path;
 
 use super::{Workspace, compute, lock};
 use crate::artifact::Turn;
-use crate::conversation::{ContextId, TurnLog};
+use crate::conversation::ContextId;
 use crate::export::report::Report;
 use crate::files;
-use crate::store::{self, ContextInfo, archive};
+use crate::store::{self, ContextInfo, SavedTurn, Worker};
 
 impl Workspace {
     pub(crate) async fn context(&self, id: &ContextId) -> store::Result<ContextInfo> {
@@ -18,48 +18,56 @@ impl Workspace {
             .await
     }
 
-    /// The logs of the turns at these indexes of a context, with whatever could not be saved.
-    pub(crate) async fn turn_logs(
+    /// The turns at these indexes of a context, as they are shown.
+    pub async fn turns(&self, context: &str, indexes: Range<usize>) -> store::Result<Vec<Turn>> {
+        let saved = self.saved_turns(&context.into(), indexes).await?;
+        let tables = self.tables.clone();
+        Ok(compute(move || saved.into_iter().map(|saved| tables.read(saved)).collect()).await)
+    }
+
+    /// The turns at these indexes of a context, still packed.
+    pub(crate) async fn saved_turns(
         &self,
         context: &ContextId,
         indexes: Range<usize>,
-    ) -> store::Result<Vec<TurnLog>> {
-        let wanted = indexes.len();
+    ) -> store::Result<Vec<SavedTurn>> {
         let id = context.clone();
-        let read = self.reader.read(move |store| store.turn_logs(&id, indexes));
-        let mut logs = read.await?;
-        for (_, unsaved) in lock(&self.unsaved).iter().filter(|(id, _)| id == context) {
-            let is_same_turn = |log: &&mut TurnLog| log.question.id == unsaved.question.id;
-            if let Some(log) = logs.iter_mut().find(is_same_turn) {
-                log.records.extend(unsaved.records.iter().cloned());
-                log.is_live = false;
-            } else if logs.len() < wanted {
-                logs.push(unsaved.clone());
-            }
-        }
-        Ok(logs)
-    }
-
-    /// The turns at these indexes of a context, as they are shown.
-    pub async fn turns(&self, context: &str, indexes: Range<usize>) -> store::Result<Vec<Turn>> {
-        let logs = self.turn_logs(&context.into(), indexes).await?;
-        Ok(compute(|| logs.into_iter().map(Turn::from).collect()).await)
+        let reader = self.reader_of(context);
+        reader
+            .read(move |store| store.saved_turns(&id, indexes))
+            .await
     }
 
     /// Writes a context in the format that the file's name asks for.
     pub async fn export(&self, context: ContextInfo, path: &Path) -> anyhow::Result<()> {
-        let report = Report::of(path)?;
+        let id = context.context_id();
         let path = path.to_owned();
-        let logs = self.turn_logs(&context.context_id(), 0..usize::MAX).await?;
-        compute(move || {
-            files::write(&path, |out| match report {
-                Some(report) => {
-                    let turns: Vec<_> = logs.into_iter().map(Turn::from).collect();
-                    report.write(&context.title, &turns, out)
-                }
-                None => archive::write(&context, logs, out),
-            })
-        })
-        .await
+        let Some(report) = Report::of(&path)? else {
+            let reader = self.reader_of(&id);
+            let archive = reader.read(|store| store.export(context)).await?;
+            return compute(move || files::write(&path, |out| Ok(archive.write(out)?))).await;
+        };
+        let turns = self.turns(id.as_str(), 0..usize::MAX).await?;
+        if turns.is_empty() {
+            return Err(store::Error::NoContext(context.id).into());
+        }
+        compute(move || files::write(&path, |out| report.write(&context.title, &turns, out))).await
+    }
+
+    /// Whether all that this process has to save in a context is saved.
+    pub(crate) async fn is_saved(&self, context: &ContextId) -> bool {
+        let id = context.clone();
+        let waiting = self.writer.run(move |store| Ok(store.watch_unsaved(&id)));
+        waiting.await.is_ok_and(|waiting| waiting.is_empty())
+    }
+
+    /// The worker to read a context with. What the store has refused waits in the writer, so only
+    /// that one has all of such a context.
+    pub(super) fn reader_of(&self, context: &ContextId) -> &Worker {
+        if lock(&self.refused_contexts).contains(context) {
+            &self.writer
+        } else {
+            &self.reader
+        }
     }
 }

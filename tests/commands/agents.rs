@@ -8,7 +8,8 @@ use crate::support::{Home, Output, Reply, Server, assert_mentions};
 
 #[test]
 fn a_saved_agent_is_asked_by_name_and_its_contexts_outlive_it() {
-    let (home, agent) = (Home::new(), echo());
+    let home = Home::new();
+    let agent = echo();
     home.run(&["agents", "add", "sales", &agent.address()])
         .exits(0);
     assert_mentions(
@@ -58,10 +59,8 @@ fn a_name_or_address_that_cannot_be_saved_changes_nothing() {
 #[test]
 fn the_card_is_printed_for_people_or_exactly_as_it_was_sent() {
     let sent = "{ \"name\" : \"Sales\", \"skills\": [{\"name\": \"Sums\", \"examples\": [\"Total?\"]}], \"new\": 1.10 }";
-    let (home, agent) = (
-        Home::new(),
-        Server::new(move |_| Reply::new(200, "application/json").bytes(sent)),
-    );
+    let home = Home::new();
+    let agent = Server::new(move |_| Reply::new(200, "application/json").bytes(sent));
     assert_eq!(
         home.run(&["card", "--agent", &agent.address(), "--json"])
             .exits(0)
@@ -92,10 +91,8 @@ fn doctor_asks_for_the_sign_in_that_login_then_keeps() {
         card(),
         json!({ "securitySchemes": schemes, "security": [{ "key": [] }] }),
     );
-    let (home, agent) = (
-        Home::new(),
-        Server::with_card(card, |_| Reply::array(revenue())),
-    );
+    let home = Home::new();
+    let agent = Server::with_card(card, |_| Reply::array(revenue()));
     let doctor = || home.run(&["doctor", "--agent", &agent.address()]);
     assert_mentions(
         &doctor().exits(3).stdout,
@@ -127,11 +124,9 @@ fn doctor_asks_for_the_sign_in_that_login_then_keeps() {
 
 #[test]
 fn doctor_names_a_missing_card_and_a_missing_table() {
-    let (home, agent, missing) = (
-        Home::new(),
-        echo(),
-        Server::new(|_| Reply::error(404, "No")),
-    );
+    let home = Home::new();
+    let agent = echo();
+    let missing = Server::new(|_| Reply::error(404, "No"));
     assert_mentions(
         &home
             .run(&["doctor", "--agent", &missing.origin()])

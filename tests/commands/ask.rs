@@ -8,7 +8,8 @@ use crate::{analyst, echo, finish};
 
 #[test]
 fn the_json_turn_has_every_key_of_the_contract() {
-    let (home, agent) = (Home::new(), analyst());
+    let home = Home::new();
+    let agent = analyst();
     let output = home
         .ask(&["--agent", &agent.address(), "Revenue?"])
         .exits(0);
@@ -84,7 +85,8 @@ fn each_ending_has_its_state_and_exit_code_and_prints_the_turn() {
 
 #[test]
 fn wrong_usage_exits_2_and_sends_and_saves_nothing() {
-    let (home, agent) = (Home::new(), echo());
+    let home = Home::new();
+    let agent = echo();
     let address = agent.address();
     for (arguments, words) in [
         (&[" "][..], "empty"),
@@ -111,12 +113,14 @@ fn wrong_usage_exits_2_and_sends_and_saves_nothing() {
         &["after the command"],
     );
     assert_mentions(&home.run(&[]).exits(2).stderr, &["askgrid ask"]);
-    assert_eq!((agent.requests().len(), home.list().len()), (0, 0));
+    assert_eq!(agent.requests().len(), 0);
+    assert_eq!(home.list().len(), 0);
 }
 
 #[test]
 fn a_question_on_stdin_is_the_same_however_it_was_saved() {
-    let (home, agent) = (Home::new(), echo());
+    let home = Home::new();
+    let agent = echo();
     let ask = |input: &[u8]| home.pipe(input, &["ask", "--agent", &agent.address(), "-"]);
     for saved in [
         "売上\nby month",
@@ -136,10 +140,8 @@ fn a_question_on_stdin_is_the_same_however_it_was_saved() {
 #[test]
 fn a_reply_goes_to_the_waiting_task_and_the_next_question_only_to_its_context() {
     let asks_back = Reply::array([status("input_required", [text("Which year?")])]);
-    let (home, agent) = (
-        Home::new(),
-        Server::in_turn([asks_back, Reply::array([answer("Done"), completed()])]),
-    );
+    let home = Home::new();
+    let agent = Server::in_turn([asks_back, Reply::array([answer("Done"), completed()])]);
     let id = home.begin(&agent.address(), "Revenue?");
     for question in ["2024", "And by month?"] {
         home.ask(&["--context", &id, question]).exits(0);
@@ -160,7 +162,9 @@ fn a_reply_goes_to_the_waiting_task_and_the_next_question_only_to_its_context() 
 
 #[test]
 fn a_context_remembers_its_agent_and_flags_until_another_agent_is_named() {
-    let (home, first, second) = (Home::new(), echo(), echo());
+    let home = Home::new();
+    let first = echo();
+    let second = echo();
     let ask = |arguments: &[&str]| {
         let mut command = home.command(&[&["ask", "--format", "json", "Q"], arguments].concat());
         Output::of(command.env("ASKGRID_TOKEN", "t0ken"))
@@ -208,7 +212,9 @@ fn a_context_remembers_its_agent_and_flags_until_another_agent_is_named() {
 
 #[test]
 fn an_endpoint_takes_the_questions_for_a_google_shaped_url_too() {
-    let (home, named, endpoint) = (Home::new(), echo(), echo());
+    let home = Home::new();
+    let named = echo();
+    let endpoint = echo();
     home.ask(&[
         "--agent",
         &named.address(),
@@ -217,10 +223,8 @@ fn an_endpoint_takes_the_questions_for_a_google_shaped_url_too() {
         "Q",
     ])
     .exits(0);
-    assert_eq!(
-        (named.questions().len(), endpoint.questions().len()),
-        (0, 1)
-    );
+    assert_eq!(named.questions().len(), 0);
+    assert_eq!(endpoint.questions().len(), 1);
 }
 
 #[test]
@@ -241,9 +245,12 @@ fn a_link_with_a_password_is_not_attached() {
 
 #[test]
 fn a_context_that_the_server_forgot_goes_on_with_fresh() {
-    let agent = Server::answering(|request| match request.message()["contextId"].is_string() {
-        true => Reply::error(404, "Conversation c1 not found"),
-        false => Reply::array([answer("Here"), completed()]),
+    let agent = Server::answering(|request| {
+        if request.message()["contextId"].is_string() {
+            Reply::error(404, "Conversation c1 not found")
+        } else {
+            Reply::array([answer("Here"), completed()])
+        }
     });
     let home = Home::new();
     let id = home.begin(&agent.address(), "First");
@@ -270,7 +277,8 @@ fn no_stream_uses_the_blocking_method() {
 
 #[test]
 fn files_links_and_data_go_with_the_question_if_the_card_takes_them() {
-    let (home, agent) = (Home::new(), echo());
+    let home = Home::new();
+    let agent = echo();
     home.write("a.csv", "a,b\n");
     home.write("b.json", r#"{"year": 2024}"#);
     let url = format!("{}/c.pdf", agent.origin());
@@ -310,10 +318,8 @@ fn the_wait_for_a_busy_agent_is_shown() {
 #[cfg(unix)]
 #[test]
 fn ctrl_c_cancels_the_turn_and_keeps_what_came() {
-    let (home, agent) = (
-        Home::new(),
-        Server::agent(Reply::array([answer("So far")]).stall()),
-    );
+    let home = Home::new();
+    let agent = Server::agent(Reply::array([answer("So far")]).stall());
     let child = home.spawn(&["ask", "--format", "json", "--agent", &agent.address(), "Q"]);
     wait_until("the answer has begun", || {
         home.list()
@@ -325,10 +331,8 @@ fn ctrl_c_cancels_the_turn_and_keeps_what_came() {
         .status()
         .unwrap();
     let turn = finish(child).exits(1).json();
-    assert_eq!(
-        (&turn["state"], &turn["text"]),
-        (&json!("cancelled"), &json!("So far"))
-    );
+    assert_eq!(turn["state"], json!("cancelled"));
+    assert_eq!(turn["text"], json!("So far"));
     assert_eq!(
         home.show(turn["context"].as_str().unwrap())["turns"][0],
         turn

@@ -11,7 +11,8 @@ use crate::{analyst, echo};
 
 #[test]
 fn the_list_puts_the_context_that_was_asked_in_last_first() {
-    let (home, agent) = (Home::new(), echo());
+    let home = Home::new();
+    let agent = echo();
     let titles = || Value::from_iter(home.list().iter().map(|context| context["title"].clone()));
     let [first, _] =
         ["First\n  question", "Second"].map(|question| home.begin(&agent.address(), question));
@@ -48,7 +49,9 @@ fn an_unknown_id_is_wrong_usage() {
 
 #[test]
 fn search_looks_in_titles_questions_answers_sql_columns_and_cells_and_gives_each_context_once() {
-    let (home, agent, other) = (Home::new(), analyst(), echo());
+    let home = Home::new();
+    let agent = analyst();
+    let other = echo();
     let id = home.begin(&agent.address(), "Takings?");
     home.ask(&["--context", &id, "Once more"]).exits(0);
     home.run(&["contexts", "rename", &id, "Board pack"])
@@ -77,10 +80,8 @@ fn search_looks_in_titles_questions_answers_sql_columns_and_cells_and_gives_each
 fn any_text_in_any_script_is_a_valid_search() {
     let saying =
         r#"東京の売上 МОСКВА Ärger مبيعات 👩‍💻 "C++" AND (50%) a_b* -x NEAR it's col:umn ^up \d"#;
-    let (home, agent) = (
-        Home::new(),
-        Server::agent(Reply::array([answer(saying), completed()])),
-    );
+    let home = Home::new();
+    let agent = Server::agent(Reply::array([answer(saying), completed()]));
     let id = home.begin(&agent.address(), "Q");
     for text in
         saying
@@ -97,28 +98,6 @@ fn any_text_in_any_script_is_a_valid_search() {
 }
 
 #[test]
-fn a_deleted_context_leaves_its_text_in_no_file() {
-    let (home, agent) = (Home::new(), echo());
-    // While another process has the store open, its journal stays on the disk.
-    let open = askgrid::store::Store::open(home.path()).unwrap();
-    let kept = home.begin(&agent.address(), "Harmless");
-    let id = home.begin(
-        &agent.address(),
-        &"Takeover of 株式会社 zqxjk. ".repeat(500),
-    );
-    assert!(!home.files_holding("zqxjk").is_empty());
-    home.run(&["contexts", "delete", &id]).exits(0);
-    for text in ["Takeover", "zqx", "qxj", "株式会"] {
-        assert_eq!(home.files_holding(text), [""; 0], "{text}");
-    }
-    drop(open);
-    assert_eq!(
-        (home.search("zqxjk"), home.search("harmless")),
-        (vec![], vec![kept])
-    );
-}
-
-#[test]
 fn export_then_import_changes_nothing() {
     let odd = with(
         status("working", []),
@@ -128,46 +107,59 @@ fn export_then_import_changes_nothing() {
         Reply::array([odd]).events(revenue()),
         Reply::array([answer("Half")]).cut(),
     ];
-    let (here, there, agent) = (Home::new(), Home::new(), Server::in_turn(replies));
+    let here = Home::new();
+    let there = Home::new();
+    let agent = Server::in_turn(replies);
     let id = here.begin(&agent.address(), "Revenue?");
     here.write("a.bin", [0, 255, 13, 10]);
     here.ask(&["--context", &id, "--attach", "a.bin", "And this?"])
         .exits(1);
     here.run(&["sql", "--context", &id, "SELECT * FROM revenue_by_region"])
         .exits(0);
-    let export = |home: &Home| {
-        home.run(&["contexts", "export", &id, "--output", "out.json"])
-            .exits(0);
-        home.read("out.json")
-    };
-    let exported = export(&here);
+    let exported = here.export(&id);
     assert_mentions(&exported, &["fromTheFuture"]);
 
-    there.write(
-        "in.json",
-        format!("\u{feff}{}", exported.replace('\n', "\r\n")),
-    );
-    let import = || {
-        there
-            .run(&["contexts", "import", "in.json"])
-            .exits(0)
-            .stdout
-            .trim()
-            .to_owned()
-    };
-    assert_eq!(import(), id);
-    assert_eq!(
-        (export(&there), there.show(&id), there.list()),
-        (exported, here.show(&id), here.list())
-    );
+    let saved_on_windows = format!("\u{feff}{}", exported.replace('\n', "\r\n"));
+    assert_eq!(there.import(&saved_on_windows), id);
+    assert_eq!(there.export(&id), exported);
+    assert_eq!(there.show(&id), here.show(&id));
+    assert_eq!(there.list(), here.list());
     assert_eq!(there.search("south"), [&*id]);
-    assert_ne!(import(), id, "a second copy overwrites nothing");
+    assert_ne!(
+        there.import(&exported),
+        id,
+        "a second copy overwrites nothing"
+    );
     assert_eq!(there.list().len(), 2);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_archive_is_imported_from_a_pipe_and_in_utf_16() {
+    let home = Home::new();
+    let archive = format!("\u{feff}{}", include_str!("../fixtures/context-1.json"));
+    let bytes: Vec<u8> = archive.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let output = home
+        .pipe(bytes, &["contexts", "import", "/dev/stdin"])
+        .exits(0);
+    assert_eq!(home.show(output.stdout.trim())["title"], "Revenue · 売上");
+}
+
+#[test]
+fn an_archive_whose_last_turn_is_damaged_leaves_none_of_its_earlier_turns() {
+    let home = Home::new();
+    let whole = include_str!("../fixtures/context-1.json");
+    let (before, after) = whole.rsplit_once("asked_at").unwrap();
+    home.write("in.json", format!("{before}when{after}"));
+    let output = home.run(&["contexts", "import", "in.json"]).exits(2);
+    assert_mentions(&output.stderr, &["damaged", "asked_at"]);
+    assert_eq!(home.files_holding("Revenue by region"), ["in.json"]);
 }
 
 #[test]
 fn a_file_that_cannot_be_imported_says_why_and_adds_nothing() {
-    let (home, whole) = (Home::new(), include_str!("../fixtures/context-1.json"));
+    let home = Home::new();
+    let whole = include_str!("../fixtures/context-1.json");
     for (content, words) in [
         ("# A report", "not a context"),
         (r#"{"id": "abc", "turns": []}"#, "contexts export"),
@@ -176,7 +168,7 @@ fn a_file_that_cannot_be_imported_says_why_and_adds_nothing() {
             "cut short",
         ),
         (
-            &whole.replacen(r#""version": 1"#, r#""version": 2"#, 1),
+            &whole.replacen(r#""version": 1"#, r#""version": 99"#, 1),
             "newer askgrid",
         ),
         (&whole.replace(r#""asked_at""#, r#""when""#), "asked_at"),
@@ -192,11 +184,11 @@ fn a_file_that_cannot_be_imported_says_why_and_adds_nothing() {
 
 #[test]
 fn an_imported_context_gets_no_token_until_the_user_names_its_agent() {
-    let (here, there, agent) = (Home::new(), Home::new(), echo());
-    let (id, file) = (
-        here.begin(&agent.address(), "Q"),
-        there.path().join("in.json"),
-    );
+    let here = Home::new();
+    let there = Home::new();
+    let agent = echo();
+    let id = here.begin(&agent.address(), "Q");
+    let file = there.path().join("in.json");
     here.run(&[
         "contexts",
         "export",
@@ -283,10 +275,8 @@ fn resume_fetches_the_rest_of_a_task_without_asking_again() {
         home.run(&["contexts", "resume", &id]).exits(0).stdout,
         "partial\n"
     );
-    assert_eq!(
-        (agent.questions().len(), &home.list()[0]["state"]),
-        (1, &json!("completed"))
-    );
+    assert_eq!(agent.questions().len(), 1);
+    assert_eq!(home.list()[0]["state"], json!("completed"));
     assert_mentions(
         &home.run(&["contexts", "resume", &id]).exits(2).stderr,
         &["nothing to resume"],

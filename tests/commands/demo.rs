@@ -120,11 +120,6 @@ fn sql_may_only_read_and_gets_a_thousand_rows() {
         assert_mentions(&home.ask(&[sql]).exits(1).stderr, &[words]);
     }
     let result = home.ask(&["SELECT * FROM flights"]).exits(0).json()["results"][0].take();
-    assert_eq!(
-        (
-            result["rows"].as_array().unwrap().len(),
-            &result["possibly_cut"]
-        ),
-        (1000, &json!(true))
-    );
+    assert_eq!(result["rows"].as_array().unwrap().len(), 1000);
+    assert_eq!(result["possibly_cut"], json!(true));
 }

@@ -2,20 +2,31 @@
 
 mod agents;
 mod ask;
+#[path = "../support/chat.rs"]
+mod chat;
 mod contexts;
+mod damage;
+mod deleting;
 mod demo;
+mod formats;
+#[cfg(target_os = "linux")]
+mod memory;
 mod printing;
 mod settings;
 mod sql;
 mod store;
 #[path = "../support/mod.rs"]
 mod support;
+mod unsaved;
 
 use std::io::Write;
 use std::process::{Child, Stdio};
 
+use rusqlite::Connection;
 use serde_json::Value;
 use support::{Home, Output, Reply, Server, events};
+
+const STORE: &str = "askgrid.db";
 
 impl Home {
     /// Runs `ask --format json` with these arguments.
@@ -55,6 +66,25 @@ impl Home {
             .collect()
     }
 
+    /// The context as an archive.
+    fn export(&self, id: &str) -> String {
+        self.run(&["contexts", "export", id, "--output", "out.json"])
+            .exits(0);
+        self.read("out.json")
+    }
+
+    /// Imports an archive, and returns the id that it got.
+    fn import(&self, archive: &str) -> String {
+        self.write("in.json", archive);
+        let output = self.run(&["contexts", "import", "in.json"]).exits(0);
+        output.stdout.trim().to_owned()
+    }
+
+    /// The store's own file, for a test to look into or to damage.
+    fn database(&self) -> Connection {
+        Connection::open(self.path().join(STORE)).unwrap()
+    }
+
     fn spawn(&self, arguments: &[&str]) -> Child {
         self.command(arguments)
             .stdin(Stdio::piped())
@@ -71,14 +101,17 @@ impl Home {
         finish(child)
     }
 
-    /// The names of the files directly in the home whose bytes hold `text`.
-    fn files_holding(&self, text: &str) -> Vec<String> {
-        let holds = |bytes: Vec<u8>| memchr::memmem::find(&bytes, text.as_bytes()).is_some();
-        let entries = self.path().read_dir().unwrap().flatten();
-        let holding = entries.filter(|entry| std::fs::read(entry.path()).is_ok_and(holds));
-        holding
-            .map(|entry| entry.file_name().into_string().unwrap())
-            .collect()
+    /// The names of the files directly in the home that hold these bytes.
+    fn files_holding(&self, wanted: impl AsRef<[u8]>) -> Vec<String> {
+        let mut names = Vec::new();
+        for entry in self.path().read_dir().unwrap().flatten() {
+            if let Ok(bytes) = std::fs::read(entry.path())
+                && memchr::memmem::find(&bytes, wanted.as_ref()).is_some()
+            {
+                names.push(entry.file_name().into_string().unwrap());
+            }
+        }
+        names
     }
 }
 

@@ -38,14 +38,16 @@ You could ask next:
 
 /// What is printed of an answer that stops after `first`, until its first line has been read.
 fn printed_in_two_goes(first: &str, rest: Value) -> String {
-    let (home, gate) = (Home::new(), Gate::default());
+    let home = Home::new();
+    let gate = Gate::default();
     let agent = Server::agent(
         Reply::array([artifact("a", [text(first)])])
             .wait(&gate)
             .events([rest, completed()]),
     );
     let mut child = home.spawn(&["ask", "--agent", &agent.address(), "Q"]);
-    let (mut stdout, mut printed) = (BufReader::new(child.stdout.take().unwrap()), String::new());
+    let mut stdout = BufReader::new(child.stdout.take().unwrap());
+    let mut printed = String::new();
     stdout.read_line(&mut printed).unwrap();
     assert_eq!(
         agent.open_replies(),
@@ -88,7 +90,8 @@ fn a_revision_of_what_was_printed_is_announced() {
 
 #[test]
 fn a_closed_pipe_stops_the_turn_quietly() {
-    let (home, gate) = (Home::new(), Gate::default());
+    let home = Home::new();
+    let gate = Gate::default();
     let agent = Server::agent(
         Reply::array([])
             .wait(&gate)
@@ -108,7 +111,8 @@ fn a_closed_pipe_stops_the_turn_quietly() {
 
 #[test]
 fn a_closed_pipe_does_not_cost_the_output_file() {
-    let (home, gate) = (Home::new(), Gate::default());
+    let home = Home::new();
+    let gate = Gate::default();
     let agent = Server::agent(
         Reply::array([])
             .wait(&gate)
@@ -140,7 +144,8 @@ fn no_control_character_from_an_agent_is_printed() {
         with(card(), json!({ "name": odd, "description": odd })),
         move |_| reply.clone(),
     );
-    let (home, address) = (Home::new(), agent.address());
+    let home = Home::new();
+    let address = agent.address();
     let id = home.begin(&address, odd);
     for arguments in [
         &["ask", "--agent", &address, odd][..],
@@ -171,7 +176,8 @@ fn csv_is_the_last_table_with_formulas_guarded_unless_raw() {
         answer("So."),
         completed(),
     ]));
-    let (home, address) = (Home::new(), agent.address());
+    let home = Home::new();
+    let address = agent.address();
     let csv = |more: &[&str]| {
         home.run(&[&["ask", "--agent", &address, "--format", "csv", "Q"], more].concat())
     };
@@ -187,7 +193,8 @@ fn csv_is_the_last_table_with_formulas_guarded_unless_raw() {
 
 #[test]
 fn output_takes_its_format_from_the_extension() {
-    let (home, agent) = (Home::new(), analyst());
+    let home = Home::new();
+    let agent = analyst();
     let write = |name| {
         home.run(&["ask", "--agent", &agent.address(), "--output", name, "Q"])
             .exits(0)
@@ -214,10 +221,8 @@ fn output_takes_its_format_from_the_extension() {
 
 #[test]
 fn an_answer_that_has_no_table_or_was_cut_off_overwrites_no_file() {
-    let (home, cut) = (
-        Home::new(),
-        Server::agent(Reply::array([result("half", "| a |\n|-|\n| 1 |\n")]).cut()),
-    );
+    let home = Home::new();
+    let cut = Server::agent(Reply::array([result("half", "| a |\n|-|\n| 1 |\n")]).cut());
     home.write("a.csv", "yesterday's");
     for agent in [echo(), cut] {
         let output = home
@@ -232,4 +237,15 @@ fn an_answer_that_has_no_table_or_was_cut_off_overwrites_no_file() {
 fn a_text_too_long_to_follow_as_it_comes_is_still_printed_whole() {
     let half = "a line of words\n".repeat(100_000);
     assert!(printed_in_two_goes(&half, append("a", [text(&half)])) == half.repeat(2));
+}
+
+#[test]
+fn a_data_part_is_indented_with_its_digits_and_letters_as_they_are_meant() {
+    let json = r#"{"a": [1.10, -2e+3, null, [], {}], "b\"{": {"c": "caf\u00e9, \\"}, "d": true}"#;
+    let event = artifact("a", [data("DATA".into())]).to_string();
+    let body = format!("[{},{}]", event.replace("\"DATA\"", json), completed());
+    let agent = Server::agent(Reply::new(200, "application/json").bytes(body));
+    let output = Home::new().run(&["ask", "--agent", &agent.address(), "Q"]);
+    let parsed: Value = serde_json::from_str(json).unwrap();
+    assert_eq!(output.exits(0).stdout, format!("{parsed:#}\n"));
 }

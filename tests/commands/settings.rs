@@ -5,7 +5,8 @@ use crate::support::{Home, Output, assert_mentions};
 
 #[test]
 fn a_byte_order_mark_and_crlf_change_nothing() {
-    let (home, agent) = (Home::new(), echo());
+    let home = Home::new();
+    let agent = echo();
     let settings = format!(
         "default_agent = 'sales'\ntheme = 'dark'\n\n[agents.sales]\naddress = '{}'\n",
         agent.address()

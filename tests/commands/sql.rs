@@ -1,13 +1,17 @@
 //! `sql`: local queries over a context's tables and the user's own files.
 
+use askgrid::conversation::{Kind, Question, Thread};
+use askgrid::workspace::Start;
 use serde_json::json;
 
 use crate::analyst;
+use crate::chat::{Chat, printed};
 use crate::support::{Home, assert_mentions};
 
 #[test]
 fn a_result_joins_a_loaded_file_without_asking_the_agent_and_is_saved() {
-    let (home, agent) = (Home::new(), analyst());
+    let home = Home::new();
+    let agent = analyst();
     let id = home.begin(&agent.address(), "Revenue?");
     home.write(
         "targets.csv",
@@ -36,10 +40,8 @@ fn a_result_joins_a_loaded_file_without_asking_the_agent_and_is_saved() {
 
     home.ask(&["--context", &id, "More?"]).exits(0);
     let questions = agent.questions();
-    assert_eq!(
-        (questions.len(), &questions[1].message()["contextId"]),
-        (2, &json!("c1"))
-    );
+    assert_eq!(questions.len(), 2);
+    assert_eq!(questions[1].message()["contextId"], json!("c1"));
 }
 
 #[test]
@@ -60,7 +62,8 @@ fn loading_a_file_can_begin_a_context() {
 
 #[test]
 fn a_query_that_cannot_run_says_why() {
-    let (home, agent) = (Home::new(), analyst());
+    let home = Home::new();
+    let agent = analyst();
     let id = home.begin(&agent.address(), "Revenue?");
     for (arguments, words) in [
         (&["SELECT * FROM revenue"][..], "revenue_by_region"),
@@ -78,4 +81,55 @@ fn a_query_that_cannot_run_says_why() {
         assert_eq!(output.stdout, "");
     }
     home.run(&["sql", "SELECT 1"]).exits(2);
+}
+
+/// Destroys the records of the store's first turn, so that a test can tell whether they are read.
+const DESTROY_FIRST_TURN: &str = "UPDATE log SET piece = x'00' WHERE turn = 1";
+
+#[test]
+fn the_names_of_tables_are_known_without_reading_their_turns() {
+    let home = Home::new();
+    let agent = analyst();
+    let id = home.begin(&agent.address(), "Revenue?");
+    home.database().execute_batch(DESTROY_FIRST_TURN).unwrap();
+    let output = home.run(&["sql", "--context", &id, "SELECT * FROM nothing_here"]);
+    assert_mentions(
+        &output.exits(1).stderr,
+        &["This context has revenue_by_region"],
+    );
+}
+
+#[test]
+fn a_turn_that_an_earlier_reader_catalogued_is_read_again_once() {
+    let home = Home::new();
+    let agent = analyst();
+    let id = home.begin(&agent.address(), "Revenue?");
+    let db = home.database();
+    db.execute_batch("UPDATE catalogue SET reader = reader - 1, names = '[]'")
+        .unwrap();
+    home.run(&["sql", "--context", &id, "SELECT * FROM revenue_by_region"])
+        .exits(0);
+
+    let sql = "SELECT names FROM catalogue WHERE turn = 1";
+    let names: String = db.query_row(sql, [], |row| row.get(0)).unwrap();
+    assert_eq!(names, r#"["revenue_by_region"]"#);
+}
+
+#[test]
+fn a_second_query_in_one_process_reads_nothing_again() {
+    let agent = analyst();
+    let mut chat = Chat::with(&agent.address());
+    chat.ask("Revenue?");
+    chat.restart();
+    let total = || {
+        let sql = "SELECT SUM(total_revenue) FROM revenue_by_region";
+        let question = Question::new(Kind::Sql, sql, Thread::default());
+        printed(&chat.run(Start::New(question), |_, _| {}))["results"][0]["rows"].take()
+    };
+    assert_eq!(total(), json!([[3880]]));
+    chat.home
+        .database()
+        .execute_batch(DESTROY_FIRST_TURN)
+        .unwrap();
+    assert_eq!(total(), json!([[3880]]));
 }

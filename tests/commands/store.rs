@@ -1,4 +1,4 @@
-//! Losing nothing: killed processes, many writers, bad disks and the files of earlier versions.
+//! Losing nothing: killed processes, many writers and bad disks.
 
 use std::fs;
 
@@ -7,14 +7,13 @@ use rusqlite::Connection;
 use serde_json::{Value, json};
 
 use crate::support::events::*;
-use crate::support::{Gate, Home, Reply, Server, assert_mentions, wait_until};
-use crate::{analyst, echo, finish};
-
-const STORE: &str = "askgrid.db";
+use crate::support::{Gate, Home, Reply, Server, assert_mentions, noise, wait_until};
+use crate::{STORE, analyst, echo, finish};
 
 #[test]
 fn a_killed_process_leaves_its_turn_interrupted_and_a_live_one_does_not() {
-    let (home, gate) = (Home::new(), Gate::default());
+    let home = Home::new();
+    let gate = Gate::default();
     let agent = Server::agent(
         Reply::array([answer("Thus far")])
             .wait(&gate)
@@ -66,7 +65,8 @@ fn a_killed_process_leaves_its_turn_interrupted_and_a_live_one_does_not() {
 
 #[test]
 fn a_dozen_writers_share_a_new_store_and_then_one_context() {
-    let (home, agent) = (Home::new(), echo());
+    let home = Home::new();
+    let agent = echo();
     let questions = (10..22)
         .map(|number| format!("Question {number}"))
         .collect_vec();
@@ -75,9 +75,9 @@ fn a_dozen_writers_share_a_new_store_and_then_one_context() {
             .iter()
             .map(|question| home.spawn(&["ask", flag, value, question]))
             .collect_vec();
-        writers
-            .into_iter()
-            .for_each(|writer| assert_eq!(finish(writer).exits(0).stderr.lines().count(), 1));
+        for writer in writers {
+            assert_eq!(finish(writer).exits(0).stderr.lines().count(), 1);
+        }
     };
     let sorted = |all: &[Value], key: &str| {
         all.iter()
@@ -128,7 +128,8 @@ fn a_damaged_foreign_or_newer_store_is_named_and_left_as_it_is() {
 
 #[test]
 fn a_store_that_cannot_be_written_is_still_read_and_the_answer_still_comes() {
-    let (home, agent) = (Home::new(), analyst());
+    let home = Home::new();
+    let agent = analyst();
     let id = home.begin(&agent.address(), "Saved");
     // Permissions would not hold back a test that runs as root; a file in a folder's place does.
     fs::remove_dir_all(home.path().join("locks")).unwrap();
@@ -138,10 +139,8 @@ fn a_store_that_cannot_be_written_is_still_read_and_the_answer_still_comes() {
         .exits(0);
     assert_mentions(&output.stderr, &["not saved", "cannot be written"]);
     assert_mentions(&home.read("a.csv"), &["West,1730"]);
-    assert_eq!(
-        (&home.list()[0]["turn_count"], home.search("west")),
-        (&json!(1), vec![id.clone()])
-    );
+    assert_eq!(home.list()[0]["turn_count"], json!(1));
+    assert_eq!(home.search("west"), vec![id.clone()]);
     assert_mentions(
         &home.run(&["contexts", "delete", &id]).exits(1).stderr,
         &["cannot be written"],
@@ -152,24 +151,12 @@ fn a_store_that_cannot_be_written_is_still_read_and_the_answer_still_comes() {
 #[cfg(unix)]
 #[test]
 fn a_disk_that_fills_up_is_reported_and_the_answer_is_whole() {
-    let long = "All work and no play.\n".repeat(50_000) + "The end.";
-    let (home, agent) = (
-        Home::new(),
-        Server::agent(Reply::array([answer(&long), completed()])),
-    );
+    let long = noise(1 << 20) + "The end.";
+    let home = Home::new();
+    let agent = Server::agent(Reply::array([answer(&long), completed()]));
     let earlier = home.begin("demo", "flights");
-    let limited = [
-        "-c",
-        r#"trap '' XFSZ; ulimit -f 600; exec "$@""#,
-        "sh",
-        env!("CARGO_BIN_EXE_askgrid"),
-    ];
-    let mut command = std::process::Command::new("sh");
-    command
-        .env_clear()
-        .envs(home.environment())
-        .args(limited)
-        .args(["ask", "--agent", &agent.address(), "Long"]);
+    let ask = ["ask", "--agent", &agent.address(), "Long"];
+    let mut command = home.command_after("trap '' XFSZ; ulimit -f 600", &ask);
     let output = crate::Output::of(&mut command).exits(0);
     assert_eq!(output.stdout.trim_end(), long);
     assert_eq!(
@@ -188,10 +175,8 @@ fn a_disk_that_fills_up_is_reported_and_the_answer_is_whole() {
 fn every_file_and_folder_is_owner_only() {
     use std::os::unix::fs::PermissionsExt;
 
-    let (home, agent) = (
-        Home::new(),
-        Server::agent(Reply::array([answer("Thus far")]).stall()),
-    );
+    let home = Home::new();
+    let agent = Server::agent(Reply::array([answer("Thus far")]).stall());
     let folder = home.path().join("new");
     let command = |arguments: &[&str]| {
         let mut command = home.command(&[&["--debug-log", "new/debug.log"], arguments].concat());
@@ -222,58 +207,32 @@ fn every_file_and_folder_is_owner_only() {
         &format!("{paths:?}"),
         &["config.toml", "askgrid.db-wal", "debug.log", "process-"],
     );
-    paths.iter().for_each(|path| {
-        assert_eq!(
-            path.metadata().unwrap().permissions().mode() & 0o077,
-            0,
-            "{path:?}"
-        )
-    });
+    for path in paths {
+        let mode = path.metadata().unwrap().permissions().mode();
+        assert_eq!(mode & 0o077, 0, "{path:?}");
+    }
 }
 
 #[test]
-fn a_store_and_an_export_of_format_1_open_whole() {
-    let (stored, imported) = (Home::new(), Home::new());
-    stored.write(STORE, include_bytes!("../fixtures/store-1.db"));
-    imported.write("in.json", include_bytes!("../fixtures/context-1.json"));
-    let id = imported
-        .run(&["contexts", "import", "in.json"])
-        .exits(0)
-        .stdout
-        .trim()
-        .to_owned();
-
-    let context = stored.show(&id);
-    assert_eq!(context, imported.show(&id));
-    let turns = context["turns"].as_array().unwrap().iter();
-    let summary = turns.map(|turn| {
-        json!([
-            turn["question"],
-            turn["state"],
-            turn["results"][0]["rows"][0]
-        ])
+fn an_answer_that_came_slowly_is_packed_as_tightly_as_one_that_came_at_once() {
+    let home = Home::new();
+    let gate = Gate::default();
+    let reply = Reply::array([answer("Begun.")]).wait(&gate);
+    let agent = Server::agent(reply.events([answer("Ended."), completed()]));
+    let asking = home.spawn(&["ask", "--agent", &agent.address(), "Q"]);
+    wait_until("the first piece is saved", || {
+        home.list()
+            .iter()
+            .any(|context| context["state"] == "working")
     });
-    let expected = json!([
-        ["Revenue by region", "completed", ["West", 1730]],
-        ["attach", "completed", null],
-        ["/load targets.csv", "completed", ["West", 1500]],
-        ["/sql SELECT SUM(target) FROM targets", "completed", [2500]],
-        ["cut", "interrupted", null],
-        ["slow 30", "cancelled", null],
-        ["deny", "failed", null],
-        ["ask", "input_required", null],
-    ]);
-    assert_eq!(Value::from_iter(summary), expected);
-    assert_eq!(
-        (&context["title"], stored.search("south")),
-        (&json!("Revenue · 売上"), vec![id.clone()])
-    );
-    stored
-        .run(&[
-            "sql",
-            "--context",
-            &id,
-            "SELECT * FROM revenue_by_region JOIN targets USING (region)",
-        ])
-        .exits(0);
+    gate.open();
+    finish(asking).exits(0);
+
+    let sql = "SELECT count(*) FROM log";
+    let pieces: i64 = home
+        .database()
+        .query_row(sql, [], |row| row.get(0))
+        .unwrap();
+    assert_eq!(pieces, 1);
+    assert_eq!(home.search("begun ended").len(), 1);
 }

@@ -81,14 +81,8 @@ impl Chat {
     }
 
     pub fn question(&self, text: &str) -> Question {
-        Question::new(
-            Kind::Ask,
-            text,
-            self.turns()
-                .pop()
-                .map(|turn| turn.thread)
-                .unwrap_or_default(),
-        )
+        let thread = self.turns().pop().map(|turn| turn.thread);
+        Question::new(Kind::Ask, text, thread.unwrap_or_default())
     }
 
     pub fn ask(&self, text: &str) -> Arc<Turn> {
@@ -106,8 +100,12 @@ impl Chat {
         let turn = self.run(Start::New(self.question(text)), {
             let act = &mut act;
             move |progress, stop| {
-                if matches!(progress, Progress::Turn(turn) if turn.state.is_running() && is_time(&turn)) {
-                    act.take().into_iter().for_each(|act| act(stop));
+                if let Progress::Turn(turn) = progress
+                    && turn.state.is_running()
+                    && is_time(&turn)
+                    && let Some(act) = act.take()
+                {
+                    act(stop);
                 }
             }
         });
@@ -144,26 +142,15 @@ impl Chat {
             .stderr(Stdio::piped())
             .spawn()
             .unwrap();
-        let first = BufReader::new(child.stderr.as_mut().unwrap())
-            .lines()
-            .next()
-            .unwrap()
-            .unwrap();
-        first
-            .strip_prefix("context: ")
-            .unwrap()
-            .clone_into(&mut self.context.id);
+        let mut stderr = BufReader::new(child.stderr.as_mut().unwrap()).lines();
+        let first_line = stderr.next().unwrap().unwrap();
+        self.context.id = first_line.strip_prefix("context: ").unwrap().to_owned();
         wait_until("a step is saved", || {
             self.turns().iter().any(|turn| !turn.steps.is_empty())
         });
         let kill = format!("kill -{signal} {}", child.id());
-        assert!(
-            Command::new("sh")
-                .args(["-c", &kill])
-                .status()
-                .unwrap()
-                .success()
-        );
+        let killed = Command::new("sh").args(["-c", &kill]).status();
+        assert!(killed.unwrap().success());
         child.wait_with_output().unwrap().into()
     }
 
@@ -174,15 +161,14 @@ impl Chat {
 
     /// What the card viewer shows, as lines of `label: text`.
     pub fn card(&self) -> String {
-        let sections = self.dossier().unwrap().sections().into_iter();
-        let lines = |lines: Vec<_>| {
-            lines
-                .into_iter()
-                .map(|(label, text)| format!("{label}: {text}\n"))
-        };
-        sections
-            .flat_map(|(title, body)| [format!("{title}\n")].into_iter().chain(lines(body)))
-            .collect()
+        let mut card = String::new();
+        for (title, entries) in self.dossier().unwrap().sections() {
+            card += &format!("{title}\n");
+            for (label, text) in entries {
+                card += &format!("{label}: {text}\n");
+            }
+        }
+        card
     }
 }
 

@@ -44,14 +44,8 @@ impl Home {
         // A child writes it: a file that this process holds open while another test forks cannot be run.
         let source = self.write(&format!("bin/{name}.txt"), format!("#!/bin/sh\n{body}\n"));
         let path = self.path().join("bin").join(name);
-        assert!(
-            Command::new("install")
-                .arg(source)
-                .arg(&path)
-                .status()
-                .unwrap()
-                .success()
-        );
+        let installed = Command::new("install").arg(source).arg(&path).status();
+        assert!(installed.unwrap().success());
         path
     }
 
@@ -66,7 +60,19 @@ impl Home {
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_askgrid"));
+        self.confine(Command::new(env!("CARGO_BIN_EXE_askgrid")), arguments)
+    }
+
+    /// The binary, started by a shell that first runs `setup`, such as a `ulimit`.
+    #[cfg(unix)]
+    pub fn command_after(&self, setup: &str, arguments: &[&str]) -> Command {
+        let mut shell = Command::new("sh");
+        let script = format!(r#"{setup}; exec "$@""#);
+        shell.args(["-c", &script, "sh", env!("CARGO_BIN_EXE_askgrid")]);
+        self.confine(shell, arguments)
+    }
+
+    fn confine(&self, mut command: Command, arguments: &[&str]) -> Command {
         command
             .args(arguments)
             .env_clear()

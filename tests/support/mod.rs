@@ -9,13 +9,18 @@
 // Each test binary uses a different part of this.
 #![allow(dead_code, unused_imports)]
 
+#[cfg(target_os = "linux")]
+mod disk;
 pub mod events;
 mod home;
 mod reply;
 mod server;
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::time::{Duration, Instant};
 
+#[cfg(target_os = "linux")]
+pub use disk::SmallDisk;
 pub use home::{Home, Output};
 use proptest::test_runner::{Config, RngSeed};
 pub use reply::{Gate, Reply};
@@ -32,6 +37,13 @@ pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
         assert!(start.elapsed() < PATIENCE, "gave up waiting until {what}");
         std::thread::sleep(Duration::from_millis(5));
     }
+}
+
+/// Lines of about `len` bytes in all that hardly compress. They are the same on every run.
+pub fn noise(len: usize) -> String {
+    let hasher = BuildHasherDefault::<DefaultHasher>::default();
+    let lines = (0..len / 17).map(|line| format!("{:016x}\n", hasher.hash_one(line)));
+    lines.collect()
 }
 
 /// The same `cases` inputs on every run, and no file of past failures.

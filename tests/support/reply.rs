@@ -10,20 +10,23 @@ use super::PATIENCE;
 
 /// Holds a reply until the test opens it. It then stays open.
 #[derive(Clone, Default)]
-pub struct Gate(Arc<(Mutex<bool>, Condvar)>);
+pub struct Gate {
+    is_open: Arc<Mutex<bool>>,
+    opened: Arc<Condvar>,
+}
 
 impl Gate {
     pub fn open(&self) {
-        *self.0.0.lock().unwrap() = true;
-        self.0.1.notify_all();
+        *self.is_open.lock().unwrap() = true;
+        self.opened.notify_all();
     }
 
     pub fn wait(&self) {
-        drop(
-            self.0
-                .1
-                .wait_timeout_while(self.0.0.lock().unwrap(), PATIENCE, |open| !*open),
-        );
+        let is_open = self.is_open.lock().unwrap();
+        let waited = self
+            .opened
+            .wait_timeout_while(is_open, PATIENCE, |is_open| !*is_open);
+        drop(waited);
     }
 }
 
@@ -96,8 +99,9 @@ impl Reply {
     }
 
     /// More events, in the reply's framing.
-    pub fn events(self, events: impl IntoIterator<Item = Value>) -> Self {
-        events.into_iter().map(Step::Event).fold(self, Self::then)
+    pub fn events(mut self, events: impl IntoIterator<Item = Value>) -> Self {
+        self.steps.extend(events.into_iter().map(Step::Event));
+        self
     }
 
     /// Bytes as they are, in one write.
@@ -137,11 +141,9 @@ impl Reply {
             "HTTP/1.1 {} \r\nConnection: close\r\nTransfer-Encoding: chunked\r\n",
             self.status
         );
-        head.extend(
-            self.headers
-                .iter()
-                .map(|(name, value)| format!("{name}: {value}\r\n")),
-        );
+        for (name, value) in &self.headers {
+            head += &format!("{name}: {value}\r\n");
+        }
         stream.write_all((head + "\r\n").as_bytes())?;
         let mut in_array = false;
         for step in self.steps {
@@ -152,11 +154,8 @@ impl Reply {
                     chunk(stream, format!("data: {event}\r\n\r\n").as_bytes())?
                 }
                 Step::Event(event) => {
-                    let before = if std::mem::replace(&mut in_array, true) {
-                        "\n,\r\n"
-                    } else {
-                        "["
-                    };
+                    let before = if in_array { "\n,\r\n" } else { "[" };
+                    in_array = true;
                     chunk(stream, format!("{before}{event:#}").as_bytes())?;
                 }
                 Step::Wait(gate) => gate.wait(),
@@ -175,5 +174,6 @@ impl Reply {
 }
 
 fn chunk(mut stream: &TcpStream, bytes: &[u8]) -> io::Result<()> {
-    stream.write_all(&[format!("{:x}\r\n", bytes.len()).as_bytes(), bytes, b"\r\n"].concat())
+    let size = format!("{:x}\r\n", bytes.len());
+    stream.write_all(&[size.as_bytes(), bytes, b"\r\n"].concat())
 }

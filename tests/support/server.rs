@@ -111,27 +111,8 @@ impl Server {
             socket: listener.local_addr().unwrap(),
             log: Arc::default(),
         };
-        let (log, script) = (server.log.clone(), Arc::new(script));
-        std::thread::spawn(move || {
-            for stream in listener
-                .incoming()
-                .flatten()
-                .take_while(|_| !log.stopped.load(SeqCst))
-            {
-                let (log, script) = (log.clone(), script.clone());
-                std::thread::spawn(move || {
-                    let Ok(request) = Request::read(&stream) else {
-                        return;
-                    };
-                    log.open.fetch_add(1, SeqCst);
-                    log.requests.lock().unwrap().push(request.clone());
-                    let _ = stream
-                        .set_nodelay(true)
-                        .and_then(|()| script(&request).send(&stream));
-                    log.open.fetch_sub(1, SeqCst);
-                });
-            }
-        });
+        let log = server.log.clone();
+        std::thread::spawn(move || accept(&listener, &log, Arc::new(script)));
         server
     }
 
@@ -140,11 +121,13 @@ impl Server {
         card: Value,
         script: impl Fn(&Request) -> Reply + Send + Sync + 'static,
     ) -> Self {
-        Self::new(move |request| match request.path() {
-            path if path.ends_with("/v1/card") || path.ends_with("/agent-card.json") => {
+        Self::new(move |request| {
+            let path = request.path();
+            if path.ends_with("/v1/card") || path.ends_with("/agent-card.json") {
                 Reply::json(card.clone())
+            } else {
+                script(request)
             }
-            _ => script(request),
         })
     }
 
@@ -160,8 +143,12 @@ impl Server {
 
     /// An agent that gives `replies` in order, and then the last one again.
     pub fn in_turn(replies: impl IntoIterator<Item = Reply>) -> Self {
-        let (replies, next) = (Vec::from_iter(replies), AtomicUsize::new(0));
-        Self::answering(move |_| replies[next.fetch_add(1, SeqCst).min(replies.len() - 1)].clone())
+        let replies = Vec::from_iter(replies);
+        let next = AtomicUsize::new(0);
+        Self::answering(move |_| {
+            let index = next.fetch_add(1, SeqCst).min(replies.len() - 1);
+            replies[index].clone()
+        })
     }
 
     /// `http://127.0.0.1:PORT`. As `--agent`, the card chooses the dialect.
@@ -192,9 +179,35 @@ impl Server {
     }
 }
 
+type Script = Arc<dyn Fn(&Request) -> Reply + Send + Sync>;
+
+/// Answers each connection on a thread of its own, until the server is dropped.
+fn accept(listener: &TcpListener, log: &Arc<Log>, script: Script) {
+    for stream in listener.incoming().flatten() {
+        if log.stopped.load(SeqCst) {
+            break;
+        }
+        let log = log.clone();
+        let script = script.clone();
+        // A client may leave at any point, so an error here fails no test.
+        std::thread::spawn(move || answer(&stream, &log, &script));
+    }
+}
+
+fn answer(stream: &TcpStream, log: &Log, script: &Script) -> io::Result<()> {
+    stream.set_nodelay(true)?;
+    let request = Request::read(stream)?;
+    log.open.fetch_add(1, SeqCst);
+    log.requests.lock().unwrap().push(request.clone());
+    let sent = script(&request).send(stream);
+    log.open.fetch_sub(1, SeqCst);
+    sent
+}
+
 impl Drop for Server {
     fn drop(&mut self) {
         self.log.stopped.store(true, SeqCst);
+        // This wakes the thread that waits for a connection.
         let _ = TcpStream::connect(self.socket);
     }
 }

@@ -32,36 +32,44 @@ pub fn query(
     sql: &str,
     should_stop: impl FnMut() -> bool + Send + 'static,
 ) -> anyhow::Result<Record> {
-    run_query(turns, sql, should_stop).map(Record::from)
+    let mut tables = Tables::default();
+    for (index, turn) in turns.enumerate() {
+        for result in turn.results() {
+            let Some(table) = &result.table else { continue };
+            if table.columns().is_empty() {
+                continue;
+            }
+            tables.available.push(result.name.clone());
+            for name in names(&result.name, index) {
+                if text::mentions(sql, &name) {
+                    tables
+                        .named
+                        .insert(name.to_ascii_lowercase(), table.clone());
+                }
+            }
+        }
+    }
+    run_query(&tables, sql, should_stop).map(Record::from)
+}
+
+/// What a query can read.
+#[derive(Default)]
+pub(crate) struct Tables {
+    /// The tables that the query mentions, each under its name there in lower case.
+    pub named: HashMap<String, Arc<Table>>,
+    /// The names of all the context's tables, the oldest first.
+    pub available: Vec<String>,
 }
 
 pub(crate) fn run_query(
-    turns: impl Iterator<Item = Turn>,
+    Tables { named, available }: &Tables,
     sql: &str,
     should_stop: impl FnMut() -> bool + Send + 'static,
 ) -> anyhow::Result<LocalResult> {
-    let mut named: HashMap<String, Arc<Table>> = HashMap::new();
-    let mut available = Vec::new();
-    for (index, turn) in turns.enumerate() {
-        for result in turn.results() {
-            let Some(table) = result
-                .table
-                .as_ref()
-                .filter(|table| !table.columns().is_empty())
-            else {
-                continue;
-            };
-            available.push(result.name.clone());
-            let mentioned = names(&result.name, index)
-                .into_iter()
-                .filter(|name| text::mentions(sql, name));
-            named.extend(mentioned.map(|name| (name.to_ascii_lowercase(), table.clone())));
-        }
-    }
     let mut database = Connection::open_in_memory()?;
     database.progress_handler(1000, Some(should_stop))?;
     let numbers = Numbers::of(named.values().flat_map(|table| table.columns()));
-    for (name, table) in &named {
+    for (name, table) in named {
         load(&mut database, name, table, &numbers)
             .with_context(|| format!("cannot query {name}"))?;
     }

@@ -11,6 +11,7 @@ mod data;
 mod group;
 mod layer;
 mod overlay;
+mod size;
 mod sort;
 mod stack;
 mod time;
@@ -51,6 +52,9 @@ impl Chart {
 
     /// Reads a spec. `table` stands in for data that the spec only names.
     pub fn read(spec: Json, table: Option<Arc<Table>>) -> Self {
+        if size::is_too_large(&spec) {
+            return size::refuse(spec, table);
+        }
         let root = spec.value();
         let inline_data =
             data::first_rows(&root, &root).and_then(|rows| data::read_rows(rows).ok());

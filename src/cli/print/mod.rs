@@ -1,6 +1,7 @@
 //! A turn as text, printed while it arrives. What is printed cannot be taken back, so only what has
 //! settled is printed.
 
+mod json;
 mod result;
 
 use std::io::{self, IsTerminal};
@@ -143,7 +144,11 @@ impl Printer {
         let gap = self.gap();
         match block {
             Block::Prose(passages) => self.print_whole_prose(passages)?,
-            Block::Data(json) => console::print_text(&format!("{gap}{:#}\n", json.value()))?,
+            Block::Data(data) => console::print_safe(|out| {
+                write!(out, "{gap}")?;
+                json::write_indented(data, out)?;
+                writeln!(out)
+            })?,
             Block::File(file) => {
                 console::print_text(&format!("{gap}File: {}\n", text::line(&file.caption())))?;
             }

@@ -48,16 +48,11 @@ impl From<StoredContext> for ContextInfo {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct StoredAgent {
-    #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<String>,
     address: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
     auth: Option<StoredAuth>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     endpoint: Option<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     tables: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     trust: Vec<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     imported: bool,

@@ -30,13 +30,9 @@ enum StoredKind {
 struct StoredThread {
     #[serde(skip_serializing_if = "String::is_empty")]
     agent: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
     context_id: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
     task_id: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
     token: String,
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     shown: BTreeMap<String, u32>,
 }
 

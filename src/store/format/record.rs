@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
 use crate::a2a::{Dialect, Json};
 use crate::conversation::{Failure, Fault, LocalResult, TurnRecord, as_base64};
@@ -69,13 +69,22 @@ pub enum StoredFault {
     Other,
 }
 
-impl<'de> Deserialize<'de> for StoredRecord {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let json = Json::deserialize(deserializer)?;
-        Ok(match json.read() {
+impl StoredRecord {
+    /// Fails only for text that is not JSON.
+    pub fn parse(text: &str) -> serde_json::Result<Self> {
+        match serde_json::from_str(text) {
+            Ok(known) => Ok(Self::Known(known)),
+            Err(_) => serde_json::from_str(text).map(Self::Unknown),
+        }
+    }
+}
+
+impl From<Json> for StoredRecord {
+    fn from(json: Json) -> Self {
+        match json.read() {
             Some(known) => Self::Known(known),
             None => Self::Unknown(json),
-        })
+        }
     }
 }
 

@@ -1,0 +1,111 @@
+//! Bringing a store of an earlier format up to date, or reading one that cannot be written.
+//!
+//! The tables change in one short transaction. The data then moves in many small ones, and the
+//! store is whole between any two of them, so a kill or a full disk only pauses the work.
+
+use rusqlite::{Connection, OptionalExtension};
+use rusqlite_migration::{M, Migrations};
+
+use super::search::SearchEntry;
+use super::{Error, Result, connection, delete, pieces, write};
+
+/// Each format has a fixture in `tests/fixtures`.
+const MIGRATIONS: &[M<'static>] = &[M::up(include_str!("1.sql")), M::up(include_str!("2.sql"))];
+pub(super) const LATEST: i64 = MIGRATIONS.len() as i64;
+
+/// A smaller store is upgraded so quickly that there is nothing to report.
+const MIN_REPORTED_BYTES: i64 = 8 << 20;
+
+/// How an upgrade is going.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Upgrade {
+    /// This many percent of the turns have been converted. Each tenth is reported once.
+    Converting(i64),
+    Compacting,
+}
+
+pub(super) fn to_latest(db: &mut Connection, report: &mut dyn FnMut(Upgrade)) -> Result<()> {
+    let migrated = Migrations::from_slice(MIGRATIONS).to_latest(db);
+    migrated.map_err(|error| match error {
+        rusqlite_migration::Error::RusqliteError { err, .. } => err.into(),
+        other => Error::Other(other.to_string()),
+    })?;
+    if !has_format_1_data(db)? {
+        return Ok(());
+    }
+    let sql = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
+    let bytes: i64 = db.query_row(sql, [], |row| row.get(0))?;
+    if bytes < MIN_REPORTED_BYTES {
+        convert_format_1(db, &mut |_| {})
+    } else {
+        convert_format_1(db, report)
+    }
+}
+
+/// Format 1's search index is dropped last of all, so it marks a conversion that is not finished.
+fn has_format_1_data(db: &Connection) -> Result<bool> {
+    let sql = "SELECT EXISTS (SELECT * FROM sqlite_schema WHERE name = 'search')";
+    Ok(db.query_row(sql, [], |row| row.get(0))?)
+}
+
+/// Compresses each turn, and moves its text out of FTS5's own tables. No turn is read, so no
+/// answer, however large or odd, can stop this.
+fn convert_format_1(db: &mut Connection, report: &mut dyn FnMut(Upgrade)) -> Result<()> {
+    let count = |sql| db.query_row(sql, [], |row| row.get::<_, i64>(0));
+    let mut done = count("SELECT count(*) FROM search_filters")?;
+    let total = (done + count("SELECT count(*) FROM search_content")?).max(1);
+    let progress = |done| Upgrade::Converting(done * 10 / total * 10);
+
+    report(progress(done));
+    free_format_1_postings(db)?;
+    while convert_next_turn(db)? {
+        done += 1;
+        if progress(done) != progress(done - 1) {
+            report(progress(done));
+        }
+    }
+
+    report(Upgrade::Compacting);
+    delete::enable_shrinking(db);
+    db.execute_batch("DROP TABLE search")?;
+    delete::shrink(db, delete::MAX_BATCH_BYTES)?;
+    connection::try_truncate_journal(db)?;
+    Ok(())
+}
+
+/// The postings are most of the old index. They go first, which makes room for all that follows.
+fn free_format_1_postings(db: &Connection) -> Result<()> {
+    // FTS5 keeps its own records in the first ten rows, and needs them in order to be dropped.
+    let sql = "DELETE FROM search_data
+               WHERE id IN (SELECT id FROM search_data WHERE id > 10 LIMIT 250)";
+    while db.execute(sql, [])? > 0 {}
+    Ok(())
+}
+
+/// Returns whether there was a turn left to convert.
+fn convert_next_turn(db: &Connection) -> Result<bool> {
+    let sql = "SELECT id, CAST(coalesce(c0, '') AS BLOB) FROM search_content LIMIT 1";
+    let next = db.query_row(sql, [], |row| <(i64, Vec<u8>)>::try_from(row));
+    let Some((turn, text)) = next.optional()? else {
+        return Ok(false);
+    };
+    pieces::repack(db, turn)?;
+    let entry = SearchEntry::new(db, turn, &String::from_utf8_lossy(&text))?;
+    write(db, |db| {
+        entry.save(db, turn)?;
+        db.execute("DELETE FROM search_content WHERE id = ?", [turn])?;
+        Ok(())
+    })?;
+    Ok(true)
+}
+
+/// Gives a read-only connection the tables of the latest format, as views that live in memory.
+pub(super) fn view_as_latest(db: &Connection, version: i64) -> Result<()> {
+    db.execute_batch("PRAGMA temp_store = MEMORY")?;
+    if version == 1 {
+        db.execute_batch(include_str!("view-of-1.sql"))?;
+    } else if has_format_1_data(db)? {
+        db.execute_batch(include_str!("view-of-unfinished-2.sql"))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,154 @@
+//! A Bloom filter of the short runs of characters in a text, by which a search passes over most
+//! turns without reading them. How its bits are chosen is part of the stored format.
+
+/// How many bits each run sets.
+const BITS_PER_RUN: usize = 3;
+/// A filter is halved for as long as at most this share of its bits is then set.
+const MAX_DENSITY: f64 = 0.45;
+/// A filter's length is this times a power of two, which fills SQLite's pages better than a power
+/// of two alone.
+const MIN_BYTES: usize = 15;
+const MAX_BYTES: usize = MIN_BYTES << 14;
+
+/// The filter of a text. It starts out roomy, and is folded in half until it is as small as it can
+/// usefully be.
+pub fn build(text: &str) -> Vec<u8> {
+    let roomy = MIN_BYTES * (text.len() / 4).next_power_of_two();
+    let mut filter = vec![0; roomy.min(MAX_BYTES)];
+    let len = filter.len();
+    visit_runs(text, |run| {
+        for hash in hashes(run) {
+            let (byte, mask) = locate(hash, len);
+            filter[byte] |= mask;
+        }
+    });
+    while filter.len() > MIN_BYTES {
+        let (low, high) = filter.split_at(filter.len() / 2);
+        let folded: Vec<u8> = low.iter().zip(high).map(|(low, high)| low | high).collect();
+        if density(&folded) > MAX_DENSITY {
+            break;
+        }
+        filter = folded;
+    }
+    filter
+}
+
+/// The bits that a text's filter has if the text holds every one of some words.
+pub struct Probe {
+    hashes: Vec<u32>,
+}
+
+impl Probe {
+    pub fn new(words: &str) -> Self {
+        let mut all = Vec::new();
+        visit_runs(words, |run| all.extend(hashes(run)));
+        Self { hashes: all }
+    }
+
+    /// Whether the filter's text may hold the words. An empty filter rules nothing out.
+    pub fn may_match(&self, filter: &[u8]) -> bool {
+        filter.is_empty()
+            || self.hashes.iter().all(|&hash| {
+                let (byte, mask) = locate(hash, filter.len());
+                filter[byte] & mask != 0
+            })
+    }
+}
+
+/// Shows `visitor` a number for each run of one, two or three characters within a word, whatever
+/// their case. A table of numbers soon holds every run of three digits, so the runs of five that end
+/// in a digit count too.
+fn visit_runs(text: &str, mut visitor: impl FnMut(u64)) {
+    for word in text.split_whitespace() {
+        // The last characters read, at 21 bits each, with the latest lowest.
+        let mut window = 0_u128;
+        for (position, character) in word.chars().enumerate() {
+            window = window << 21 | u128::from(fold_case(character));
+            for len in 1..=(position + 1).min(3) {
+                visitor(last_characters(window, len));
+            }
+            if position >= 4 && character.is_ascii_digit() {
+                visitor(last_characters(window, 5));
+            }
+        }
+    }
+}
+
+fn last_characters(window: u128, len: usize) -> u64 {
+    let run = window & ((1 << (21 * len)) - 1);
+    (run as u64) ^ mix((run >> 64) as u64)
+}
+
+/// This must agree with the way that [`crate::text::find`] ignores case.
+fn fold_case(character: char) -> char {
+    if character.is_ascii() {
+        character.to_ascii_lowercase()
+    } else {
+        character.to_lowercase().next().unwrap_or(character)
+    }
+}
+
+/// Makes as many hashes as a run needs from the two halves of one.
+fn hashes(run: u64) -> [u32; BITS_PER_RUN] {
+    let hash = mix(run);
+    let first = hash as u32;
+    let step = (hash >> 32) as u32;
+    std::array::from_fn(|index| first.wrapping_add(step.wrapping_mul(index as u32)))
+}
+
+/// The finaliser of SplitMix64. The standard library's hasher may change between releases.
+fn mix(mut value: u64) -> u64 {
+    value = (value ^ (value >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    value = (value ^ (value >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    value ^ (value >> 31)
+}
+
+/// The byte and the bit of a hash. Taking a remainder is what lets a filter be folded in half.
+fn locate(hash: u32, filter_len: usize) -> (usize, u8) {
+    let byte = (hash >> 3) % filter_len as u32;
+    (byte as usize, 1 << (hash & 7))
+}
+
+fn density(filter: &[u8]) -> f64 {
+    let set: u32 = filter.iter().map(|byte| byte.count_ones()).sum();
+    f64::from(set) / (filter.len() * 8) as f64
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(Config {
+            rng_seed: RngSeed::Fixed(2026),
+            failure_persistence: None,
+            ..Config::default()
+        })]
+
+        #[test]
+        fn whatever_a_search_would_find_passes_the_filter(
+            before in "\\PC{0,200}",
+            words in "[0-9a-zäσжİ東. -]{1,12}",
+            after in "\\PC{0,200}",
+        ) {
+            let text = format!("{before}{words}{after}");
+            for typed in [words.clone(), words.to_uppercase()] {
+                prop_assert!(crate::text::find(&text, &typed).is_some());
+                prop_assert!(Probe::new(&typed).may_match(&build(&text)));
+            }
+        }
+    }
+
+    #[test]
+    fn a_table_of_numbers_lets_few_other_numbers_through() {
+        let number = |index: u64| (mix(index) % 10_000_000).to_string();
+        let table: Vec<_> = (0..1000).map(number).collect();
+        let filter = build(&table.join(" · "));
+        let others = (1000..2000).map(number);
+        let passed = others.filter(|other| Probe::new(other).may_match(&filter));
+        assert!(passed.count() < 20);
+    }
+}

@@ -1,0 +1,217 @@
+//! Finding text in titles and turns, in any script.
+//!
+//! Each turn has a small filter, and a search reads the text of only those turns whose filter lets
+//! it through. Nothing is shared between turns, so deleting one leaves no trace of its words.
+
+mod entry;
+mod filter;
+
+use std::collections::HashSet;
+
+pub(super) use entry::SearchEntry;
+use rusqlite::{Connection, OptionalExtension, params, params_from_iter};
+
+use self::filter::Probe;
+use super::contexts::{COLUMNS, IS_VISIBLE};
+use super::turns::parse_question;
+use super::{ContextInfo, Result, Store};
+use crate::text;
+
+/// How many bytes of its line a snippet shows before the match, and how wide it is in all.
+const SNIPPET_LEAD: usize = 24;
+const SNIPPET_WIDTH: usize = 160;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hit {
+    pub context: ContextInfo,
+    /// The turn that matched, and the words around the match. A matching title has neither.
+    pub turn: Option<(usize, String)>,
+}
+
+impl Store {
+    /// The contexts whose title holds every word of `typed`, and then the turns whose text does,
+    /// the newest first. There are at most `most` of each. `within` names the one context to search.
+    pub fn search(&self, typed: &str, within: Option<&str>, most: u32) -> Result<Vec<Hit>> {
+        let search = Search {
+            within,
+            max_hits: most as usize,
+            ..Search::new(&self.connection, typed)
+        };
+        search.run()
+    }
+
+    /// The first hit in each context that has one.
+    pub(crate) fn search_contexts(&self, typed: &str) -> Result<Vec<Hit>> {
+        let search = Search {
+            found_contexts: Some(HashSet::new()),
+            ..Search::new(&self.connection, typed)
+        };
+        search.run()
+    }
+}
+
+struct Search<'a> {
+    db: &'a Connection,
+    phrase: &'a str,
+    within: Option<&'a str>,
+    max_hits: usize,
+    /// The ids of the contexts that have a hit, if each may have only one.
+    found_contexts: Option<HashSet<String>>,
+    title_hits: Vec<Hit>,
+    turn_hits: Vec<Hit>,
+}
+
+impl<'a> Search<'a> {
+    fn new(db: &'a Connection, typed: &'a str) -> Self {
+        Self {
+            db,
+            phrase: typed.trim(),
+            within: None,
+            max_hits: usize::MAX,
+            found_contexts: None,
+            title_hits: Vec::new(),
+            turn_hits: Vec::new(),
+        }
+    }
+
+    fn run(mut self) -> Result<Vec<Hit>> {
+        if self.phrase.is_empty() {
+            return Ok(Vec::new());
+        }
+        let _snapshot = self.db.unchecked_transaction()?;
+        if self.within.is_none() {
+            self.search_titles()?;
+        }
+        self.search_unindexed_questions()?;
+        self.search_indexed_turns()?;
+        self.title_hits.append(&mut self.turn_hits);
+        Ok(self.title_hits)
+    }
+
+    fn search_titles(&mut self) -> Result<()> {
+        let sql =
+            format!("SELECT {COLUMNS} FROM contexts WHERE {IS_VISIBLE} ORDER BY updated_at DESC");
+        let mut select = self.db.prepare_cached(&sql)?;
+        let mut rows = select.query([])?;
+        while self.title_hits.len() < self.max_hits
+            && let Some(row) = rows.next()?
+        {
+            if self.matches(row.get_ref(1)?.as_str().unwrap_or_default()) {
+                let context = ContextInfo::from_row(row)?;
+                self.mark_found(&context);
+                self.title_hits.push(Hit {
+                    context,
+                    turn: None,
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// A turn is indexed when it ends. Until then it is found by its question.
+    fn search_unindexed_questions(&mut self) -> Result<()> {
+        let mut select = self.db.prepare_cached(
+            "SELECT id, question FROM turns INDEXED BY turns_unindexed
+             WHERE NOT indexed AND coalesce(context = ?, 1)",
+        )?;
+        let mut rows = select.query([self.within])?;
+        while self.turn_hits.len() < self.max_hits
+            && let Some(row) = rows.next()?
+        {
+            let question = parse_question(row.get_ref(1)?.as_bytes().unwrap_or_default());
+            self.check_turn(row.get(0)?, || {
+                Ok(question.ok().map(|question| question.text))
+            })?;
+        }
+        Ok(())
+    }
+
+    fn search_indexed_turns(&mut self) -> Result<()> {
+        let db = self.db;
+        let mut select = db.prepare_cached(if self.within.is_some() {
+            "SELECT turn, filter FROM turns CROSS JOIN search_filters ON turn = turns.id
+             WHERE context = ? ORDER BY place DESC"
+        } else {
+            "SELECT turn, filter FROM search_filters ORDER BY turn DESC"
+        })?;
+        let probe = Probe::new(self.phrase);
+        let mut rows = select.query(params_from_iter(self.within))?;
+        while self.turn_hits.len() < self.max_hits
+            && let Some(row) = rows.next()?
+        {
+            if probe.may_match(row.get_ref(1)?.as_bytes().unwrap_or_default()) {
+                let turn = row.get(0)?;
+                self.check_turn(turn, || entry::read_text(db, turn))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a hit if the turn's text matches. The text is read only if its context still needs one.
+    fn check_turn(
+        &mut self,
+        turn: i64,
+        read_text: impl FnOnce() -> Result<Option<String>>,
+    ) -> Result<()> {
+        let Some((context, index)) = locate_turn(self.db, turn)? else {
+            return Ok(());
+        };
+        if let Some(found) = &self.found_contexts
+            && found.contains(&context.id)
+        {
+            return Ok(());
+        }
+        if let Some(text) = read_text()?
+            && self.matches(&text)
+        {
+            self.mark_found(&context);
+            self.turn_hits.push(Hit {
+                context,
+                turn: Some((index, self.snippet(&text))),
+            });
+        }
+        Ok(())
+    }
+
+    fn mark_found(&mut self, context: &ContextInfo) {
+        if let Some(found) = &mut self.found_contexts {
+            found.insert(context.id.clone());
+        }
+    }
+
+    fn matches(&self, text: &str) -> bool {
+        let mut words = self.phrase.split_whitespace();
+        words.all(|word| text::find(text, word).is_some())
+    }
+
+    /// The stretch of a line around the whole phrase, or else around its longest word.
+    fn snippet(&self, text: &str) -> String {
+        let longest_word = self.phrase.split_whitespace().max_by_key(|word| word.len());
+        let found = text::find(text, self.phrase).or_else(|| text::find(text, longest_word?));
+        let match_start = found.map_or(0, |found| found.start);
+
+        let line_start = text[..match_start].rfind('\n').map_or(0, |end| end + 1);
+        let lead_start = text.ceil_char_boundary(match_start.saturating_sub(SNIPPET_LEAD));
+        let start = lead_start.max(line_start);
+        let line = text[start..].lines().next().unwrap_or_default();
+        let shown = text::clip(line.replace("**", "").trim(), SNIPPET_WIDTH);
+        if start > line_start {
+            format!("…{shown}")
+        } else {
+            shown
+        }
+    }
+}
+
+/// The context of a turn and its index there, unless that context is hidden.
+fn locate_turn(db: &Connection, turn: i64) -> Result<Option<(ContextInfo, usize)>> {
+    let sql = format!(
+        "SELECT {COLUMNS}, place FROM turns JOIN contexts ON contexts.id = context
+         WHERE turns.id = ? AND {IS_VISIBLE}"
+    );
+    let located = db.prepare_cached(&sql)?.query_row(params![turn], |row| {
+        let place: u32 = row.get("place")?;
+        Ok((ContextInfo::from_row(row)?, place as usize))
+    });
+    Ok(located.optional()?)
+}

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::convert::Infallible;
+use std::iter;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -59,31 +60,24 @@ impl Agent {
     }
 
     fn body(&self, question: &str) -> Bytes {
-        let build = || {
-            let (shape, count, framing) = question.split(' ').collect_tuple().unwrap();
-            let events = events(shape, count.parse().unwrap()).chain([answer(END), completed()]);
-            match framing {
-                "sse" => events
-                    .map(|event| format!("data: {event}\n\n"))
-                    .collect::<String>()
-                    .into(),
-                _ => format!(
-                    "[{}]",
-                    events.map(|event| format!("{event:#}")).format("\n,\r\n")
-                )
-                .into(),
-            }
-        };
-        self.bodies
-            .lock()
-            .unwrap()
-            .entry(question.into())
-            .or_insert_with(build)
-            .clone()
+        let mut bodies = self.bodies.lock().unwrap();
+        let body = bodies.entry(question.into());
+        body.or_insert_with(|| build_body(question).into()).clone()
     }
 }
 
-/// Scattered, and with its least value far from the top.
+fn build_body(question: &str) -> String {
+    let (shape, count, framing) = question.split(' ').collect_tuple().unwrap();
+    let events = events(shape, count.parse().unwrap()).chain([answer(END), completed()]);
+    if framing == "sse" {
+        events.map(|event| format!("data: {event}\n\n")).collect()
+    } else {
+        let events = events.map(|event| format!("{event:#}"));
+        format!("[{}]", events.format("\n,\r\n"))
+    }
+}
+
+/// The amount in a row. The amounts are scattered, and the least is far from the top.
 pub fn amount(row: usize) -> String {
     let cents = (row + 500_000) * 7_919_311 % 1_000_000;
     format!("{}.{:02}", cents / 100, cents % 100)
@@ -92,48 +86,57 @@ pub fn amount(row: usize) -> String {
 pub fn events(shape: &str, count: usize) -> Box<dyn Iterator<Item = Value>> {
     let chunk = |words: String| append("a", [text(&words)]);
     match shape {
-        "lines" => Box::new(
-            (0..count).map(move |number| chunk(format!("Chunk {number} of the **answer**.\n\n"))),
-        ),
-        "paragraph" => Box::new((0..count).map(move |number| chunk(format!("word{number} ")))),
-        _ => {
-            let row = |row: usize| {
-                let (region, day) = (["North", "South", "East", "West"][row % 4], row % 28 + 1);
-                format!(
-                    "| {row} | {region} | 2026-02-{day:02} | {} |\n",
-                    amount(row)
-                )
-            };
-            let head = "| id | region | day | amount |\n|:--|:--|:--|:--|\n".to_owned();
-            Box::new([result("orders", &(head + &(0..count).map(row).join("")))].into_iter())
+        "lines" => {
+            let lines = (0..count).map(|number| format!("Chunk {number} of the **answer**.\n\n"));
+            Box::new(lines.map(chunk))
         }
+        "paragraph" => Box::new((0..count).map(|number| format!("word{number} ")).map(chunk)),
+        "prose" => Box::new(iter::once(answer(&prose(count)))),
+        _ => Box::new(iter::once(result("orders", &orders(count)))),
     }
 }
 
+/// This many bytes of real English, which compresses as an answer would.
+fn prose(len: usize) -> String {
+    let words = include_str!("../../LICENSE").split_whitespace().join(" ");
+    words[words.len() - len..].to_owned()
+}
+
+fn orders(rows: usize) -> String {
+    let mut table = String::from("| id | region | day | amount |\n|:--|:--|:--|:--|\n");
+    for row in 0..rows {
+        let region = ["North", "South", "East", "West"][row % 4];
+        let day = row % 28 + 1;
+        table += &format!(
+            "| {row} | {region} | 2026-02-{day:02} | {} |\n",
+            amount(row)
+        );
+    }
+    table
+}
+
 async fn answer_to(State(agent): State<Agent>, Json(request): Json<Value>) -> impl IntoResponse {
-    let question = request["message"]["content"][0]["text"]
-        .as_str()
-        .unwrap()
-        .split(" #")
-        .next()
-        .unwrap();
+    // What follows a `#` only tells one question from another.
+    let asked = request["message"]["content"][0]["text"].as_str().unwrap();
+    let question = asked.split(" #").next().unwrap();
     let media_type = if question.ends_with("array") {
         "application/json"
     } else {
         "text/event-stream"
     };
-    // A hundred chunks a second, which is faster than a model writes.
-    let endless = futures_util::stream::unfold((), async |()| {
-        tokio::time::sleep(Duration::from_millis(10)).await;
-        Some((
-            Ok::<_, Infallible>(format!("data: {}\n\n", append("a", [text("word ")]))),
-            (),
-        ))
-    });
     let body = if question == "endless" {
-        Body::from_stream(endless)
+        endless_body()
     } else {
         agent.body(question).into()
     };
     ([(CONTENT_TYPE, media_type)], body)
+}
+
+/// A hundred chunks a second, which is faster than a model writes.
+fn endless_body() -> Body {
+    Body::from_stream(futures_util::stream::unfold((), async |()| {
+        tokio::time::sleep(Duration::from_millis(10)).await;
+        let event = format!("data: {}\n\n", append("a", [text("word ")]));
+        Some((Ok::<_, Infallible>(event), ()))
+    }))
 }

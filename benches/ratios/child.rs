@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 
 use crate::agent::{Agent, END};
 use crate::live::{Live, Seen};
+use crate::measure::timed;
 use crate::support::{Home, Output};
-use crate::timed;
 
 pub const FLAG: &str = "--child";
 
@@ -20,12 +20,8 @@ pub struct Cost {
 
 pub fn run(job: &str, agent: &Agent, question: &str) -> Vec<Cost> {
     let mut command = Command::new(std::env::current_exe().unwrap());
-    serde_json::from_str(
-        &Output::of(command.args([FLAG, job, &agent.address, question]))
-            .exits(0)
-            .stdout,
-    )
-    .unwrap()
+    command.args([FLAG, job, &agent.address, question]);
+    serde_json::from_str(&Output::of(&mut command).exits(0).stdout).unwrap()
 }
 
 pub fn serve(job: &str, address: &str, question: &str) {
@@ -40,13 +36,8 @@ pub fn serve(job: &str, address: &str, question: &str) {
 /// A figure in bytes from a process's status. Only Linux has one; elsewhere it is zero.
 pub fn memory(process: &str, figure: &str) -> f64 {
     let status = std::fs::read_to_string(format!("/proc/{process}/status")).unwrap_or_default();
-    let kilobytes = status.lines().find_map(|line| {
-        line.strip_prefix(figure)?
-            .split_whitespace()
-            .nth(1)?
-            .parse()
-            .ok()
-    });
+    let line = status.lines().find(|line| line.starts_with(figure));
+    let kilobytes = line.and_then(|line| line.split_whitespace().nth(1)?.parse().ok());
     kilobytes.unwrap_or(0.0) * 1024.0
 }
 
@@ -68,13 +59,11 @@ fn floor(address: &str, question: &str) -> Cost {
             .unwrap();
         let text = str::from_utf8(&body).unwrap();
         let parse = |json| serde_json::from_str::<Value>(json).unwrap();
-        match question.ends_with("array") {
-            true => parse(text),
-            false => text
-                .lines()
-                .filter_map(|line| line.strip_prefix("data: "))
-                .map(parse)
-                .collect(),
+        if question.ends_with("array") {
+            parse(text)
+        } else {
+            let events = text.lines().filter_map(|line| line.strip_prefix("data: "));
+            events.map(parse).collect()
         }
     });
     Cost {
@@ -109,7 +98,9 @@ fn turns(address: &str, question: &str) -> Vec<Cost> {
     };
     let home = Home::new();
     let long = Live::open(home.path(), address, None);
-    let (mut costs, mut long_seconds, mut short_seconds) = (Vec::new(), 0.0, 0.0);
+    let mut costs = Vec::new();
+    let mut long_seconds = 0.0;
+    let mut short_seconds = 0.0;
     for thousands in 0..10 {
         let home = Home::new();
         let short = Live::open(home.path(), address, None);

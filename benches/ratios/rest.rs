@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use crate::agent::{Agent, END};
 use crate::child::memory;
+use crate::measure::{mb, report};
 use crate::pty::Session;
 use crate::support::Home;
-use crate::{mb, report};
 
 /// Long enough for idle threads to have ended.
 const SETTLE: Duration = Duration::from_secs(12);
@@ -15,19 +15,16 @@ const WATCH: Duration = Duration::from_secs(10);
 
 /// How often any thread of a process has been scheduled.
 fn switches(process: &str) -> u64 {
-    let threads = std::fs::read_dir(format!("/proc/{process}/task")).unwrap();
-    let statuses = threads
-        .map(|thread| std::fs::read_to_string(thread.unwrap().path().join("status")).unwrap());
-    let count = |line: &str| {
-        line.split_once("ctxt_switches:")?
-            .1
-            .trim()
-            .parse::<u64>()
-            .ok()
-    };
-    statuses
-        .map(|status| status.lines().filter_map(count).sum::<u64>())
-        .sum()
+    let mut total = 0;
+    for thread in std::fs::read_dir(format!("/proc/{process}/task")).unwrap() {
+        let status = std::fs::read_to_string(thread.unwrap().path().join("status")).unwrap();
+        for line in status.lines() {
+            if let Some((_, count)) = line.split_once("ctxt_switches:") {
+                total += count.trim().parse::<u64>().unwrap();
+            }
+        }
+    }
+    total
 }
 
 pub fn watch(agent: &Agent) {
@@ -47,10 +44,8 @@ pub fn watch(agent: &Agent) {
         sleep(SETTLE);
         let before = switches(&process);
         sleep(WATCH);
-        let (work, wakes) = (
-            format!("At rest after {whose} answer"),
-            switches(&process) - before,
-        );
+        let work = format!("At rest after {whose} answer");
+        let wakes = switches(&process) - before;
         report(
             &work,
             (memory(&process, "VmRSS"), f64::from(20 << 20)),

@@ -1,77 +1,121 @@
-//! Opening, switching and searching in a large store, against a small one.
+//! Opening, switching and searching on the screen in a large store, against a small one.
+
+use std::path::Path;
 
 use askgrid::a2a::Dialect;
+use askgrid::artifact::Turn;
 use askgrid::conversation::{Kind, Log, Question, Record, State, Thread};
 use askgrid::settings::Settings;
 use askgrid::store::{ContextInfo, Entry, Store};
 use crossterm::event::{Event, KeyCode};
 
 use crate::agent::{self, Agent};
-use crate::live::Live;
+use crate::live::{Live, Seen};
+use crate::measure::{RUNS, median, ms, paired_medians, report, timed};
 use crate::support::Home;
 use crate::support::events::{answer, completed};
-use crate::{ms, quantile, report, timed};
 
 /// The time between the keys of a fast typist.
-const KEYSTROKE: f64 = 0.1;
+pub const KEYSTROKE: f64 = 0.1;
 
-/// A home whose every turn has a table of 20 rows, and the id of its newest context.
-pub fn fill(agent: &Agent, contexts: usize, turns: usize) -> (Home, String) {
-    let (home, mut newest) = (Home::new(), String::new());
-    let mut store = Store::open(home.path()).unwrap();
-    let events = agent::events("rows", 20).chain([answer("The orders were steady."), completed()]);
-    let records: Vec<_> = events
-        .map(|event| Record::Event {
-            dialect: Dialect::Google,
-            text: event.to_string().into(),
-        })
-        .collect();
-    for context in 0..contexts {
-        let chosen = Settings::default().choose(Some(&agent.address));
-        let info = ContextInfo {
-            title: format!("Inquiry {context}"),
-            ..ContextInfo::new(chosen)
-        };
-        for turn in 0..turns {
-            let question = Question::new(
-                Kind::Ask,
-                format!("Question {turn} of inquiry {context}"),
-                Thread::default(),
-            );
-            let placed = store.begin(&info, &question).unwrap();
-            store
-                .append(
-                    placed,
-                    &Entry {
-                        records: records.clone(),
-                        state: State::Completed,
-                        elapsed_ms: 1,
-                    },
-                )
-                .unwrap();
-            let log = Log {
-                question,
-                records: records.clone(),
-                elapsed_ms: 1,
-                is_live: false,
-            };
-            store.index(placed, &log.into()).unwrap();
-        }
-        newest = info.id;
-    }
-    (home, newest)
+pub struct Filled {
+    pub home: Home,
+    /// The id of the newest context.
+    pub newest: String,
 }
 
-fn opening(home: &Home, id: &str) -> f64 {
+/// A new store whose every turn has a table of `rows` rows.
+pub fn fill(agent: &Agent, contexts: usize, turns: usize, rows: usize) -> Filled {
+    let home = Home::new();
+    let newest = add_contexts(home.path(), agent, contexts, turns, rows);
+    Filled { home, newest }
+}
+
+/// Adds contexts to the store in `folder`, and returns the id of the last.
+pub fn add_contexts(
+    folder: &Path,
+    agent: &Agent,
+    contexts: usize,
+    turns: usize,
+    rows: usize,
+) -> String {
+    let mut store = Store::open(folder).unwrap();
+    let events =
+        agent::events("rows", rows).chain([answer("The orders were steady."), completed()]);
+    let records = events.map(|event| Record::Event {
+        dialect: Dialect::Google,
+        text: event.to_string().into(),
+    });
+    let entry = Entry {
+        records: records.collect(),
+        state: State::Completed,
+        elapsed_ms: 1,
+    };
+    let mut turn = Turn::from(Log {
+        question: Question::new(Kind::Ask, "", Thread::default()),
+        records: entry.records.clone(),
+        elapsed_ms: 1,
+        is_live: false,
+    });
+
+    let mut newest = String::new();
+    for context_number in 0..contexts {
+        let context = ContextInfo {
+            title: format!("Inquiry {context_number}"),
+            ..ContextInfo::new(Settings::default().choose(Some(&agent.address)))
+        };
+        for turn_number in 0..turns {
+            let text = format!("Question {turn_number} of inquiry {context_number}");
+            turn.question = Question::new(Kind::Ask, text, Thread::default());
+            let placed = store.begin(&context, &turn.question).unwrap();
+            store.append(placed, &entry).unwrap();
+            store.index(placed, &turn).unwrap();
+        }
+        newest = context.id;
+    }
+    newest
+}
+
+pub fn compare(agent: &Agent) {
+    let many_contexts = fill(agent, 10_000, 1, 20);
+    compare_pair(
+        "10,000 contexts",
+        agent,
+        &many_contexts,
+        &fill(agent, 10, 1, 20),
+    );
+    let many_turns = fill(agent, 1, 5000, 20);
+    compare_pair("5,000 turns", agent, &many_turns, &fill(agent, 1, 10, 20));
+}
+
+pub fn compare_pair(what: &str, agent: &Agent, large: &Filled, small: &Filled) {
+    let times = paired_medians(21, || (opening(large), opening(small)));
+    report(&format!("Opening with {what}"), times, ms, "with ten", 2.0);
+
+    let times = paired_medians(21, || (switching(large, agent), switching(small, agent)));
+    report(
+        &format!("Switching with {what}"),
+        times,
+        ms,
+        "with ten",
+        2.0,
+    );
+
+    let slowest = median((0..RUNS).map(|_| searching(large, agent)));
+    let work = format!("Searching {what}, slowest key");
+    report(&work, (slowest, KEYSTROKE), ms, "between keys", 1.0);
+}
+
+fn opening(store: &Filled) -> f64 {
     timed(|| {
-        let live = Live::open(home.path(), "demo", Some(id));
+        let live = Live::open(store.home.path(), "demo", Some(&store.newest));
         live.shows("steady").shows("› Inquiry");
         live
     })
 }
 
-fn switching(home: &Home, agent: &Agent) -> f64 {
-    let live = Live::open(home.path(), &agent.address, None);
+fn switching(store: &Filled, agent: &Agent) -> f64 {
+    let live = Live::open(store.home.path(), &agent.address, None);
     live.shows("Answers questions")
         .press("shift+tab shift+tab")
         .shows("r rename");
@@ -79,60 +123,19 @@ fn switching(home: &Home, agent: &Agent) -> f64 {
 }
 
 /// The slowest key, to its first page, of a common word, a rare one, and text that is nowhere.
-fn searching(home: &Home, agent: &Agent) -> f64 {
-    let live = Live::open(home.path(), &agent.address, None);
+fn searching(store: &Filled, agent: &Agent) -> f64 {
+    let live = Live::open(store.home.path(), &agent.address, None);
     let mut slowest = 0_f64;
     for text in ["steady", "inquiry 7", "ζζζ"] {
         live.press("ctrl+o").shows("A title, or any text");
-        for (at, character) in text.char_indices() {
-            let typed = format!("› {}", &text[..at + character.len_utf8()]);
-            let is_answered = |seen: &crate::live::Seen| {
-                seen.screen.contains(&typed) && !seen.screen.contains("Searching")
-            };
-            slowest = slowest.max(timed(|| {
-                live.input(Event::Key(KeyCode::Char(character).into()))
-                    .until(&typed, is_answered)
-            }));
+        let mut typed = String::from("› ");
+        for character in text.chars() {
+            typed.push(character);
+            let key = Event::Key(KeyCode::Char(character).into());
+            let is_answered =
+                |seen: &Seen| seen.screen.contains(&typed) && !seen.screen.contains("Searching");
+            slowest = slowest.max(timed(|| live.input(key).until(&typed, is_answered)));
         }
     }
     slowest
-}
-
-pub fn compare(agent: &Agent) {
-    let pairs = [
-        ("10,000 contexts", (10_000, 1), (10, 1)),
-        ("5,000 turns", (1, 5000), (1, 10)),
-    ];
-    for (what, large, small) in pairs {
-        let [large, small] = [large, small].map(|(contexts, turns)| fill(agent, contexts, turns));
-        let both = |measure: &dyn Fn(&(Home, String)) -> f64| {
-            let runs = [(); 21].map(|()| (measure(&large), measure(&small)));
-            (
-                quantile(0.5, runs.map(|run| run.0)),
-                quantile(0.5, runs.map(|run| run.1)),
-            )
-        };
-        report(
-            &format!("Opening with {what}"),
-            both(&|(home, id)| opening(home, id)),
-            ms,
-            "with ten",
-            2.0,
-        );
-        report(
-            &format!("Switching with {what}"),
-            both(&|(home, _)| switching(home, agent)),
-            ms,
-            "with ten",
-            2.0,
-        );
-        let slowest = quantile(0.5, [(); 5].map(|()| searching(&large.0, agent)));
-        report(
-            &format!("Searching {what}, slowest key"),
-            (slowest, KEYSTROKE),
-            ms,
-            "between keys",
-            1.0,
-        );
-    }
 }

@@ -1,7 +1,6 @@
 //! A turn as pure data: the question, the records of what happened, and the fold over them.
 
 mod fold;
-#[allow(dead_code)]
 mod id;
 mod outputs;
 mod parts;

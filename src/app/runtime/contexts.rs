@@ -11,7 +11,7 @@ use crate::app::artifacts::work::Work;
 use crate::app::effect::Change;
 use crate::app::event::{Event, SavedContext};
 use crate::app::open_context::paging::PAGE;
-use crate::conversation::{ContextId, TurnIndex};
+use crate::conversation::{ContextId, TurnIndex, TurnLog};
 use crate::store::{Order, Outcome};
 use crate::workspace::{Job, Workspace, compute};
 
@@ -100,10 +100,10 @@ pub async fn work(
     let mut log = None;
     if matches!(work, Work::RawEvents) {
         let turn = artifact.turn;
-        let logs = workspace.turn_logs(&context, turn.0..turn.next().0).await;
-        log = logs.unwrap_or_default().pop();
+        let saved = workspace.saved_turns(&context, turn.0..turn.next().0).await;
+        log = saved.unwrap_or_default().pop().map(|saved| saved.log);
     }
-    let done = compute(|| work.run(log)).await;
+    let done = compute(|| work.run(log.map(TurnLog::collected))).await;
     Ok(Event::Worked {
         context,
         artifact,

@@ -27,6 +27,8 @@ pub(crate) enum Event {
     Progress(ContextId, Progress),
     /// The context's turn is over. A resumption that found nothing to do has no turn.
     Ended(ContextId, Option<Arc<Turn>>),
+    /// The store has taken every turn of the context that it had refused.
+    Saved(ContextId),
 
     Listed(Vec<ContextInfo>),
     Opened(Box<SavedContext>),

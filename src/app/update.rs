@@ -49,6 +49,11 @@ impl App {
                 }
             }
             Event::Ended(id, turn) => self.turn_ended(&id, turn),
+            Event::Saved(id) => {
+                if let Some(context) = self.background.find(&mut self.context, &id) {
+                    turns::saved(context, &mut self.out);
+                }
+            }
 
             Event::Listed(rows) => self.list_pane().replace(rows),
             Event::Opened(saved) => self.switcher().opened(*saved),

@@ -106,7 +106,7 @@ async fn in_workspace(
     let settings = settings(&home)?;
     let workspace = Workspace::with_store(open_store(&home)?, home, settings)?;
     let outcome = command(&workspace).await;
-    workspace.writer.run(|_| Ok(())).await?;
+    workspace.flush().await?;
     outcome
 }
 

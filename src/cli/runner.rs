@@ -80,18 +80,17 @@ impl<'a> Runner<'a> {
         });
 
         let context = job.context.context_id();
-        let mut was_refused = false;
         let mut reporter = Reporter {
             context: context.clone(),
             readings,
             is_waiting: false,
-            was_refused: &mut was_refused,
+            has_warned_unsaved: false,
         };
         let report = move |progress| reporter.report(progress);
         let running = self.workspace.run_turn(job, self.stop.clone(), report);
 
         let (turn, printer) = tokio::join!(running, printing);
-        if was_refused && self.workspace.is_saved(&context).await {
+        if self.workspace.has_refused(&context) && self.workspace.is_saved(&context).await {
             note("There is room again, so the turn is saved after all.");
         }
         Ok(Ended {
@@ -126,15 +125,14 @@ fn print_readings(
 }
 
 /// Passes a turn's readings to the printer, and the rest of its progress to stderr.
-struct Reporter<'a> {
+struct Reporter {
     context: ContextId,
     readings: watch::Sender<Option<Arc<Turn>>>,
     is_waiting: bool,
-    /// Whether the store has refused any of the turn.
-    was_refused: &'a mut bool,
+    has_warned_unsaved: bool,
 }
 
-impl Reporter<'_> {
+impl Reporter {
     fn report(&mut self, progress: Progress) {
         match progress {
             Progress::Placed(_) => note(&format!("context: {}", self.context)),
@@ -142,10 +140,10 @@ impl Reporter<'_> {
                 self.readings.send_replace(Some(turn));
             }
             Progress::Unsaved(cause) => {
-                if !*self.was_refused {
+                if !self.has_warned_unsaved {
                     note(&format!("This turn is not saved. {cause}"));
                 }
-                *self.was_refused = true;
+                self.has_warned_unsaved = true;
             }
             Progress::Waiting(Some(reason)) => {
                 // A wait counts down, and its first line says enough.

@@ -128,7 +128,7 @@ impl Store {
     }
 
     /// Tries once more to save every turn that waits.
-    pub(super) fn retry_unsaved(&mut self) {
+    pub(crate) fn retry_unsaved(&mut self) {
         self.unsaved.retry_at = None;
         let queued = self.unsaved.turns.iter();
         let turns: Vec<_> = queued.map(|waiting| waiting.turn.clone()).collect();

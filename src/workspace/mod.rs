@@ -16,6 +16,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use journal::Progress;
+pub(crate) use run::ResumeError;
 pub use run::{Job, Start};
 use url::Url;
 

@@ -3,12 +3,14 @@
 use std::ops::Range;
 use std::path::Path;
 
+use tokio::sync::oneshot;
+
 use super::{Workspace, compute, lock};
 use crate::artifact::Turn;
 use crate::conversation::ContextId;
 use crate::export::report::Report;
 use crate::files;
-use crate::store::{self, ContextInfo, SavedTurn, Worker};
+use crate::store::{self, ContextInfo, Outcome, SavedTurn, Worker};
 
 impl Workspace {
     pub(crate) async fn context(&self, id: &ContextId) -> store::Result<ContextInfo> {
@@ -54,17 +56,44 @@ impl Workspace {
         compute(move || files::write(&path, |out| report.write(&context.title, &turns, out))).await
     }
 
-    /// Whether all that this process has to save in a context is saved.
+    /// Whether the store has ever refused a turn of this context.
+    pub(crate) fn has_refused(&self, context: &ContextId) -> bool {
+        lock(&self.refused_contexts).contains(context)
+    }
+
+    /// Whether no turn of this context waits to be saved.
     pub(crate) async fn is_saved(&self, context: &ContextId) -> bool {
+        let waiting = self.watch_unsaved(context).await;
+        waiting.is_ok_and(|waiting| waiting.is_empty())
+    }
+
+    /// Waits for as long as any turn of this context waits to be saved.
+    pub(crate) async fn until_saved(&self, context: &ContextId) -> store::Result<()> {
+        while let Some(saved) = self.watch_unsaved(context).await?.pop() {
+            // The news is that the sender is dropped.
+            let _ = saved.await;
+        }
+        Ok(())
+    }
+
+    fn watch_unsaved(&self, context: &ContextId) -> Outcome<Vec<oneshot::Receiver<()>>> {
         let id = context.clone();
-        let waiting = self.writer.run(move |store| Ok(store.watch_unsaved(&id)));
-        waiting.await.is_ok_and(|waiting| waiting.is_empty())
+        self.writer.run(move |store| Ok(store.watch_unsaved(&id)))
+    }
+
+    /// Waits for the writes that are queued, and tries once more those that were refused.
+    pub(crate) async fn flush(&self) -> store::Result<()> {
+        let flushed = self.writer.run(|store| {
+            store.retry_unsaved();
+            Ok(())
+        });
+        flushed.await
     }
 
     /// The worker to read a context with. What the store has refused waits in the writer, so only
     /// that one has all of such a context.
     pub(super) fn reader_of(&self, context: &ContextId) -> &Worker {
-        if lock(&self.refused_contexts).contains(context) {
+        if self.has_refused(context) {
             &self.writer
         } else {
             &self.reader

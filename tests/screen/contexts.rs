@@ -172,6 +172,23 @@ fn an_answer_that_cannot_be_saved_stays_on_screen_and_can_be_exported() {
 }
 
 #[test]
+fn an_answer_that_could_not_be_saved_is_saved_once_it_can_be() {
+    let home = Home::new();
+    let agent = Server::agent(Reply::array(revenue()));
+    let obstacle = home.write("locks", "");
+    let live = Live::open(home.path(), &agent.address(), None);
+    live.enter("Revenue?")
+        .shows("Not saved")
+        .shows("✓ completed");
+    std::fs::remove_file(obstacle).unwrap();
+    live.until("the warning has gone", |seen| {
+        !seen.screen.contains("Not saved")
+    });
+    let shown = home.run(&["contexts", "show", &id(&home)]).exits(0);
+    assert!(shown.stdout.contains("West leads"));
+}
+
+#[test]
 fn what_was_typed_into_a_new_context_waits_for_the_next_new_one() {
     let (home, agent) = (Home::new(), talker());
     let live = Live::open(home.path(), &agent.address(), None);

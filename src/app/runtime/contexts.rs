@@ -13,7 +13,7 @@ use crate::app::event::{Event, SavedContext};
 use crate::app::open_context::paging::PAGE;
 use crate::conversation::{ContextId, TurnIndex, TurnLog};
 use crate::store::{Order, Outcome};
-use crate::workspace::{Job, Workspace, compute};
+use crate::workspace::{Job, ResumeError, Workspace, compute};
 
 /// The note in the store that names the context to return to.
 pub const CURRENT: &str = "current context";
@@ -24,13 +24,25 @@ pub async fn run(
     job: Job,
     stop: CancellationToken,
     sender: UnboundedSender<Event>,
-) -> anyhow::Result<Event> {
+) -> anyhow::Result<Option<Event>> {
     let id = job.context.context_id();
     let report = |progress| {
         let _ = sender.send(Event::Progress(id.clone(), progress));
     };
     let turn = workspace.run_turn(job, stop, report).await;
-    Ok(Event::Ended(id, turn.ok()))
+    if let Err(ResumeError::Store(error)) = &turn {
+        sender.send(Event::error(error.to_string()))?;
+    }
+    sender.send(Event::Ended(id.clone(), turn.ok()))?;
+    if workspace.has_refused(&id) {
+        // This is a task of its own because quitting waits for a stopped turn, but not for the disk.
+        tokio::spawn(async move {
+            if workspace.until_saved(&id).await.is_ok() {
+                let _ = sender.send(Event::Saved(id));
+            }
+        });
+    }
+    Ok(None)
 }
 
 /// Queues the reading at once, so that the list shows every change that was saved before.

@@ -147,6 +147,15 @@ pub fn ended(
     out.outcome(Outcome::RefreshList);
 }
 
+/// Takes in that the refused turns are saved. A turn that runs may be refused yet, and its end
+/// brings this news again.
+pub fn saved(context: &mut Context, out: &mut Outbox) {
+    if context.run.is_none() {
+        context.unsaved = None;
+        out.outcome(Outcome::RefreshList);
+    }
+}
+
 /// Asks the store for turns that have come near the view, and lets go of those that are far off.
 pub fn load_missing(context: &mut Context, out: &mut Outbox) {
     context.evict();

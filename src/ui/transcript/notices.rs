@@ -113,7 +113,7 @@ pub fn outlook(app: &App, width: usize) -> Lines {
     }
     if let Some(cause) = &context.unsaved {
         let key = app.keys.label(ContextsAction::Export);
-        let advice = format!("What is on screen stays until you quit. {key} exports it.");
+        let advice = format!("It will be saved as soon as it can be. {key} exports it.");
         let paragraphs = [cause.as_str(), &advice];
         lines.extend(notice(State::Failed, "Not saved.", &paragraphs, width));
     }

@@ -13,6 +13,7 @@ pub mod export;
 mod files;
 pub mod limits;
 mod net;
+mod panics;
 mod sandbox;
 pub mod settings;
 pub mod store;

@@ -8,7 +8,9 @@ pub const CARD: Limit = Limit::Bytes("an agent card", 4 * MB);
 pub const QUESTION: Limit = Limit::Bytes("a question", MB);
 pub const ATTACHMENT: Limit = Limit::Bytes("an attachment", 20 * MB);
 pub const DOWNLOAD: Limit = Limit::Bytes("a linked file", 2048 * MB);
-pub const LOAD: Limit = Limit::Bytes("a loaded table", 20 * MB);
+pub const LOAD: Limit = Limit::Bytes("a loaded table", 200 * MB);
+/// What a workbook or a Parquet file may hold once it is unpacked.
+pub(crate) const UNPACKED: Limit = LOAD;
 pub const ARCHIVE: Limit = Limit::Bytes("an imported context", 1024 * MB);
 /// The largest is a loaded file, which an archive holds in base64.
 pub(crate) const RECORD: Limit = Limit::Bytes("one record of a turn", 280 * MB);

@@ -84,6 +84,13 @@ pub struct Point {
     pub text: String,
 }
 
+impl Point {
+    /// The value as it is written beside a mark. The cursor's readout has every digit.
+    pub(crate) fn label(&self) -> String {
+        super::rounded_label(&self.text)
+    }
+}
+
 impl Axes {
     /// The points in one slot, each with the index of its series.
     pub fn at(&self, slot: usize) -> impl Iterator<Item = (usize, &Point)> {

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::Chart;
-use crate::table::{Column, Kind, Table};
+use crate::table::{Column, Kind, Table, Unit};
 use crate::text;
 
 impl Chart {
@@ -21,7 +21,7 @@ impl Chart {
     ) -> Self {
         let columns = table.columns();
         let selection = Selection {
-            rows: table.len(),
+            table: &table,
             base: &columns[base],
             value: value.map(|index| &columns[index]),
             split: split.map(|index| &columns[index]),
@@ -33,7 +33,7 @@ impl Chart {
 
 /// The columns to chart.
 struct Selection<'a> {
-    rows: usize,
+    table: &'a Table,
     base: &'a Column,
     value: Option<&'a Column>,
     split: Option<&'a Column>,
@@ -73,7 +73,7 @@ impl Selection<'_> {
                 title: value.name().into(),
             };
         }
-        // A sum of averages means nothing.
+        // A sum of averages or of percentages means nothing.
         let aggregate = if holds_averages(value) { "mean" } else { "sum" };
         channel["aggregate"] = aggregate.into();
         Measure {
@@ -113,19 +113,21 @@ impl Selection<'_> {
     }
 
     fn has_one_row_per_mark(&self) -> bool {
-        (0..self.rows)
+        self.table
+            .data_rows()
             .map(|row| (self.base.cell(row), self.split.map(|split| split.cell(row))))
             .all_unique()
     }
 }
 
 fn holds_averages(column: &Column) -> bool {
-    text::identifier(column.name()).split('_').any(|word| {
-        matches!(
-            word,
-            "avg" | "average" | "mean" | "median" | "rate" | "ratio"
-        )
-    })
+    column.unit() == Unit::Percent
+        || text::identifier(column.name()).split('_').any(|word| {
+            matches!(
+                word,
+                "avg" | "average" | "mean" | "median" | "rate" | "ratio"
+            )
+        })
 }
 
 fn channel(column: &Column, data_type: &str) -> Value {

@@ -14,7 +14,8 @@ pub use heat::Heat;
 pub use scale::{Scale, short};
 
 use crate::a2a::Json;
-use crate::table::Table;
+use crate::table::{Number, Table};
+use crate::text;
 
 /// What labels and readouts show in place of a null.
 const NULL_TEXT: &str = "∅";
@@ -56,4 +57,23 @@ impl Plot {
             Self::Heat(heat) => heat.readout(stop),
         }
     }
+}
+
+/// An exact amount with its long run of decimals rounded, as in `14.33` for `14.333333333333334`.
+fn rounded_label(exact: &str) -> String {
+    const MAX_DECIMALS: usize = 4;
+
+    let start = exact
+        .find(|c: char| c.is_ascii_digit())
+        .unwrap_or(exact.len());
+    let end = exact[start..]
+        .find(|c: char| !c.is_ascii_digit() && c != ',' && c != '.')
+        .map_or(exact.len(), |length| start + length);
+    let number = Number::from_plain(exact[start..end].replace(',', ""));
+    if number.decimals() <= MAX_DECIMALS || !number.float().is_normal() {
+        return exact.to_owned();
+    }
+    let decimals = (2.0 - number.float().log10().floor()).max(2.0) as usize;
+    let rounded = text::group_digits(number.rounded(decimals).as_str());
+    format!("{}{rounded}{}", &exact[..start], &exact[end..])
 }

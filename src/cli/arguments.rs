@@ -132,9 +132,15 @@ pub struct Sql {
     /// The context whose tables to query
     #[arg(long, short, value_name = "ID", required_unless_present = "load")]
     pub context: Option<ContextId>,
-    /// First add a CSV, TSV or JSON file to the context, as a table named after it; repeatable
+    /// First add a CSV, TSV, JSON, .xlsx or Parquet file as a table named after it; repeatable
     #[arg(long, value_name = "FILE")]
     pub load: Vec<PathBuf>,
+    /// The sheet of a loaded workbook, by its name or number; by default, the first with rows
+    #[arg(long, value_name = "NAME", requires = "load")]
+    pub sheet: Option<String>,
+    /// The encoding of a loaded text file, such as windows-1252; by default, UTF-8
+    #[arg(long, value_name = "NAME", requires = "load")]
+    pub encoding: Option<String>,
     #[command(flatten)]
     pub delivery: Delivery,
 }
@@ -151,6 +157,9 @@ pub struct Delivery {
     /// In CSV and TSV, put no apostrophe before text that a spreadsheet would run as a formula
     #[arg(long)]
     pub raw: bool,
+    /// Begin CSV and TSV with the byte-order mark that Excel needs to read them as UTF-8
+    #[arg(long)]
+    pub bom: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]

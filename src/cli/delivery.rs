@@ -8,16 +8,16 @@ use anyhow::{bail, ensure};
 use super::arguments::{Delivery, PrintFormat};
 use super::console::{self, note};
 use super::exit::Exit;
-use crate::artifact::{QueryResult, Turn};
+use crate::artifact::Turn;
 use crate::conversation::{ContextId, State};
-use crate::export::{self, Format, Formulas};
+use crate::export::{self, Exporter, Formulas};
 use crate::{files, text};
 
 impl Delivery {
     /// Finds what is wrong with `--output` before a query is paid for.
     pub fn check(&self) -> anyhow::Result<()> {
         if let Some(path) = &self.output {
-            Format::of(path)?;
+            Exporter::of(path)?;
             files::check_writable(path)?;
         }
         Ok(())
@@ -27,13 +27,13 @@ impl Delivery {
     pub fn conclude(&self, context: &ContextId, turn: &Turn) -> anyhow::Result<Exit> {
         // The file comes first, so that a closed pipe does not cost it.
         let written = match &self.output {
-            Some(path) => write_result(turn, path, self.formulas()),
+            Some(path) => write_result(turn, path, self.export_options()),
             None => Ok(()),
         };
         match self.format {
             PrintFormat::Text => {}
             PrintFormat::Json => console::print_json(&export::turn::json(context.as_str(), turn))?,
-            PrintFormat::Csv => print_csv(turn, self.formulas())?,
+            PrintFormat::Csv => print_csv(turn, self.export_options())?,
         }
         advise(context, turn);
         if let Err(error) = written {
@@ -45,11 +45,15 @@ impl Delivery {
         Ok(Exit::from(turn))
     }
 
-    fn formulas(&self) -> Formulas {
-        if self.raw {
+    fn export_options(&self) -> export::CsvOptions {
+        let formulas = if self.raw {
             Formulas::Raw
         } else {
             Formulas::Guarded
+        };
+        export::CsvOptions {
+            formulas,
+            byte_order_mark: self.bom,
         }
     }
 }
@@ -71,7 +75,7 @@ fn advise(id: &ContextId, turn: &Turn) {
 }
 
 /// Prints the turn's last table. If it has none, stdout stays empty and the prose goes to stderr.
-fn print_csv(turn: &Turn, formulas: Formulas) -> anyhow::Result<()> {
+fn print_csv(turn: &Turn, options: export::CsvOptions) -> anyhow::Result<()> {
     let mut tables = turn.results().filter_map(|result| result.table.as_deref());
     let Some(table) = tables.next_back() else {
         let prose = turn.text();
@@ -83,7 +87,7 @@ fn print_csv(turn: &Turn, formulas: Formulas) -> anyhow::Result<()> {
         }
         return Ok(());
     };
-    console::print(|out| export::delimited(table, ',', formulas, true, out))?;
+    console::print(|out| options.write_delimited(table, ',', out))?;
     for remark in &table.notes {
         note(remark);
     }
@@ -94,55 +98,21 @@ fn print_csv(turn: &Turn, formulas: Formulas) -> anyhow::Result<()> {
 }
 
 /// Writes the last result that has what the file's format needs.
-fn write_result(turn: &Turn, path: &Path, formulas: Formulas) -> anyhow::Result<()> {
+fn write_result(turn: &Turn, path: &Path, options: export::CsvOptions) -> anyhow::Result<()> {
     let name = path.display();
     ensure!(
         turn.state == State::Completed,
         "the turn did not complete, so {name} was not written"
     );
-    let format = Format::of(path)?;
-    let needed = Content::needed_for(format);
+    let exporter = Exporter::of(path)?;
+    let needed = exporter.holds;
     let Some(result) = turn.results().rfind(|result| needed.is_in(result)) else {
         bail!(
             "the answer has no {}, so {name} was not written",
             needed.name()
         );
     };
-    files::write(path, |out| export::write(result, format, formulas, out))?;
+    files::write(path, |out| exporter.write(result, options, out))?;
     note(&format!("Wrote {name}: {}", result.caption()));
     Ok(())
-}
-
-/// The part of a result that a file holds.
-#[derive(Clone, Copy)]
-enum Content {
-    Table,
-    Chart,
-    Sql,
-}
-
-impl Content {
-    fn needed_for(format: Format) -> Self {
-        match format {
-            Format::Svg | Format::VegaLite => Self::Chart,
-            Format::Sql => Self::Sql,
-            _ => Self::Table,
-        }
-    }
-
-    fn is_in(self, result: &QueryResult) -> bool {
-        match self {
-            Self::Table => result.table.is_some(),
-            Self::Chart => result.chart.is_some(),
-            Self::Sql => result.sql.is_some(),
-        }
-    }
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Table => "table",
-            Self::Chart => "chart",
-            Self::Sql => "SQL",
-        }
-    }
 }

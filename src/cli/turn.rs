@@ -9,8 +9,10 @@ use super::console::note;
 use super::exit::{Exit, usage};
 use super::runner::Runner;
 use crate::artifact::Turn;
+use crate::artifact::local::LoadRequest;
 use crate::conversation::{ContextId, Kind, Question, State, Thread};
 use crate::store::ContextInfo;
+use crate::table::read::LoadOptions;
 use crate::workspace::{Job, Start, Workspace};
 use crate::{agent, files, limits};
 
@@ -43,7 +45,12 @@ pub async fn sql(workspace: &Workspace, sql: Sql) -> anyhow::Result<Exit> {
     let thread = last_thread(workspace, &context).await?;
     let mut steps = Vec::new();
     for path in &sql.load {
-        steps.push((Kind::Load, path.to_string_lossy().into_owned()));
+        let options = LoadOptions {
+            encoding: sql.encoding.clone(),
+            sheet: sql.sheet.clone(),
+        };
+        let request = LoadRequest::new(path.to_string_lossy().into_owned(), options);
+        steps.push((Kind::Load, request.to_string()));
     }
     if let Some(query) = sql.query {
         steps.push((Kind::Sql, typed_or_piped(query).map_err(usage)?));

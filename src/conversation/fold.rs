@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use serde_json::Value;
 
-use super::outputs::{Origin, Output, Outputs, message_key};
+use super::outputs::{Entry, Origin, Output, Outputs, message_key};
 use super::parts::checksum;
 use super::{Failure, Fault, Kind, Question, State, TaskId, Thread, TurnLog, TurnRecord};
 use crate::a2a::{self, Dialect, Event, Json, Message, Part, Role, Status, TOKEN_EXTENSION, Task};
@@ -140,6 +140,10 @@ impl Fold {
     /// Whether the answer differs from what the agent sent, because that held a secret of ours.
     pub(crate) fn is_redacted(&self) -> bool {
         self.is_redacted
+    }
+
+    pub(crate) fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
+        self.outputs.entries()
     }
 
     pub fn outputs(&self) -> &[Output] {

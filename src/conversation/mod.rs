@@ -11,6 +11,7 @@ mod state;
 
 pub use fold::Fold;
 pub(crate) use id::{ContextId, TaskId, TurnId, TurnIndex};
+pub(crate) use outputs::Entry;
 pub use outputs::{Origin, Output};
 pub(crate) use question::as_base64;
 pub use question::{Attachment, Kind, Question, Thread};

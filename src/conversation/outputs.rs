@@ -36,6 +36,14 @@ impl Origin {
     }
 }
 
+/// An output with what else is known of it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Entry<'a> {
+    pub output: &'a Output,
+    /// The id of its artifact, or its [`message_key`].
+    pub id: &'a str,
+}
+
 /// The key by which a message is known again. One with no id is known by its content, or else
 /// every snapshot of the task would repeat it.
 pub(super) fn message_key(message: &Message) -> String {
@@ -49,6 +57,8 @@ pub(super) fn message_key(message: &Message) -> String {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Outputs {
     list: Vec<Output>,
+    /// One for each of `list`.
+    ids: Vec<String>,
     /// Indexes into `list`, by [`message_key`] or artifact id.
     indexes: HashMap<String, usize>,
     weight: usize,
@@ -57,6 +67,11 @@ pub(super) struct Outputs {
 impl Outputs {
     pub fn as_slice(&self) -> &[Output] {
         &self.list
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
+        let outputs = self.list.iter().zip(&self.ids);
+        outputs.map(|(output, id)| Entry { output, id })
     }
 
     /// What reading the outputs will cost in memory, beyond their text.
@@ -84,6 +99,7 @@ impl Outputs {
             return;
         }
         self.weight += PART_WEIGHT * message.parts.len().max(1) + cells_weight(&message.parts);
+        self.ids.push(key.clone());
         self.indexes.insert(key, self.list.len());
         self.list.push(Output {
             origin,
@@ -134,6 +150,7 @@ impl Outputs {
             return index;
         }
         let index = self.list.len();
+        self.ids.push(id.clone());
         self.indexes.insert(id, index);
         self.list.push(Output {
             origin: Origin::Artifact {

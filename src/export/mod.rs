@@ -1,21 +1,24 @@
 //! Getting results and whole contexts out of askgrid.
 
+mod delimited;
+mod markdown;
 pub mod report;
-mod sheet;
 pub mod turn;
+mod workbook;
 
-use std::borrow::Cow;
 use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, anyhow};
+pub(crate) use delimited::CsvOptions;
+pub use delimited::{Formulas, delimited, guarded};
 use itertools::Itertools;
 
 use crate::artifact::QueryResult;
 use crate::chart::svg;
-use crate::table::{Cell, Table, is_plain};
-use crate::text::{self, Align};
+use crate::table::Table;
 
+/// The formats of the released library. A new one goes into [`FORMATS`] and not here.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Csv,
@@ -28,42 +31,122 @@ pub enum Format {
     Sql,
 }
 
-/// Whether text that a spreadsheet would run as a formula gets an apostrophe before it.
+/// The part of a result that a format holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Formulas {
-    Guarded,
-    Raw,
+pub(crate) enum Part {
+    Table,
+    Chart,
+    Sql,
 }
 
-impl Format {
-    const EXTENSIONS: [(&str, Self); 8] = [
-        (".csv", Self::Csv),
-        (".tsv", Self::Tsv),
-        (".xlsx", Self::Xlsx),
-        (".md", Self::Markdown),
-        (".svg", Self::Svg),
-        (".vl.json", Self::VegaLite),
-        (".json", Self::Json),
-        (".sql", Self::Sql),
-    ];
+/// A kind of file that a result can be written to.
+pub(crate) struct Exporter {
+    extension: &'static str,
+    pub holds: Part,
+    released: Option<Format>,
+    write: fn(&QueryResult, CsvOptions, &mut dyn Write) -> anyhow::Result<()>,
+}
 
-    pub fn of(path: &Path) -> anyhow::Result<Self> {
-        by_extension(path, &Self::EXTENSIONS)
+/// Every format for a result. `.vl.json` stands before `.json`, since the first match wins.
+const FORMATS: &[Exporter] = &[
+    Exporter {
+        extension: ".csv",
+        holds: Part::Table,
+        released: Some(Format::Csv),
+        write: |result, options, out| Ok(options.write_delimited(table_of(result)?, ',', out)?),
+    },
+    Exporter {
+        extension: ".tsv",
+        holds: Part::Table,
+        released: Some(Format::Tsv),
+        write: |result, options, out| Ok(options.write_delimited(table_of(result)?, '\t', out)?),
+    },
+    Exporter {
+        extension: ".xlsx",
+        holds: Part::Table,
+        released: Some(Format::Xlsx),
+        write: |result, _, out| Ok(out.write_all(&workbook::bytes(table_of(result)?, result)?)?),
+    },
+    Exporter {
+        extension: ".md",
+        holds: Part::Table,
+        released: Some(Format::Markdown),
+        write: |result, _, out| Ok(markdown::exact_table(table_of(result)?, out)?),
+    },
+    Exporter {
+        extension: ".svg",
+        holds: Part::Chart,
+        released: Some(Format::Svg),
+        write: write_svg,
+    },
+    Exporter {
+        extension: ".vl.json",
+        holds: Part::Chart,
+        released: Some(Format::VegaLite),
+        write: write_spec,
+    },
+    Exporter {
+        extension: ".json",
+        holds: Part::Table,
+        released: Some(Format::Json),
+        write: write_json,
+    },
+    Exporter {
+        extension: ".sql",
+        holds: Part::Sql,
+        released: Some(Format::Sql),
+        write: write_sql,
+    },
+];
+
+impl Exporter {
+    /// The format that a file's name asks for.
+    pub fn of(path: &Path) -> anyhow::Result<&'static Self> {
+        by_extension(
+            path,
+            FORMATS.iter().map(|format| (format.extension, format)),
+        )
+    }
+
+    pub fn write(
+        &self,
+        result: &QueryResult,
+        options: CsvOptions,
+        out: &mut dyn Write,
+    ) -> anyhow::Result<()> {
+        (self.write)(result, options, out)
     }
 }
 
-fn by_extension<T: Copy>(path: &Path, formats: &[(&str, T)]) -> anyhow::Result<T> {
-    let name = path.to_string_lossy().to_lowercase();
-    let found = formats
-        .iter()
-        .find(|(extension, _)| name.ends_with(extension));
-    found.map(|&(_, format)| format).with_context(|| {
-        format!(
-            "the name {} must end in one of {}",
-            path.display(),
-            formats.iter().map(|format| format.0).join(" ")
-        )
-    })
+impl Part {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Table => "table",
+            Self::Chart => "chart",
+            Self::Sql => "SQL",
+        }
+    }
+
+    pub fn is_in(self, result: &QueryResult) -> bool {
+        match self {
+            Self::Table => result.table.is_some(),
+            Self::Chart => result.chart.is_some(),
+            Self::Sql => result.sql.is_some(),
+        }
+    }
+
+    fn missing_from(self, result: &QueryResult) -> anyhow::Error {
+        anyhow!("{} has no {}", result.name, self.name())
+    }
+}
+
+impl Format {
+    pub fn of(path: &Path) -> anyhow::Result<Self> {
+        let released = FORMATS
+            .iter()
+            .filter_map(|format| Some((format.extension, format.released?)));
+        by_extension(path, released)
+    }
 }
 
 pub fn write(
@@ -72,148 +155,80 @@ pub fn write(
     formulas: Formulas,
     out: &mut dyn Write,
 ) -> anyhow::Result<()> {
-    let table = || {
-        result
-            .table
-            .as_deref()
-            .with_context(|| format!("{} has no table", result.name))
+    let exporter = FORMATS
+        .iter()
+        .find(|exporter| exporter.released == Some(format))
+        .with_context(|| format!("there is no exporter for {format:?}"))?;
+    let options = CsvOptions {
+        formulas,
+        byte_order_mark: false,
     };
-    let chart = || {
-        result
-            .chart
-            .as_deref()
-            .with_context(|| format!("{} has no chart", result.name))
-    };
-    match format {
-        Format::Csv => delimited(table()?, ',', formulas, true, out)?,
-        Format::Tsv => delimited(table()?, '\t', formulas, true, out)?,
-        Format::Json => json(table()?, out)?,
-        Format::Markdown => markdown(table()?, usize::MAX, out)?,
-        Format::Xlsx => out.write_all(&sheet::workbook(table()?, result)?)?,
-        Format::Svg => out.write_all(
-            svg::draw(chart()?)
-                .map_err(|cause| anyhow!(cause))?
-                .as_bytes(),
-        )?,
-        Format::VegaLite => writeln!(out, "{:#}", chart()?.standalone_spec())?,
-        Format::Sql => writeln!(
-            out,
-            "{}",
-            result
-                .sql
-                .as_deref()
-                .with_context(|| format!("{} has no SQL", result.name))?
-        )?,
-    }
-    Ok(())
+    exporter.write(result, options, out)
 }
 
-/// `text` as a spreadsheet will show it and not run it. A negative number is left a number.
-pub fn guarded(text: &str) -> Cow<'_, str> {
-    let could_run =
-        text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
-    if could_run && !is_plain(text) {
-        format!("'{text}").into()
-    } else {
-        text.into()
+fn by_extension<T>(
+    path: &Path,
+    formats: impl Iterator<Item = (&'static str, T)> + Clone,
+) -> anyhow::Result<T> {
+    let name = path.to_string_lossy().to_lowercase();
+    match formats
+        .clone()
+        .find(|(extension, _)| name.ends_with(extension))
+    {
+        Some((_, format)) => Ok(format),
+        None => Err(anyhow!(
+            "the name {} must end in one of {}",
+            path.display(),
+            formats.map(|(extension, _)| extension).join(" ")
+        )),
     }
 }
 
-/// Written by hand because null is an empty field and the empty string a quoted one, which `csv` cannot say.
-pub fn delimited(
-    table: &Table,
-    separator: char,
-    formulas: Formulas,
-    with_header: bool,
-    out: &mut dyn Write,
-) -> std::io::Result<()> {
-    let mut line = |cells: &mut dyn Iterator<Item = Cell<'_>>| {
-        let field = |cell: Cell<'_>| {
-            let is_text = matches!(cell, Cell::Text(_));
-            let text = if is_text && formulas == Formulas::Guarded {
-                guarded(cell.text())
-            } else {
-                cell.text().into()
-            };
-            // A semicolon is the separator of many locales' spreadsheets, so a formula could begin after one.
-            let needs_quotes = text.contains([separator, '"', '\n', '\r', ';', '\t'])
-                || (is_text && text.is_empty());
-            if needs_quotes {
-                format!("\"{}\"", text.replace('"', "\"\""))
-            } else {
-                text.into_owned()
-            }
-        };
-        writeln!(
-            out,
-            "{}",
-            cells.map(field).join(separator.encode_utf8(&mut [0; 4]))
-        )
-    };
-    if with_header {
-        line(&mut table.names().map(Cell::Text))?;
-    }
-    (0..table.len()).try_for_each(|row| line(&mut table.row(row)))
+fn table_of(result: &QueryResult) -> anyhow::Result<&Table> {
+    let table = result.table.as_deref();
+    table.ok_or_else(|| Part::Table.missing_from(result))
 }
 
-fn json(table: &Table, out: &mut dyn Write) -> anyhow::Result<()> {
-    let keys: Vec<_> = table
+fn write_json(result: &QueryResult, _: CsvOptions, out: &mut dyn Write) -> anyhow::Result<()> {
+    let table = table_of(result)?;
+    let keys: Vec<String> = table
         .unique_names()
         .iter()
         .map(serde_json::to_string)
         .try_collect()?;
     write!(out, "[")?;
     for row in 0..table.len() {
-        let member =
-            |(key, cell)| serde_json::to_string(&cell).map(|value| format!("{key}: {value}"));
-        let members: Vec<_> = keys.iter().zip(table.row(row)).map(member).try_collect()?;
-        write!(
-            out,
-            "{}\n  {{{}}}",
-            if row == 0 { "" } else { "," },
-            members.join(", ")
-        )?;
+        write!(out, "{}\n  {{", if row == 0 { "" } else { "," })?;
+        for (index, (key, cell)) in keys.iter().zip(table.row(row)).enumerate() {
+            write!(out, "{}{key}: ", if index == 0 { "" } else { ", " })?;
+            serde_json::to_writer(&mut *out, &cell)?;
+        }
+        write!(out, "}}")?;
     }
     Ok(writeln!(out, "\n]")?)
 }
 
-/// `text` as Markdown that shows exactly it, on one line.
-fn literal(text: &str) -> String {
-    let escape = |c: char| {
-        "\\`*_[]<>|~&$"
-            .contains(c)
-            .then_some('\\')
-            .into_iter()
-            .chain([c])
-    };
-    text::block(text)
-        .chars()
-        .flat_map(escape)
-        .collect::<String>()
-        .replace('\n', "<br>")
+fn write_svg(result: &QueryResult, _: CsvOptions, out: &mut dyn Write) -> anyhow::Result<()> {
+    let chart = result
+        .chart
+        .as_deref()
+        .ok_or_else(|| Part::Chart.missing_from(result))?;
+    let picture = svg::draw(chart).map_err(|cause| anyhow!(cause))?;
+    Ok(out.write_all(picture.as_bytes())?)
 }
 
-fn markdown(table: &Table, most_rows: usize, out: &mut dyn Write) -> std::io::Result<()> {
-    let rule = table.columns().iter().map(|column| {
-        if column.align() == Align::Right {
-            "---:"
-        } else {
-            "---"
-        }
-    });
-    writeln!(
-        out,
-        "| {} |\n| {} |",
-        table.names().map(literal).join(" | "),
-        rule.format(" | ")
-    )?;
-    let cell = |cell: Cell<'_>| {
-        if cell == Cell::Null {
-            "*NULL*".into()
-        } else {
-            literal(cell.text())
-        }
-    };
-    (0..table.len().min(most_rows))
-        .try_for_each(|row| writeln!(out, "| {} |", table.row(row).map(cell).join(" | ")))
+fn write_spec(result: &QueryResult, _: CsvOptions, out: &mut dyn Write) -> anyhow::Result<()> {
+    let chart = result
+        .chart
+        .as_deref()
+        .ok_or_else(|| Part::Chart.missing_from(result))?;
+    Ok(writeln!(out, "{:#}", chart.standalone_spec())?)
+}
+
+fn write_sql(result: &QueryResult, _: CsvOptions, out: &mut dyn Write) -> anyhow::Result<()> {
+    let sql = result
+        .sql
+        .as_deref()
+        .ok_or_else(|| Part::Sql.missing_from(result))?;
+    Ok(writeln!(out, "{sql}")?)
 }

@@ -4,29 +4,32 @@ use itertools::Itertools;
 use serde::{Serialize, Serializer};
 
 use crate::a2a::{FileContent, Json};
-use crate::artifact::{Block, Turn};
+use crate::artifact::{Block, File, QueryResult, Turn};
 use crate::conversation::State;
-use crate::table::Table;
+use crate::table::{Column, ColumnType, Table};
 
 #[derive(Serialize)]
-struct TurnJson<'a, Rows> {
+struct TurnJson<'a> {
     context: &'a str,
     question: String,
     state: State,
     #[serde(serialize_with = "prose")]
     text: &'a Turn,
     error: Option<String>,
-    results: Vec<ResultJson<'a, Rows>>,
+    results: Vec<ResultJson<'a>>,
     files: Vec<FileJson<'a>>,
     data: Vec<&'a Json>,
     follow_ups: &'a [String],
 }
 
 #[derive(Serialize)]
-struct ResultJson<'a, Rows> {
+struct ResultJson<'a> {
     name: &'a str,
     columns: Option<Vec<&'a str>>,
-    rows: Option<Rows>,
+    types: Option<Vec<ColumnType>>,
+    #[serde(serialize_with = "rows")]
+    rows: Option<&'a Table>,
+    total_rows: Option<u64>,
     sql: Option<&'a str>,
     verified: bool,
     chart: Option<&'a Json>,
@@ -49,52 +52,63 @@ fn prose<S: Serializer>(turn: &Turn, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_str(&turn.prose().format(""))
 }
 
+fn rows<S: Serializer>(table: &Option<&Table>, serializer: S) -> Result<S::Ok, S::Error> {
+    table.map(Table::rows).serialize(serializer)
+}
+
 pub fn json<'a>(context: &'a str, turn: &'a Turn) -> impl Serialize {
-    let (mut results, mut files, mut data) = (Vec::new(), Vec::new(), Vec::new());
+    let mut json = TurnJson {
+        context,
+        question: turn.question.typed(),
+        state: turn.state,
+        text: turn,
+        error: turn.failure.as_ref().map(ToString::to_string),
+        results: Vec::new(),
+        files: Vec::new(),
+        data: Vec::new(),
+        follow_ups: &turn.follow_ups,
+    };
     for block in &turn.blocks {
         match block {
             Block::Prose(_) => {}
-            Block::Data(json) => data.push(json),
-            Block::File(file) => files.push(FileJson {
-                name: &file.name,
-                media_type: &file.media_type,
-                size: file.bytes().map(|bytes| bytes.len()),
-                url: if let FileContent::Link(url) = &file.content {
-                    Some(url)
-                } else {
-                    None
-                },
-            }),
-            Block::Result(result) => {
-                let table = result.table.as_deref();
-                results.push(ResultJson {
-                    name: &result.name,
-                    columns: table.map(|table| table.names().collect()),
-                    rows: table.map(Table::rows),
-                    sql: result.sql.as_deref(),
-                    verified: result.verified,
-                    chart: result.chart.as_ref().map(|chart| &chart.spec),
-                    job: result.job.as_ref(),
-                    sources: &result.sources,
-                    possibly_cut: table.is_some_and(|table| table.possibly_cut),
-                    notes: table.map_or(&[], |table| &table.notes),
-                });
-            }
+            Block::Result(result) => json.results.push(ResultJson::new(result)),
+            Block::File(file) => json.files.push(FileJson::new(file)),
+            Block::Data(data) => json.data.push(data),
         }
     }
-    let (question, error) = (
-        turn.question.typed(),
-        turn.failure.as_ref().map(ToString::to_string),
-    );
-    TurnJson {
-        context,
-        question,
-        state: turn.state,
-        text: turn,
-        error,
-        results,
-        files,
-        data,
-        follow_ups: &turn.follow_ups,
+    json
+}
+
+impl<'a> ResultJson<'a> {
+    fn new(result: &'a QueryResult) -> Self {
+        let table = result.table.as_deref();
+        Self {
+            name: &result.name,
+            columns: table.map(|table| table.names().collect()),
+            types: table.map(|table| table.columns().iter().map(Column::column_type).collect()),
+            rows: table,
+            total_rows: table.and_then(Table::total_rows),
+            sql: result.sql.as_deref(),
+            verified: result.verified,
+            chart: result.chart.as_ref().map(|chart| &chart.spec),
+            job: result.job.as_ref(),
+            sources: &result.sources,
+            possibly_cut: table.is_some_and(|table| table.possibly_cut),
+            notes: table.map_or(&[], |table| &table.notes),
+        }
+    }
+}
+
+impl<'a> FileJson<'a> {
+    fn new(file: &'a File) -> Self {
+        Self {
+            name: &file.name,
+            media_type: &file.media_type,
+            size: file.bytes().map(|bytes| bytes.len()),
+            url: match &file.content {
+                FileContent::Link(url) => Some(url),
+                FileContent::Bytes(_) | FileContent::Undecodable => None,
+            },
+        }
     }
 }

@@ -30,47 +30,63 @@ const STYLES: [&str; 19] = [
     "%A, %d %B %Y",
 ];
 
+const TIMES_OF_DAY: [&str; 4] = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S %p", "%I:%M %p"];
+
+/// What a column's texts turn out to be, when they are tried as dates.
+pub(super) enum Inferred<'a> {
+    Dates(DateStyle),
+    /// Two styles fit every text, and they disagree on this one.
+    Ambiguous(&'a str),
+    NotDates,
+}
+
 impl DateStyle {
     pub const ISO: Self = Self(STYLES[0]);
 
-    /// The style that fits every value. If two fit and disagree, the error is a value that shows it.
-    pub(super) fn infer<'a, I: Iterator<Item = &'a str>>(
-        values: impl Fn() -> I,
-    ) -> Result<Option<Self>, &'a str> {
-        if values().all(looks_iso) {
-            return Ok(Some(Self::ISO));
+    pub(super) fn infer<'a>(texts: impl Iterator<Item = &'a str> + Clone) -> Inferred<'a> {
+        if texts.clone().all(|text| parse_iso(text).is_some()) {
+            return Inferred::Dates(Self::ISO);
         }
         let mut fitting = STYLES
             .into_iter()
             .map(Self)
-            .filter(|style| values().all(|value| style.parse(value).is_some()));
+            .filter(|style| texts.clone().all(|text| style.parse(text).is_some()));
         let Some(style) = fitting.next() else {
-            return Ok(None);
+            return Inferred::NotDates;
         };
-        let doubt = fitting
-            .find_map(|other| values().find(|value| other.parse(value) != style.parse(value)));
-        doubt.map_or(Ok(Some(style)), Err)
+        for other in fitting {
+            let differs = |text: &&str| other.parse(text) != style.parse(text);
+            if let Some(text) = texts.clone().find(differs) {
+                return Inferred::Ambiguous(text);
+            }
+        }
+        Inferred::Dates(style)
     }
 
     /// A moment with an offset is moved to UTC; any other is taken as written.
     pub fn parse(self, text: &str) -> Option<NaiveDateTime> {
-        let (date, rest) = NaiveDate::parse_and_remainder(text, self.0)
-            .ok()
-            .filter(|(date, _)| date.year() >= 1000)?;
+        if self == Self::ISO
+            && let Some(moment) = parse_iso(text)
+        {
+            return Some(moment);
+        }
+        let (date, rest) = NaiveDate::parse_and_remainder(text, self.0).ok()?;
+        if date.year() < 1000 {
+            return None;
+        }
         let time = rest
             .trim_start_matches(['T', ' ', ','])
             .trim_end_matches(" UTC");
         if time.is_empty() {
             return Some(date.into());
         }
-        let plain = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S %p", "%I:%M %p"].iter();
-        let plain = plain
-            .filter_map(|pattern| NaiveTime::parse_from_str(time, pattern).ok())
-            .next();
-        let zoned = || DateTime::parse_from_str(&format!("{date} {time}"), "%F %T%.f%#z").ok();
-        plain
-            .map(|time| date.and_time(time))
-            .or_else(|| zoned().map(|moment| moment.naive_utc()))
+        for pattern in TIMES_OF_DAY {
+            if let Ok(time) = NaiveTime::parse_from_str(time, pattern) {
+                return Some(date.and_time(time));
+            }
+        }
+        let zoned = DateTime::parse_from_str(&format!("{date} {time}"), "%F %T%.f%#z").ok()?;
+        Some(zoned.naive_utc())
     }
 
     /// The stretch of time that `text` names: a moment, a day, a month such as `2026-03`, or a year.
@@ -83,25 +99,26 @@ impl DateStyle {
             };
             return Some(start..start.checked_add_signed(length)?);
         }
-        [("-01", 1), ("-01-01", 12)]
-            .into_iter()
-            .find_map(|(rest, months)| {
-                let start = Self::ISO.parse(&format!("{text}{rest}"))?;
-                Some(start..start.checked_add_months(Months::new(months))?)
-            })
+        for (rest, months) in [("-01", 1), ("-01-01", 12)] {
+            if let Some(start) = Self::ISO.parse(&format!("{text}{rest}")) {
+                return Some(start..start.checked_add_months(Months::new(months))?);
+            }
+        }
+        None
     }
 
-    /// Whether a date says which time zone it is in, which neither a sheet nor a plain date can keep.
+    /// The time zone that a date names, which neither a sheet nor a plain date can keep.
+    pub(super) fn zone(text: &str) -> Option<&str> {
+        let (_, time) = text.split_once(':')?;
+        let start = time.find(['Z', 'z', '+', '-', 'U'])?;
+        Some(&time[start..])
+    }
+
     pub(crate) fn has_zone(text: &str) -> bool {
-        text.split_once(':')
-            .is_some_and(|(_, time)| time.contains(['Z', 'z', '+', '-']) || time.ends_with("UTC"))
+        Self::zone(text).is_some()
     }
 
-    /// Milliseconds since 1970.
-    pub(super) fn instant(self, text: &str) -> Option<i64> {
-        Some(self.parse(text)?.and_utc().timestamp_millis())
-    }
-
+    /// `2026-01-31`, with the time of day unless that is midnight.
     pub(crate) fn iso(moment: NaiveDateTime) -> String {
         if moment.time() == NaiveTime::MIN {
             moment.date().to_string()
@@ -111,14 +128,24 @@ impl DateStyle {
     }
 }
 
-/// Cheap enough for a million cells, where parsing them is not.
-fn looks_iso(text: &str) -> bool {
-    let fits = |(byte, shape): (u8, u8)| match shape {
-        b'0'..=b'9' => (b'0'..=shape).contains(&byte),
-        b'T' => byte == b'T' || byte == b' ',
-        _ => byte == shape,
+/// Reads `2026-01-31` or `2026-01-31 09:30:00`. A pattern is too slow for a million cells.
+#[inline]
+fn parse_iso(text: &str) -> Option<NaiveDateTime> {
+    let bytes = text.as_bytes();
+    let two_digits = |at: usize| {
+        let tens = char::from(bytes[at]).to_digit(10)?;
+        Some(tens * 10 + char::from(bytes[at + 1]).to_digit(10)?)
     };
-    matches!(text.len(), 10 | 19)
-        && !text.starts_with('0')
-        && text.bytes().zip(*b"2999-19-39T29:59:59").all(fits)
+    if !matches!(bytes.len(), 10 | 19) || bytes[0] == b'0' || bytes[4] != b'-' || bytes[7] != b'-' {
+        return None;
+    }
+    let year = two_digits(0)? * 100 + two_digits(2)?;
+    let date = NaiveDate::from_ymd_opt(year as i32, two_digits(5)?, two_digits(8)?)?;
+    if bytes.len() == 10 {
+        return Some(date.into());
+    }
+    if !matches!(bytes[10], b'T' | b' ') || bytes[13] != b':' || bytes[16] != b':' {
+        return None;
+    }
+    date.and_hms_opt(two_digits(11)?, two_digits(14)?, two_digits(17)?)
 }

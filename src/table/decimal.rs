@@ -1,166 +1,375 @@
-//! Comparing and adding decimals without passing them through a float.
+//! Exact numbers: comparing, adding and rounding decimals without passing them through a float.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
-use std::fmt;
+use std::hash::{Hash, Hasher};
+
+use bigdecimal::{BigDecimal, RoundingMode};
+
+/// A larger exponent is not written out as zeros, so that a short cell cannot fill the memory.
+const MAX_EXPONENT: i32 = 1000;
+/// The digits that a float is sure to give back.
+pub(super) const FLOAT_DIGITS: usize = 15;
+
+/// A number with all of its digits, as a plain decimal such as `-1200.50`.
+///
+/// The exceptions are `inf`, `-inf`, and numbers with an exponent too large to write out.
+#[derive(Clone, Debug)]
+pub(crate) struct Number<'a>(Cow<'a, str>);
+
+impl<'a> Number<'a> {
+    #[inline]
+    pub fn from_json(json: &'a str) -> Self {
+        let Some(at) = json.bytes().position(|byte| matches!(byte, b'e' | b'E')) else {
+            return Self(json.into());
+        };
+        match json[at + 1..].parse() {
+            Ok(exponent) => Self(json[..at].into()).shifted(exponent),
+            Err(_) => Self(json.into()),
+        }
+    }
+
+    pub fn from_plain(plain: impl Into<Cow<'a, str>>) -> Self {
+        Self(plain.into())
+    }
+
+    pub fn infinity(is_negative: bool) -> Self {
+        Self(if is_negative { "-inf" } else { "inf" }.into())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// The nearest float, for drawing and for SQLite.
+    pub fn float(&self) -> f64 {
+        self.0.parse().unwrap_or(f64::NAN)
+    }
+
+    /// Whether it is written out in full, so that it can be added exactly.
+    pub fn is_plain(&self) -> bool {
+        !self.0.bytes().any(|byte| byte.is_ascii_alphabetic())
+    }
+
+    pub fn is_negative(&self) -> bool {
+        self.0.starts_with('-') && !self.is_zero()
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.0.bytes().all(|byte| b"-0.".contains(&byte))
+    }
+
+    /// How many digits follow its point.
+    pub fn decimals(&self) -> usize {
+        self.0
+            .split_once('.')
+            .map_or(0, |(_, fraction)| fraction.len())
+    }
+
+    /// The number times ten to the power of `places`.
+    pub fn shifted(self, places: i32) -> Self {
+        if places == 0 || !self.is_plain() {
+            return self;
+        }
+        if !(-MAX_EXPONENT..=MAX_EXPONENT).contains(&places) {
+            return Self(format!("{}e{places}", self.0).into());
+        }
+        let unsigned = self.0.trim_start_matches('-');
+        let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
+        let point = whole.len() as isize + places as isize;
+        let zeros_before = (1 - point).max(0) as usize;
+        let point = point.max(1) as usize;
+
+        let mut digits = String::with_capacity(unsigned.len() + 4);
+        digits.extend(std::iter::repeat_n('0', zeros_before));
+        digits.push_str(whole);
+        digits.push_str(fraction);
+        if point < digits.len() {
+            digits.insert(point, '.');
+        } else {
+            digits.extend(std::iter::repeat_n('0', point - digits.len()));
+        }
+        let padding = digits[..point - 1]
+            .bytes()
+            .take_while(|&digit| digit == b'0')
+            .count();
+        let sign = &self.0[..self.0.len() - unsigned.len()];
+        digits.replace_range(..padding, sign);
+        Self(digits.into())
+    }
+
+    /// The number with exactly `decimals` digits after its point. A half rounds away from zero.
+    pub fn rounded(&self, decimals: usize) -> Number<'static> {
+        let Some(exact) = self.exact() else {
+            return Number(self.0.to_string().into());
+        };
+        let rounded = exact.with_scale_round(decimals as i64, RoundingMode::HalfUp);
+        Number(rounded.to_plain_string().into())
+    }
+
+    fn exact(&self) -> Option<BigDecimal> {
+        if self.is_plain() {
+            self.0.parse().ok()
+        } else {
+            None
+        }
+    }
+
+    /// The one spelling that all equal numbers share: `1.50` and `1.5` are both `1.5`.
+    pub fn normalized(&self) -> &str {
+        if self.is_zero() {
+            "0"
+        } else if self.0.contains('.') && self.is_plain() {
+            self.0.trim_end_matches('0').trim_end_matches('.')
+        } else {
+            &self.0
+        }
+    }
+}
+
+impl PartialEq for Number<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.normalized() == other.normalized()
+    }
+}
+
+impl Eq for Number<'_> {}
+
+impl Hash for Number<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.normalized().hash(state);
+    }
+}
+
+impl PartialOrd for Number<'_> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Number<'_> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        // Adding zero makes -0 equal to 0.
+        let by_float = (self.float() + 0.0).total_cmp(&(other.float() + 0.0));
+        if by_float.is_ne() || self == other {
+            return by_float;
+        }
+        let ours = Scientific::of(&self.0);
+        let theirs = Scientific::of(&other.0);
+        let by_size = (ours.power, &ours.digits).cmp(&(theirs.power, &theirs.digits));
+        match ours.sign.cmp(&theirs.sign) {
+            Ordering::Equal if ours.sign < 0 => by_size.reverse(),
+            Ordering::Equal => by_size,
+            by_sign => by_sign,
+        }
+    }
+}
+
+/// A number as its sign, its power of ten and its significant digits.
+#[derive(Default)]
+struct Scientific {
+    sign: i8,
+    power: i64,
+    digits: String,
+}
+
+impl Scientific {
+    fn of(number: &str) -> Self {
+        let sign = if number.starts_with('-') { -1 } else { 1 };
+        if number.ends_with("inf") {
+            return Self {
+                sign,
+                power: i64::MAX,
+                digits: String::new(),
+            };
+        }
+        let (mantissa, exponent) = number.split_once(['e', 'E']).unwrap_or((number, "0"));
+        let unsigned = mantissa.trim_start_matches('-');
+        let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
+        let digits = [whole, fraction].concat();
+        let significant = digits.trim_start_matches('0');
+        if significant.is_empty() {
+            return Self::default();
+        }
+        let exponent: i64 = exponent.parse().unwrap_or_default();
+        Self {
+            sign,
+            power: exponent.saturating_add(significant.len() as i64 - fraction.len() as i64),
+            digits: significant.trim_end_matches('0').to_owned(),
+        }
+    }
+}
 
 /// Whether `text` is a decimal such as `-0.5`, with no padding zero, plus sign or exponent.
+#[inline]
 pub fn is_plain(text: &str) -> bool {
-    let bytes = text.strip_prefix('-').unwrap_or(text).as_bytes();
+    plain_fraction(text).is_some()
+}
+
+/// The digits after the point of a plain decimal, which are none if it is whole.
+#[inline]
+pub(super) fn plain_fraction(text: &str) -> Option<&[u8]> {
+    let bytes = text.as_bytes();
+    let bytes = bytes.strip_prefix(b"-").unwrap_or(bytes);
     let whole = bytes
         .iter()
         .take_while(|byte| byte.is_ascii_digit())
         .count();
-    let is_whole_plain = whole == 1 || (whole > 1 && bytes[0] != b'0');
+    if whole == 0 || (whole > 1 && bytes[0] == b'0') {
+        return None;
+    }
     match &bytes[whole..] {
-        [] => is_whole_plain,
-        [b'.', digits @ ..] => {
-            is_whole_plain && !digits.is_empty() && digits.iter().all(u8::is_ascii_digit)
+        [] => Some(&[]),
+        [b'.', digits @ ..] if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) => {
+            Some(digits)
         }
-        _ => false,
+        _ => None,
     }
 }
 
-/// Orders two numbers exactly, however many digits they have.
-pub fn compare(left: &str, right: &str) -> Ordering {
-    let float = |text: &str| text.parse::<f64>().unwrap_or_default();
-    match float(left).partial_cmp(&float(right)) {
-        Some(Ordering::Equal) if left != right => {
-            let ((sign, ours), (other_sign, theirs)) = (scientific(left), scientific(right));
-            sign.cmp(&other_sign).then_with(|| {
-                if sign < 0 {
-                    theirs.cmp(&ours)
-                } else {
-                    ours.cmp(&theirs)
-                }
-            })
-        }
-        order => order.unwrap_or(Ordering::Equal),
-    }
-}
-
-/// A number's sign, and its size as a power of ten with its significant digits.
-fn scientific(number: &str) -> (i8, (i64, String)) {
-    let (mantissa, exponent) = number.split_once(['e', 'E']).unwrap_or((number, "0"));
-    let unsigned = mantissa.trim_start_matches('-');
-    let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
-    let digits = [whole, fraction].concat();
-    let significant = digits.trim_start_matches('0');
-    if significant.is_empty() {
-        return Default::default();
-    }
-    let power = exponent
-        .parse::<i64>()
-        .unwrap_or_default()
-        .saturating_add(significant.len() as i64 - fraction.len() as i64);
-    (
-        if number.starts_with('-') { -1 } else { 1 },
-        (power, significant.trim_end_matches('0').to_owned()),
-    )
-}
-
-/// How many digits a float must hold to give `number` back. It is sure of 15.
-pub fn precision(number: &str) -> usize {
-    scientific(number).1.1.len()
+/// How many digits a float must hold to give `number` back.
+pub fn significant_digits(number: &str) -> usize {
+    Scientific::of(number).digits.len()
 }
 
 /// Whether a float gives `number` back with the same value.
 pub fn fits_float(number: &str) -> bool {
-    number
-        .parse::<f64>()
-        .is_ok_and(|float| float.is_finite() && compare(number, &float.to_string()).is_eq())
+    number.parse::<f64>().is_ok_and(|float| {
+        float.is_finite() && Number::from_json(number) == Number::from_plain(float.to_string())
+    })
 }
 
 /// A computed float to the 15 digits that are sure, so that `0.1 + 0.2` is `0.3`.
 pub fn denoised(number: f64) -> String {
-    (format!("{number:.14e}").parse().unwrap_or(number) + 0.0).to_string()
+    let rounded: f64 = format!("{number:.14e}").parse().unwrap_or(number);
+    (rounded + 0.0).to_string()
 }
 
 /// A computed float, with enough digits to read: two decimals, or four digits if that is more.
 pub fn approximate(number: f64) -> String {
-    let decimals = if number == 0.0 {
-        0.0
-    } else {
-        (3.0 - number.abs().log10().floor()).clamp(2.0, 20.0)
-    };
+    if number == 0.0 {
+        return "0".into();
+    }
+    let decimals = (3.0 - number.abs().log10().floor()).clamp(2.0, 20.0);
     let text = format!("{number:.*}", decimals as usize);
     text.trim_end_matches('0').trim_end_matches('.').to_owned()
 }
 
-/// A running sum: exact while it fits 38 digits, and a float after that.
-#[derive(Clone, Copy, Debug)]
-pub struct Sum {
-    /// The digits, and how many of them follow the point.
-    exact: Option<(i128, u32)>,
-    float: f64,
+/// A running sum that keeps every digit.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sum {
+    /// The digits of what fits a machine integer, and how many of them follow the point.
+    digits: i128,
+    decimals: u32,
+    /// What did not fit, which is slower to add to.
+    overflow: Option<Box<BigDecimal>>,
+    /// The sum of the numbers that cannot be written out, such as infinity.
+    inexact: Option<f64>,
     count: usize,
 }
 
-impl Default for Sum {
-    fn default() -> Self {
-        Self {
-            exact: Some((0, 0)),
-            float: 0.0,
-            count: 0,
+impl Sum {
+    pub fn add(&mut self, number: &Number<'_>) {
+        self.count += 1;
+        if self.add_small(number.as_str()).is_some() {
+            return;
+        }
+        match number.exact() {
+            Some(exact) => **self.overflow.get_or_insert_default() += exact,
+            None => *self.inexact.get_or_insert_default() += number.float(),
         }
     }
-}
 
-impl Sum {
-    pub fn add(&mut self, number: &str) {
-        let Ok(float) = number.parse::<f64>() else {
-            return;
-        };
-        self.float += float;
-        self.count += 1;
-        self.exact = self.exact.and_then(|(total, scale)| {
-            let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-            let (digits, own) = (
-                [whole, fraction].concat().parse::<i128>().ok()?,
-                u32::try_from(fraction.len()).ok()?,
-            );
-            let common = scale.max(own);
-            let widen =
-                |digits: i128, scale| digits.checked_mul(10_i128.checked_pow(common - scale)?);
-            Some((
-                widen(total, scale)?.checked_add(widen(digits, own)?)?,
-                common,
-            ))
-        });
+    /// Adds `number` if it and the sum fit a machine integer, and otherwise changes nothing.
+    fn add_small(&mut self, number: &str) -> Option<()> {
+        const MAX_LENGTH: usize = 18;
+        if number.len() > MAX_LENGTH {
+            return None;
+        }
+        let mut digits: i64 = 0;
+        let mut decimals = 0;
+        for (index, byte) in number.bytes().enumerate() {
+            match byte {
+                b'0'..=b'9' => digits = digits * 10 + i64::from(byte - b'0'),
+                b'.' => decimals = (number.len() - index - 1) as u32,
+                b'-' if index == 0 => {}
+                _ => return None,
+            }
+        }
+        if number.starts_with('-') {
+            digits = -digits;
+        }
+        let common = decimals.max(self.decimals);
+        let ours = self
+            .digits
+            .checked_mul(10_i128.pow(common - self.decimals))?;
+        let theirs = i128::from(digits) * 10_i128.pow(common - decimals);
+        self.digits = ours.checked_add(theirs)?;
+        self.decimals = common;
+        Some(())
     }
 
     pub fn is_exact(&self) -> bool {
-        self.exact.is_some()
+        self.inexact.is_none()
     }
 
-    pub fn mean(&self) -> Option<f64> {
-        Some(self.float / self.count as f64).filter(|mean| mean.is_finite())
-    }
-
-    pub fn halved(self) -> Self {
-        let exact = self.exact.and_then(|(total, scale)| match total % 2 {
-            0 => Some((total / 2, scale)),
-            _ => Some((total.checked_mul(5)?, scale + 1)),
-        });
-        Self {
-            exact,
-            float: self.float / 2.0,
-            ..self
+    fn exact(&self) -> BigDecimal {
+        let small = BigDecimal::new(self.digits.into(), self.decimals.into());
+        match &self.overflow {
+            Some(overflow) => small + &**overflow,
+            None => small,
         }
+    }
+
+    /// Nothing if no number was added, or if infinities of both signs were.
+    pub fn total(&self) -> Option<Number<'static>> {
+        match self.inexact {
+            _ if self.count == 0 => None,
+            Some(float) if float.is_nan() => None,
+            Some(float) if float.is_infinite() => Some(Number::infinity(float < 0.0)),
+            _ => Some(Number::from_plain(self.exact().to_plain_string())),
+        }
+    }
+
+    /// Exact where the division comes out even, and otherwise to at least 15 digits.
+    pub fn mean(&self) -> Option<Number<'static>> {
+        let total = self.total()?;
+        if !total.is_plain() {
+            return Some(total);
+        }
+        let exact = self.exact();
+        let decimals = exact.fractional_digit_count().max(0);
+        let mean = exact / BigDecimal::from(self.count as u64);
+        let whole_digits = mean.digits() as i64 - mean.fractional_digit_count();
+        let decimals = (decimals + 6).max(FLOAT_DIGITS as i64 - whole_digits);
+        let mean = mean.with_scale_round(decimals, RoundingMode::HalfUp);
+        let mean = Number::from_plain(mean.to_plain_string());
+        Some(Number::from_plain(mean.normalized().to_owned()))
     }
 }
 
-impl fmt::Display for Sum {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some((total, scale)) = self.exact else {
-            return formatter.write_str(&denoised(self.float));
-        };
-        let digits = format!("{:0>1$}", total.unsigned_abs(), scale as usize + 1);
-        let (whole, fraction) = digits.split_at(digits.len() - scale as usize);
-        write!(
-            formatter,
-            "{}{whole}{}{fraction}",
-            if total < 0 { "-" } else { "" },
-            if scale > 0 { "." } else { "" }
-        )
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_exponent_is_written_out() {
+        for (json, plain) in [
+            ("1.2e+08", "120000000"),
+            ("-1.0E-4", "-0.00010"),
+            ("0.05e1", "0.5"),
+            ("0e3", "0"),
+            ("123.456e1", "1234.56"),
+            ("1e999999999", "1e999999999"),
+        ] {
+            assert_eq!(Number::from_json(json).as_str(), plain);
+        }
+    }
+
+    #[test]
+    fn rounding_keeps_its_zeros_and_takes_a_half_away_from_zero() {
+        for (plain, rounded) in [("1.005", "1.01"), ("-2.5", "-2.50"), ("0", "0.00")] {
+            assert_eq!(Number::from_plain(plain).rounded(2).as_str(), rounded);
+        }
     }
 }

@@ -1,194 +1,59 @@
-//! Tables: exact values kept compactly by column, and what can be asked of them.
+//! Tables: cells kept as they were spelt, the values that they stand for, and what can be asked of them.
 
-mod build;
+mod builder;
+mod calendar;
+mod cell;
+mod column;
 mod dates;
 mod decimal;
-mod delimited;
-mod json;
+mod display;
+mod group;
+mod infer;
 pub mod markdown;
+mod number;
 pub mod query;
+pub(crate) mod read;
+mod released;
+pub(crate) mod sql;
 pub(crate) mod step;
 pub mod summary;
-mod tidy;
+mod totals;
+mod unit;
 
-use std::borrow::Cow;
+use std::collections::HashSet;
 
-pub use build::Builder;
+pub use builder::Builder;
+pub use cell::Cell;
+pub(crate) use cell::Value;
+pub(crate) use column::ColumnType;
+pub use column::{Column, Kind};
 pub use dates::DateStyle;
-pub(crate) use decimal::{approximate, denoised, fits_float, is_plain, precision};
+pub(crate) use decimal::{
+    Number, Sum, approximate, denoised, fits_float, is_plain, significant_digits,
+};
+pub(crate) use display::Precision;
 use serde::{Serialize, Serializer};
-use serde_json::value::RawValue;
+pub(crate) use unit::Unit;
 
-use crate::text::{self, Align};
+use crate::text;
 
 #[derive(Clone, Debug, Default)]
 pub struct Table {
     columns: Vec<Column>,
+    /// The number of rows, totals included.
     rows: usize,
+    /// The rows that are totals or subtotals of the others, in order.
+    totals: Vec<usize>,
+    /// Doubts about the rows, which also hold for whatever is computed from them.
+    caveats: Vec<String>,
+    /// How many rows the query had, where its source says so.
+    total_rows: Option<u64>,
+    /// A checksum of where in an answer it was read, by which it is known again.
+    pub(crate) origin: Option<u32>,
     /// What could not be read as it came, for the user.
     pub notes: Vec<String>,
-    /// The table, or one that it was computed from, is as large as its source lets a result be.
+    /// The table, or one that it was computed from, may lack rows that its source left out.
     pub possibly_cut: bool,
-}
-
-/// One allocation for all of a column's text, and five bytes a cell to find it and tell its type.
-#[derive(Clone, Debug, Default)]
-pub struct Column {
-    name: String,
-    kind: Kind,
-    text: String,
-    ends: Vec<u32>,
-    tags: Vec<Tag>,
-    /// Every number is whole, so `11519.0` reads as `11519`.
-    is_whole: bool,
-    groups_digits: bool,
-    width: usize,
-}
-
-/// What a column holds. It decides alignment and order, and never changes a value.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Kind {
-    Number,
-    Date(DateStyle),
-    Boolean,
-    #[default]
-    Text,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Tag {
-    Null,
-    Number,
-    Boolean,
-    Text,
-    Json,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Cell<'a> {
-    Null,
-    /// A JSON number, with the digits that came.
-    Number(&'a str),
-    Boolean(bool),
-    Text(&'a str),
-    /// A nested array or object.
-    Json(&'a str),
-}
-
-impl<'a> Cell<'a> {
-    /// The value as it is copied: null is empty.
-    pub fn text(self) -> &'a str {
-        match self {
-            Self::Null => "",
-            Self::Boolean(true) => "true",
-            Self::Boolean(false) => "false",
-            Self::Number(text) | Self::Text(text) | Self::Json(text) => text,
-        }
-    }
-
-    /// Whether it is null, or text that stands for null among numbers and dates.
-    pub(crate) fn is_blank(self) -> bool {
-        spells_null(self.text())
-    }
-
-    /// The nearest float, for charts and ordering only.
-    pub fn float(self) -> Option<f64> {
-        self.text()
-            .parse()
-            .ok()
-            .filter(|number: &f64| number.is_finite())
-    }
-}
-
-fn spells_null(text: &str) -> bool {
-    matches!(text, "" | "NULL" | "None" | "nan")
-}
-
-impl Serialize for Cell<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match *self {
-            Self::Null => serializer.serialize_none(),
-            Self::Boolean(value) => serializer.serialize_bool(value),
-            Self::Text(text) => serializer.serialize_str(text),
-            Self::Number(json) | Self::Json(json) => serde_json::from_str::<&RawValue>(json)
-                .map_err(serde::ser::Error::custom)?
-                .serialize(serializer),
-        }
-    }
-}
-
-impl Column {
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    pub fn kind(&self) -> Kind {
-        self.kind
-    }
-
-    pub fn align(&self) -> Align {
-        if self.kind == Kind::Number {
-            Align::Right
-        } else {
-            Align::Left
-        }
-    }
-
-    /// The cells that its values need on screen, fixed when the table was read so that scrolling shifts nothing.
-    pub fn width(&self) -> usize {
-        self.width
-    }
-
-    /// Whether it holds amounts, as opposed to text, years or ids.
-    pub fn is_measure(&self) -> bool {
-        self.groups_digits
-    }
-
-    pub fn cell(&self, row: usize) -> Cell<'_> {
-        let Some(tag) = self.tags.get(row) else {
-            return Cell::Null;
-        };
-        let text = self.raw(row);
-        match tag {
-            Tag::Null => Cell::Null,
-            Tag::Number if self.is_whole => Cell::Number(text.strip_suffix(".0").unwrap_or(text)),
-            Tag::Number => Cell::Number(text),
-            Tag::Boolean => Cell::Boolean(text == "true"),
-            Tag::Text => Cell::Text(text),
-            Tag::Json => Cell::Json(text),
-        }
-    }
-
-    pub fn cells(&self) -> impl Iterator<Item = Cell<'_>> {
-        (0..self.tags.len()).map(|row| self.cell(row))
-    }
-
-    /// A value as the screen shows it: digits grouped, and null unlike any text.
-    pub fn show<'a>(&self, cell: Cell<'a>) -> Cow<'a, str> {
-        match cell {
-            Cell::Null => "∅".into(),
-            _ if self.groups_digits => text::group_digits(cell.text()).into(),
-            _ => cell.text().into(),
-        }
-    }
-
-    pub fn shown(&self, row: usize) -> Cow<'_, str> {
-        self.show(self.cell(row))
-    }
-
-    /// Whether a cell has no value to order or count. In a column of text, only null has none.
-    fn lacks(&self, cell: Cell<'_>) -> bool {
-        if self.kind == Kind::Text {
-            cell == Cell::Null
-        } else {
-            cell.is_blank()
-        }
-    }
-
-    fn raw(&self, row: usize) -> &str {
-        let start = row.checked_sub(1).map_or(0, |above| self.ends[above]);
-        &self.text[start as usize..self.ends[row] as usize]
-    }
 }
 
 impl Table {
@@ -197,7 +62,7 @@ impl Table {
     }
 
     pub fn column(&self, name: &str) -> Option<&Column> {
-        self.columns.iter().find(|column| column.name == name)
+        self.columns.iter().find(|column| column.name() == name)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -206,16 +71,21 @@ impl Table {
 
     /// The column names, with a number added to any that repeats, for formats that need keys.
     pub(crate) fn unique_names(&self) -> Vec<String> {
-        let mut taken = std::collections::HashSet::new();
-        let unique = |name: &str| {
-            let numbered = (2..).map(|number| format!("{name}_{number}"));
-            std::iter::once(name.to_owned())
-                .chain(numbered)
-                .find(|name| taken.insert(name.to_lowercase()))
-        };
-        self.names().filter_map(unique).collect()
+        let mut taken = HashSet::new();
+        let mut names = Vec::new();
+        for name in self.names() {
+            let mut unique = name.to_owned();
+            let mut number = 1;
+            while !taken.insert(unique.to_lowercase()) {
+                number += 1;
+                unique = format!("{name}_{number}");
+            }
+            names.push(unique);
+        }
+        names
     }
 
+    /// The number of rows as they came, totals included.
     pub fn len(&self) -> usize {
         self.rows
     }
@@ -224,12 +94,38 @@ impl Table {
         self.rows == 0
     }
 
+    /// The rows that are totals or subtotals of the others, in order.
+    pub(crate) fn totals(&self) -> &[usize] {
+        &self.totals
+    }
+
+    pub(crate) fn is_total(&self, row: usize) -> bool {
+        self.totals.binary_search(&row).is_ok()
+    }
+
+    /// Every row but the totals. Sorts, sums, charts and local SQL work on these.
+    pub(crate) fn data_rows(&self) -> impl Iterator<Item = usize> + Clone {
+        rows_except(self.rows, &self.totals)
+    }
+
+    /// The number of rows that are not totals.
+    pub(crate) fn data_len(&self) -> usize {
+        self.rows - self.totals.len()
+    }
+
+    pub(crate) fn total_rows(&self) -> Option<u64> {
+        self.total_rows
+    }
+
+    /// Records how many rows the query had, which also settles whether the table is cut.
+    pub(crate) fn set_total_rows(&mut self, total_rows: u64) {
+        self.total_rows = Some(total_rows);
+        self.possibly_cut = total_rows > self.rows as u64;
+    }
+
     /// About the bytes that it takes in memory.
     pub(crate) fn size(&self) -> usize {
-        self.columns
-            .iter()
-            .map(|column| column.text.len() + 5 * self.rows)
-            .sum()
+        self.columns.iter().map(Column::size).sum()
     }
 
     pub fn row(&self, row: usize) -> impl Iterator<Item = Cell<'_>> {
@@ -238,59 +134,114 @@ impl Table {
 
     /// The rows as JSON arrays, serialised one at a time.
     pub fn rows(&self) -> impl Serialize {
-        struct Rows<'a>(&'a Table);
-        impl Serialize for Rows<'_> {
-            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serializer
-                    .collect_seq((0..self.0.rows).map(|row| self.0.row(row).collect::<Vec<_>>()))
-            }
-        }
         Rows(self)
     }
 
-    /// A new table of these rows and columns, in this order.
+    /// A new table of these rows and columns, in this order. Each column is read as it is here.
     pub fn select(&self, rows: impl Iterator<Item = usize>, columns: &[usize]) -> Self {
-        let mut builder = Builder::new(columns.iter().map(|&at| self.columns[at].name()));
-        rows.for_each(|row| builder.push(columns.iter().map(|&at| self.columns[at].cell(row))));
-        let mut table = Self {
-            possibly_cut: self.possibly_cut,
-            ..builder.finish()
-        };
-        // Some of a column's rows can look like another kind than all of them do.
-        for (column, source) in table
-            .columns
-            .iter_mut()
-            .zip(columns.iter().map(|&at| &self.columns[at]))
-        {
-            (column.kind, column.is_whole, column.groups_digits) =
-                (source.kind, source.is_whole, source.groups_digits);
-            column.measure();
-        }
-        table.notes.clear();
+        let rows: Vec<usize> = rows.collect();
+        let columns = columns
+            .iter()
+            .map(|&index| self.columns[index].select(&rows))
+            .collect();
+        let mut table = self.derive(columns, rows.len());
+        table.totals = (0..rows.len())
+            .filter(|&position| self.is_total(rows[position]))
+            .collect();
         table
+    }
+
+    /// The data rows with their numbers as plain digits, for a program that computes with them.
+    pub(crate) fn to_values(&self) -> Self {
+        let all: Vec<usize> = (0..self.columns.len()).collect();
+        let mut table = self.select(self.data_rows(), &all);
+        for column in &mut table.columns {
+            if column.kind() == Kind::Number {
+                column.respell_numbers();
+            }
+        }
+        table
+    }
+
+    /// A table computed from this one, which inherits its cut mark and its doubts.
+    fn derive(&self, columns: Vec<Column>, rows: usize) -> Self {
+        let mut table = Self {
+            columns,
+            rows,
+            caveats: self.caveats.clone(),
+            possibly_cut: self.possibly_cut,
+            ..Self::default()
+        };
+        table.note_caveats();
+        table
+    }
+
+    /// Adds the doubts about the rows and about each column to the notes.
+    fn note_caveats(&mut self) {
+        let of_columns = self.columns.iter().flat_map(Column::caveats);
+        for caveat in of_columns.chain(&self.caveats) {
+            if !self.notes.contains(caveat) {
+                self.notes.push(caveat.clone());
+            }
+        }
     }
 
     /// Whether both hold the same values under the same names, in any column order.
     pub fn same_values(&self, other: &Self) -> bool {
-        let matches = |ours: &Column| {
-            other.column(&ours.name).is_some_and(|theirs| {
-                ours.cells()
-                    .map(Cell::text)
-                    .eq(theirs.cells().map(Cell::text))
-            })
+        let has_twin = |ours: &Column| {
+            other
+                .column(ours.name())
+                .is_some_and(|theirs| self.same_column(ours, other, theirs))
         };
-        self.rows == other.rows
-            && self.columns.len() == other.columns.len()
-            && self.columns.iter().all(matches)
+        self.same_shape(other) && self.columns.iter().all(has_twin)
     }
 
-    /// `3 rows`, and the warning that goes with it.
+    fn same_shape(&self, other: &Self) -> bool {
+        self.data_len() == other.data_len() && self.columns.len() == other.columns.len()
+    }
+
+    fn same_column(&self, ours: &Column, other: &Self, theirs: &Column) -> bool {
+        self.data_rows()
+            .zip(other.data_rows())
+            .all(|(our_row, their_row)| {
+                ours.cell(our_row).text() == theirs.cell(their_row).text()
+                    || ours.value(our_row) == theirs.value(their_row)
+            })
+    }
+
+    /// `3 rows`, with whatever must be said beside that number.
     pub fn extent(&self) -> String {
-        text::count(self.rows, "row")
-            + if self.possibly_cut {
-                " (possibly cut)"
-            } else {
-                ""
-            }
+        let rows = text::count(self.data_len(), "row");
+        let mut extent = match self.total_rows {
+            Some(total) if total > self.rows as u64 => format!(
+                "{} of {} rows",
+                text::group_digits(&self.data_len().to_string()),
+                text::group_digits(&total.to_string())
+            ),
+            _ if self.possibly_cut => format!("{rows} (possibly cut)"),
+            _ => rows,
+        };
+        match self.totals.len() {
+            0 => {}
+            1 => extent.push_str(" and a total"),
+            totals => extent.push_str(&format!(" and {}", text::count(totals, "total"))),
+        }
+        extent
+    }
+}
+
+/// The numbers below `rows` that are not in the ordered list `excepted`.
+fn rows_except(rows: usize, excepted: &[usize]) -> impl Iterator<Item = usize> + Clone {
+    let starts = [0].into_iter().chain(excepted.iter().map(|row| row + 1));
+    let ends = excepted.iter().copied().chain([rows]);
+    starts.zip(ends).flat_map(|(start, end)| start..end)
+}
+
+struct Rows<'a>(&'a Table);
+
+impl Serialize for Rows<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(table) = self;
+        serializer.collect_seq((0..table.rows).map(|row| table.row(row).collect::<Vec<_>>()))
     }
 }

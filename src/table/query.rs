@@ -3,7 +3,8 @@
 use std::cmp::{Ordering, Reverse};
 use std::fmt;
 
-use super::{Cell, Column, Kind, Table, decimal, is_plain};
+use super::number::{DecimalMark, Spelling};
+use super::{Column, Kind, Number, Table, Unit, Value, is_plain};
 use crate::text;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,18 +23,25 @@ pub struct Sort {
 pub struct Filter {
     pub column: usize,
     test: Test,
-    value: String,
+    /// What the cells are compared with, as it is shown.
+    operand: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Test {
     Contains,
-    /// Whether the value is to be missing, or to be there.
-    Null(bool),
-    /// The operator as shown, and the orderings that pass it.
-    Compare(&'static str, &'static [Ordering]),
+    IsNull,
+    IsNotNull,
+    Compare(Operator),
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Operator {
+    sign: &'static str,
+    passes: &'static [Ordering],
+}
+
+/// The longer signs come first, so that `>=` is not taken for `>`.
 const OPERATORS: [(&str, &[Ordering]); 8] = {
     use Ordering::{Equal, Greater, Less};
     [
@@ -48,108 +56,126 @@ const OPERATORS: [(&str, &[Ordering]); 8] = {
     ]
 };
 
+/// Why a typed filter cannot be used, and how to write one that can.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub(crate) enum FilterError {
+    #[error("There is no such column.")]
+    NoColumn,
+    #[error("{column} holds numbers: write one as in {sign} 1200.5")]
+    NotNumber { column: String, sign: &'static str },
+    #[error("{column} holds percentages: write one as in {sign} 50% or {sign} 0.5")]
+    NotPercent { column: String, sign: &'static str },
+    #[error("{column} holds dates: write one as in {sign} 2026-01-31")]
+    NotDate { column: String, sign: &'static str },
+}
+
 impl Filter {
     /// Reads text to look for, or a comparison such as `> 100`, `= West` or `!= null`.
-    pub fn parse(table: &Table, column: usize, typed: &str) -> Result<Self, String> {
+    pub(crate) fn read(table: &Table, column: usize, typed: &str) -> Result<Self, FilterError> {
         let typed = typed.trim();
-        let comparison = OPERATORS
-            .iter()
-            .find_map(|&(sign, passes)| Some((sign, passes, typed.strip_prefix(sign)?.trim())));
-        let Some((sign, passes, value)) = comparison else {
-            return Ok(Self {
-                column,
-                test: Test::Contains,
-                value: typed.to_owned(),
-            });
-        };
-        let Column { name, kind, .. } = table
-            .columns
-            .get(column)
-            .ok_or("There is no such column.")?;
-        if value.eq_ignore_ascii_case("null") && matches!(sign, "=" | "==" | "!=" | "<>") {
-            return Ok(Self {
-                column,
-                test: Test::Null(sign.starts_with('=')),
-                value: String::new(),
-            });
-        }
-        let value = match kind {
-            Kind::Number => {
-                let bare = value.replace(',', "");
-                let is_grouped = !value.contains(',') || text::group_digits(&bare) == value;
-                let number = bare
-                    .parse::<f64>()
-                    .ok()
-                    .filter(|number| number.is_finite() && is_grouped);
-                let number = number.ok_or_else(|| {
-                    format!("{name} holds numbers: write one as in {sign} 1200.5")
-                })?;
-                if is_plain(&bare) {
-                    bare
-                } else {
-                    number.to_string()
-                }
-            }
-            Kind::Date(style) if style.period(value).is_some() => value.to_owned(),
-            Kind::Date(_) => {
-                return Err(format!(
-                    "{name} holds dates: write one as in {sign} 2026-01-31"
-                ));
-            }
-            Kind::Boolean | Kind::Text => value.trim_matches(['"', '\'']).to_owned(),
-        };
-        Ok(Self {
+        let filter = |test, operand: &str| Self {
             column,
-            test: Test::Compare(sign, passes),
-            value,
-        })
+            test,
+            operand: operand.to_owned(),
+        };
+        let comparison = OPERATORS.iter().find_map(|&(sign, passes)| {
+            Some((Operator { sign, passes }, typed.strip_prefix(sign)?.trim()))
+        });
+        let Some((operator, operand)) = comparison else {
+            return Ok(filter(Test::Contains, typed));
+        };
+        let column = table.columns.get(column).ok_or(FilterError::NoColumn)?;
+        match operator.sign {
+            "=" | "==" if operand.eq_ignore_ascii_case("null") => Ok(filter(Test::IsNull, "")),
+            "!=" | "<>" if operand.eq_ignore_ascii_case("null") => Ok(filter(Test::IsNotNull, "")),
+            sign => {
+                let operand = checked_operand(column, sign, operand)?;
+                Ok(filter(Test::Compare(operator), operand))
+            }
+        }
     }
 
-    fn keep(&self, column: &Column, rows: &mut Vec<u32>) {
-        let period = if let Kind::Date(style) = column.kind {
-            style.period(&self.value)
-        } else {
-            None
-        };
-        let wanted = folded(&self.value);
-        let order = |cell: Cell<'_>| match column.kind {
-            _ if column.lacks(cell) => None,
-            Kind::Number => Some(decimal::compare(cell.text(), &self.value)),
-            Kind::Date(style) => {
-                style
-                    .parse(cell.text())
-                    .zip(period.as_ref())
-                    .map(|(moment, period)| {
-                        if period.contains(&moment) {
-                            Ordering::Equal
-                        } else {
-                            moment.cmp(&period.start)
-                        }
-                    })
+    fn retain(&self, column: &Column, rows: &mut Vec<u32>) {
+        let is_null = |row: &u32| column.value(*row as usize) == Value::Null;
+        match self.test {
+            Test::Contains if self.operand.is_empty() => {}
+            Test::Contains => rows.retain(|&row| column.contains(row as usize, &self.operand)),
+            Test::IsNull => rows.retain(is_null),
+            Test::IsNotNull => rows.retain(|row| !is_null(row)),
+            Test::Compare(operator) => {
+                let compare = comparison(column, &self.operand);
+                rows.retain(|&row| {
+                    compare(row as usize).is_some_and(|order| operator.passes.contains(&order))
+                });
             }
-            _ if is_plain(&self.value) && is_plain(cell.text()) => {
-                Some(decimal::compare(cell.text(), &self.value))
+        }
+    }
+}
+
+fn checked_operand<'a>(
+    column: &Column,
+    sign: &'static str,
+    operand: &'a str,
+) -> Result<&'a str, FilterError> {
+    let name = column.name().to_owned();
+    match column.kind() {
+        Kind::Number => {
+            let Some(number) = typed_number(operand) else {
+                return Err(FilterError::NotNumber { column: name, sign });
+            };
+            // Whoever types 50 beside 82% seldom means 5,000%.
+            let lacks_percent_sign = column.unit() == Unit::Percent
+                && !operand.contains('%')
+                && number.float().abs() > 1.0;
+            if lacks_percent_sign {
+                return Err(FilterError::NotPercent { column: name, sign });
             }
-            Kind::Boolean | Kind::Text => Some(folded(cell.text()).cmp(&wanted)),
-        };
-        rows.retain(|&row| match self.test {
-            Test::Contains => self.value.is_empty() || column.contains(row as usize, &self.value),
-            Test::Null(is_wanted) => column.lacks(column.cell(row as usize)) == is_wanted,
-            Test::Compare(_, passes) => {
-                order(column.cell(row as usize)).is_some_and(|order| passes.contains(&order))
-            }
-        });
+            Ok(operand)
+        }
+        Kind::Date(style) if style.period(operand).is_some() => Ok(operand),
+        Kind::Date(_) => Err(FilterError::NotDate { column: name, sign }),
+        Kind::Boolean | Kind::Text => Ok(operand.trim_matches(['"', '\''])),
+    }
+}
+
+/// A number is typed as the grid shows it, with a decimal point.
+fn typed_number(typed: &str) -> Option<Number<'_>> {
+    Spelling::parse(typed)?.value(DecimalMark::Point)
+}
+
+/// How the value in a row stands to `operand`. A null has no order.
+fn comparison<'a>(column: &'a Column, operand: &'a str) -> impl Fn(usize) -> Option<Ordering> {
+    let number = typed_number(operand);
+    let period = match column.kind() {
+        Kind::Date(style) => style.period(operand),
+        _ => None,
+    };
+    let rank = column
+        .reading
+        .calendar
+        .and_then(|calendar| calendar.rank(operand));
+    let words = folded(operand);
+    move |row| match column.value(row) {
+        Value::Null => None,
+        Value::Number(value) => Some(value.cmp(number.as_ref()?)),
+        Value::Date(moment) if period.as_ref()?.contains(&moment) => Some(Ordering::Equal),
+        Value::Date(moment) => Some(moment.cmp(&period.as_ref()?.start)),
+        Value::Boolean(truth) => Some(truth.to_string().cmp(&words)),
+        Value::Text(_) if rank.is_some() => Some(column.calendar_rank(row)?.cmp(&rank?)),
+        Value::Text(text) if is_plain(text) && is_plain(operand) => {
+            Some(Number::from_plain(text).cmp(&Number::from_plain(operand)))
+        }
+        Value::Text(text) => Some(folded(text).cmp(&words)),
     }
 }
 
 impl fmt::Display for Filter {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.test {
-            Test::Contains => write!(formatter, "has “{}”", self.value),
-            Test::Null(is_wanted) => {
-                formatter.write_str(if is_wanted { "= null" } else { "!= null" })
-            }
-            Test::Compare(sign, _) => write!(formatter, "{sign} {}", self.value),
+            Test::Contains => write!(formatter, "has “{}”", self.operand),
+            Test::IsNull => formatter.write_str("= null"),
+            Test::IsNotNull => formatter.write_str("!= null"),
+            Test::Compare(operator) => write!(formatter, "{} {}", operator.sign, self.operand),
         }
     }
 }
@@ -163,10 +189,12 @@ fn folded(text: &str) -> String {
 }
 
 impl Query {
+    /// The rows that pass the filters, in order. Totals are never among them.
     pub fn rows(&self, table: &Table) -> Vec<u32> {
-        let mut rows: Vec<u32> = (0..).take(table.len()).collect();
+        let mut rows = Vec::with_capacity(table.data_len());
+        rows.extend(table.data_rows().map(|row| row as u32));
         for filter in &self.filters {
-            filter.keep(&table.columns[filter.column], &mut rows);
+            filter.retain(&table.columns[filter.column], &mut rows);
         }
         if let Some(Sort { column, descending }) = self.sort {
             table.columns[column].sort(&mut rows, descending);
@@ -176,69 +204,90 @@ impl Query {
 }
 
 impl Column {
-    /// Whether a cell holds `needle`, as it is stored or as it is shown.
+    /// Whether a cell holds `needle`, as it was spelt or as it is shown.
     pub fn contains(&self, row: usize, needle: &str) -> bool {
-        let is_shown = || needle.contains(',') && self.shown(row).contains(needle);
-        text::find(self.cell(row).text(), needle).is_some() || is_shown()
+        if text::find(self.cell(row).text(), needle).is_some() {
+            return true;
+        }
+        let may_be_shown = self.is_measure() && !needle.bytes().all(|byte| byte.is_ascii_digit());
+        may_be_shown && needle.contains(|c: char| c.is_ascii_digit()) && self.shows(row, needle)
+    }
+
+    fn shows(&self, row: usize, needle: &str) -> bool {
+        self.shown(row).contains(needle) || self.rounded(row).contains(needle)
     }
 
     /// Orders `rows` by this column. Equal values keep their order, and missing ones go last.
     pub(super) fn sort(&self, rows: &mut Vec<u32>, descending: bool) {
-        let direct = |order: Ordering| if descending { order.reverse() } else { order };
-        let text = |row: u32| self.cell(row as usize).text();
         let mut missing = Vec::new();
         let mut keyed = Vec::with_capacity(rows.len());
         for &row in rows.iter() {
-            match self.key(self.cell(row as usize)) {
-                Some(key) => keyed.push((if descending { !key } else { key }, row)),
+            match self.sort_key(row as usize) {
+                Some(key) if descending => keyed.push((!key, row)),
+                Some(key) => keyed.push((key, row)),
                 None => missing.push(row),
             }
         }
         keyed.sort_unstable();
-        // A key holds only the first digits or letters, so values that share one are compared in full.
-        for run in keyed
-            .chunk_by_mut(|a, b| a.0 == b.0)
-            .filter(|run| run.len() > 1)
-        {
-            let is_long = |&(_, row): &(u64, u32)| {
-                text(row).len() > if self.kind == Kind::Number { 15 } else { 7 }
-            };
-            match self.kind {
-                _ if !run.iter().any(is_long) => {}
-                Kind::Number => run.sort_by(|a, b| direct(decimal::compare(text(a.1), text(b.1)))),
-                Kind::Text if descending => {
-                    run.sort_by_cached_key(|&(_, row)| Reverse(folded(text(row))))
-                }
-                Kind::Text => run.sort_by_cached_key(|&(_, row)| folded(text(row))),
-                Kind::Date(_) | Kind::Boolean => {}
+        for tied in keyed.chunk_by_mut(|left, right| left.0 == right.0) {
+            if tied.len() > 1 {
+                self.break_ties(tied, descending);
             }
         }
-        *rows = keyed
-            .into_iter()
-            .map(|(_, row)| row)
-            .chain(missing)
-            .collect();
+        rows.clear();
+        rows.extend(keyed.into_iter().map(|(_, row)| row));
+        rows.extend(missing);
     }
 
-    /// An integer that orders as the value does.
-    fn key(&self, cell: Cell<'_>) -> Option<u64> {
+    /// An integer that orders as the value does, as far as its first digits or letters go.
+    fn sort_key(&self, row: usize) -> Option<u64> {
         const SIGN: u64 = 1 << 63;
-        match self.kind {
-            _ if self.lacks(cell) => None,
-            Kind::Number => {
-                let bits = (cell.text().parse::<f64>().ok()? + 0.0).to_bits();
+        match self.value(row) {
+            Value::Null => None,
+            Value::Number(number) => {
+                let bits = (number.float() + 0.0).to_bits();
                 Some(if bits & SIGN == 0 { bits | SIGN } else { !bits })
             }
-            Kind::Date(style) => Some(style.instant(cell.text())?.cast_unsigned() ^ SIGN),
-            Kind::Boolean | Kind::Text => {
-                let head = folded(&cell.text()[..cell.text().ceil_char_boundary(24)]);
+            Value::Date(moment) => Some(moment.and_utc().timestamp_micros().cast_unsigned() ^ SIGN),
+            Value::Boolean(truth) => Some(truth.into()),
+            Value::Text(_) if self.reading.calendar.is_some() => {
+                Some(i64::from(self.calendar_rank(row)?).cast_unsigned() ^ SIGN)
+            }
+            Value::Text(text) => {
+                let head = folded(&text[..text.ceil_char_boundary(24)]);
+                let length = head.len().min(8);
                 let mut bytes = [0; 8];
-                bytes
-                    .iter_mut()
-                    .zip(head.bytes())
-                    .for_each(|(byte, letter)| *byte = letter);
+                bytes[..length].copy_from_slice(&head.as_bytes()[..length]);
                 Some(u64::from_be_bytes(bytes))
             }
         }
+    }
+
+    /// Orders rows that share a sort key by their whole values, where the key may not hold those.
+    fn break_ties(&self, tied: &mut [(u64, u32)], descending: bool) {
+        let text = |row: u32| self.cell(row as usize).text();
+        let is_longer = |bytes| tied.iter().any(|&(_, row)| text(row).len() > bytes);
+        let by_value = match self.kind() {
+            Kind::Number => self.reading.has_long_numbers,
+            Kind::Date(_) => is_longer("2026-01-31 09:30:00.000001".len()),
+            Kind::Boolean => false,
+            Kind::Text => {
+                if self.reading.calendar.is_none() && is_longer(7) {
+                    sort_by_cached_key(tied, descending, |row| folded(text(row)));
+                }
+                return;
+            }
+        };
+        if by_value {
+            sort_by_cached_key(tied, descending, |row| self.value(row as usize));
+        }
+    }
+}
+
+fn sort_by_cached_key<K: Ord>(tied: &mut [(u64, u32)], descending: bool, key: impl Fn(u32) -> K) {
+    if descending {
+        tied.sort_by_cached_key(|&(_, row)| Reverse(key(row)));
+    } else {
+        tied.sort_by_cached_key(|&(_, row)| key(row));
     }
 }

@@ -1,11 +1,12 @@
-//! What a column holds, in figures: its statistics, and the table grouped by it.
+//! What a column holds, in figures: its statistics and the spread of its values.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::decimal::Sum;
-use super::{Builder, Cell, Column, Kind, Table, approximate, denoised};
+use super::display::{self, Precision};
+use super::{Column, Kind, Number, Sum, Unit, Value, denoised};
 use crate::text;
 
 const BARS: usize = 10;
@@ -19,72 +20,72 @@ pub struct Summary {
     pub is_histogram: bool,
 }
 
+/// How often a value occurs, and the first row that has it.
+struct Frequency {
+    row: usize,
+    count: usize,
+}
+
 impl Summary {
     pub fn of(column: &Column, rows: &[u32]) -> Self {
-        let cell = |&row: &u32| column.cell(row as usize);
-        let mut filled: Vec<u32> = rows
-            .iter()
-            .copied()
-            .filter(|row| !column.lacks(cell(row)))
-            .collect();
+        let mut filled = rows.to_vec();
+        filled.retain(|&row| column.value(row as usize) != Value::Null);
         column.sort(&mut filled, false);
-        let frequencies = filled.iter().map(cell).counts();
-        let shown = |cell| column.show(cell).into_owned();
-        let whole = |amount: usize| text::group_digits(&amount.to_string());
+        let filled: Vec<usize> = filled.into_iter().map(|row| row as usize).collect();
+        let frequencies = frequencies(column, &filled);
 
-        let mut figures = vec![
-            ("count", whole(filled.len())),
-            ("nulls", whole(rows.len() - filled.len())),
-            ("distinct", whole(frequencies.len())),
-        ];
-        let Some((least, most)) = filled.first().map(cell).zip(filled.last().map(cell)) else {
-            return Self {
-                figures,
-                ..Self::default()
-            };
+        let count = |count: usize| text::group_digits(&count.to_string());
+        let mut summary = Self {
+            figures: vec![
+                ("count", count(filled.len())),
+                ("nulls", count(rows.len() - filled.len())),
+                ("distinct", count(frequencies.len())),
+            ],
+            ..Self::default()
         };
-        figures.extend([("min", shown(least)), ("max", shown(most))]);
+        let (Some(&least), Some(&most)) = (filled.first(), filled.last()) else {
+            return summary;
+        };
+        summary.figures.push(("min", column.exact(least)));
+        summary.figures.push(("max", column.exact(most)));
         if column.kind() == Kind::Number {
-            let add = |rows: &[u32]| rows.iter().map(cell).fold(Sum::default(), added);
-            let spell = |sum: Sum| {
-                format!(
-                    "{}{}",
-                    if sum.is_exact() { "" } else { "≈" },
-                    column.show(Cell::Number(&sum.to_string()))
-                )
-            };
-            let sum = add(&filled);
-            let middle = add(&[filled[(filled.len() - 1) / 2], filled[filled.len() / 2]]).halved();
-            let mean = sum.mean().map(approximate).unwrap_or_default();
-            figures.extend([
-                ("sum", spell(sum)),
-                ("mean", text::group_digits(&mean)),
-                ("median", spell(middle)),
-            ]);
+            summary.add_amounts(column, &filled);
+            if frequencies.len() > BARS {
+                summary.bars = histogram(column, &filled);
+                summary.is_histogram = !summary.bars.is_empty();
+            }
         }
-        if let Some((least, most)) = least.float().zip(most.float())
-            && column.kind() == Kind::Number
-            && frequencies.len() > BARS
-            && (most - least).is_normal()
-        {
-            let bars = histogram(
-                filled.iter().filter_map(|row| cell(row).float()),
-                least,
-                most,
-            );
-            return Self {
-                figures,
-                bars,
-                is_histogram: true,
-            };
+        if !summary.is_histogram {
+            summary.bars = frequencies
+                .iter()
+                .enumerate()
+                .k_smallest_by_key(BARS, |(order, frequency)| {
+                    (Reverse(frequency.count), *order)
+                })
+                .map(|(_, frequency)| (column.exact(frequency.row), frequency.count))
+                .collect();
         }
-        let frequent = frequencies
-            .into_iter()
-            .k_smallest_by_key(BARS, |&(cell, times)| (usize::MAX - times, cell));
-        Self {
-            figures,
-            bars: frequent.map(|(cell, times)| (shown(cell), times)).collect(),
-            is_histogram: false,
+        summary
+    }
+
+    /// `sorted` are the rows that have a number, in its order.
+    fn add_amounts(&mut self, column: &Column, sorted: &[usize]) {
+        if column.unit() == Unit::Currencies {
+            self.figures.push(("sum", sum_by_currency(column, sorted)));
+            return;
+        }
+        let sum = column.sum(sorted.iter().copied());
+        let middle = column.sum([sorted[(sorted.len() - 1) / 2], sorted[sorted.len() / 2]]);
+        if let Some(total) = sum.total() {
+            let doubt = if sum.is_exact() { "" } else { "≈" };
+            self.figures
+                .push(("sum", format!("{doubt}{}", column.spell(&total))));
+        }
+        if let Some(mean) = sum.mean() {
+            self.figures.push(("mean", column.spell_mean(&mean)));
+        }
+        if let Some(median) = middle.mean() {
+            self.figures.push(("median", column.spell(&median)));
         }
     }
 
@@ -96,14 +97,76 @@ impl Summary {
     }
 }
 
-fn added(mut sum: Sum, cell: Cell<'_>) -> Sum {
-    sum.add(cell.text());
-    sum
+impl Column {
+    pub(crate) fn sum(&self, rows: impl IntoIterator<Item = usize>) -> Sum {
+        let mut sum = Sum::default();
+        for number in rows.into_iter().filter_map(|row| self.number(row)) {
+            sum.add(&number);
+        }
+        sum
+    }
+
+    /// A mean has endless digits, so it is shown to two decimals, or four digits if that is more.
+    pub(crate) fn spell_mean(&self, mean: &Number<'_>) -> String {
+        let size = mean.float().abs();
+        if !size.is_normal() {
+            return self.spell(mean);
+        }
+        let least = if self.unit() == Unit::Percent {
+            4.0
+        } else {
+            2.0
+        };
+        let decimals = (3.0 - size.log10().floor()).max(least) as usize;
+        self.spell(&mean.rounded(decimals))
+    }
 }
 
-/// The exact sum of numeric cells, where a float's would pick up noise.
-pub(crate) fn total<'a>(cells: impl Iterator<Item = Cell<'a>>) -> String {
-    cells.fold(Sum::default(), added).to_string()
+/// In the order of `sorted`.
+fn frequencies(column: &Column, sorted: &[usize]) -> Vec<Frequency> {
+    // Text sorts without regard to letter case, so equal texts need not be neighbours.
+    if column.kind() == Kind::Text {
+        let mut frequencies = Vec::new();
+        let mut known = HashMap::new();
+        for &row in sorted {
+            let index = *known.entry(column.cell(row)).or_insert(frequencies.len());
+            if index == frequencies.len() {
+                frequencies.push(Frequency { row, count: 0 });
+            }
+            frequencies[index].count += 1;
+        }
+        return frequencies;
+    }
+    sorted
+        .iter()
+        .map(|&row| (column.value(row), row))
+        .dedup_by_with_count(|left, right| left.0 == right.0)
+        .map(|(count, (_, row))| Frequency { row, count })
+        .collect()
+}
+
+/// `$10 + €5`, since no one number is the sum of two currencies.
+fn sum_by_currency(column: &Column, rows: &[usize]) -> String {
+    let mut sums: Vec<(Unit, Sum)> = Vec::new();
+    for &row in rows {
+        let Some(number) = column.number(row) else {
+            continue;
+        };
+        let unit = column.unit_of(row);
+        let index = sums.iter().position(|(known, _)| *known == unit);
+        let index = index.unwrap_or_else(|| {
+            sums.push((unit, Sum::default()));
+            sums.len() - 1
+        });
+        sums[index].1.add(&number);
+    }
+    sums.iter()
+        .filter_map(|(unit, sum)| {
+            let total = sum.total()?;
+            let precision = Precision::Decimals(total.decimals());
+            Some(display::write(&total, *unit, precision))
+        })
+        .join(" + ")
 }
 
 /// The smallest of 1, 2 and 5 times a power of ten that cuts `span` into at most `parts`.
@@ -117,79 +180,37 @@ pub(crate) fn round_step(span: f64, parts: usize) -> f64 {
         .unwrap_or(least)
 }
 
-/// The number of whole steps below `value`. A value on an edge belongs above it, though floats put 0.3 below 3 × 0.1.
+/// The number of whole steps below `value`. A value on an edge belongs above it, though floats
+/// put 0.3 below 3 × 0.1.
 pub(crate) fn bin(value: f64, step: f64) -> f64 {
     (value / step + 1e-9).floor()
 }
 
-fn histogram(values: impl Iterator<Item = f64>, least: f64, most: f64) -> Vec<(String, usize)> {
+/// Nothing if the values have no range that a float can divide.
+fn histogram(column: &Column, sorted: &[usize]) -> Vec<(String, usize)> {
+    let float = |row: &usize| {
+        column
+            .number(*row)
+            .map_or(f64::NAN, |number| number.float())
+    };
+    let least = sorted.first().map_or(f64::NAN, float);
+    let most = sorted.last().map_or(f64::NAN, float);
+    if !(most - least).is_normal() {
+        return Vec::new();
+    }
     let step = round_step(most - least, BARS);
     let first = bin(least, step);
-    let counts = values.counts_by(|value| (bin(value, step) - first) as usize);
-    let edge = |bin: usize| text::group_digits(&denoised((first + bin as f64) * step));
-    let bar = |bin| {
-        (
-            format!("{} to {}", edge(bin), edge(bin + 1)),
-            counts.get(&bin).copied().unwrap_or(0),
-        )
+    let edge = |index: usize| {
+        let edge = Number::from_plain(denoised((first + index as f64) * step));
+        column.spell(&edge)
     };
-    (0..=counts.keys().copied().max().unwrap_or(0))
-        .map(bar)
-        .collect()
-}
-
-impl Table {
-    /// One row for each value of a column, largest group first, with the sum and mean of every measure.
-    pub fn grouped(&self, by: usize) -> Self {
-        let key = &self.columns[by];
-        let measures: Vec<_> = self
-            .columns
-            .iter()
-            .filter(|column| column.is_measure() && column.name != key.name)
-            .collect();
-        let mut groups: HashMap<Cell<'_>, (usize, usize, Vec<Sum>)> = HashMap::new();
-        for (row, cell) in key.cells().enumerate() {
-            let (_, count, sums) = groups
-                .entry(cell)
-                .or_insert_with(|| (row, 0, vec![Sum::default(); measures.len()]));
-            *count += 1;
-            sums.iter_mut()
-                .zip(&measures)
-                .for_each(|(sum, column)| sum.add(column.cell(row).text()));
-        }
-        let computed = measures
-            .iter()
-            .flat_map(|column| ["sum", "mean"].map(|what| format!("{what}_{}", column.name)));
-        let mut builder = Builder::new(
-            [key.name.clone(), "count".into()]
-                .into_iter()
-                .chain(computed),
-        );
-        for (cell, (_, count, sums)) in groups
-            .into_iter()
-            .sorted_by_key(|(_, (first, count, _))| (usize::MAX - count, *first))
-        {
-            let figures = sums.iter().flat_map(|sum| {
-                [
-                    sum.mean().map(|_| sum.to_string()),
-                    sum.mean().map(approximate),
-                ]
-            });
-            let figures: Vec<_> = [Some(count.to_string())]
-                .into_iter()
-                .chain(figures)
-                .collect();
-            builder.push(
-                [cell].into_iter().chain(
-                    figures
-                        .iter()
-                        .map(|text| text.as_deref().map_or(Cell::Null, Cell::Number)),
-                ),
-            );
-        }
-        Self {
-            possibly_cut: self.possibly_cut,
-            ..builder.finish()
-        }
+    let mut bars = Vec::new();
+    let mut rest = sorted;
+    while !rest.is_empty() && bars.len() <= BARS + 1 {
+        let index = bars.len();
+        let count = rest.partition_point(|row| bin(float(row), step) - first <= index as f64);
+        bars.push((format!("{} to {}", edge(index), edge(index + 1)), count));
+        rest = &rest[count..];
     }
+    bars
 }

@@ -1,6 +1,9 @@
 //! Text from outside: making it safe to show, measuring it, searching it and holding a lot of it.
 
+pub(crate) mod json;
+pub(crate) mod markup;
 mod rope;
+pub(crate) mod sql;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -200,6 +203,13 @@ pub fn is_fence(line: &str) -> bool {
     let line = line.trim_ascii_start();
     line.starts_with("~~~")
         || line.starts_with("```") && !line.trim_start_matches('`').contains("```")
+}
+
+/// `body` as a fenced Markdown block that nothing in it can close.
+pub(crate) fn fence(language: &str, body: &str) -> String {
+    let longest = body.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}{language}\n{body}\n{fence}")
 }
 
 /// The language and body of `text`, if all of it is one fenced Markdown block.

@@ -44,11 +44,13 @@ impl Workspace {
     }
 }
 
-async fn load(typed_path: &str) -> anyhow::Result<LocalResult> {
-    let path = files::expand(typed_path);
+async fn load(typed: &str) -> anyhow::Result<LocalResult> {
+    let request = local::LoadRequest::parse(typed);
+    let path = files::expand(&request.path);
     compute(move || {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        local::load_file(&name, &files::read(&path, limits::LOAD)?)
+        let bytes = files::read(&path, limits::LOAD)?;
+        local::load_file(&name, bytes.into(), request.options)
     })
     .await
 }

@@ -133,3 +133,91 @@ fn a_second_query_in_one_process_reads_nothing_again() {
         .unwrap();
     assert_eq!(total(), json!([[3880]]));
 }
+
+#[test]
+fn a_workbook_of_targets_joins_an_answer_in_one_command() {
+    let home = Home::new();
+    let agent = analyst();
+    let id = home.begin(&agent.address(), "Revenue?");
+    home.write(
+        "targets.xlsx",
+        include_bytes!("../results/files/targets.xlsx"),
+    );
+    let query = "SELECT region, total_revenue - target AS gap FROM revenue_by_region \
+                 JOIN targets USING (region) ORDER BY gap";
+    let output = home.run(&[
+        "sql",
+        "-c",
+        &id,
+        "--load",
+        "targets.xlsx",
+        "-f",
+        "csv",
+        query,
+    ]);
+    assert_eq!(
+        output.exits(0).stdout,
+        "region,gap\nSouth,-50\nWest,229.5\n"
+    );
+}
+
+#[test]
+fn a_sheet_is_chosen_by_its_name_or_number() {
+    let home = Home::new();
+    home.write(
+        "targets.xlsx",
+        include_bytes!("../results/files/targets.xlsx"),
+    );
+    let load = |sheet| {
+        home.run(&[
+            "sql",
+            "--load",
+            "targets.xlsx",
+            "--sheet",
+            sheet,
+            "-f",
+            "csv",
+        ])
+    };
+    for sheet in ["next year", "3"] {
+        let output = load(sheet).exits(0);
+        assert_eq!(output.stdout, "region,target\nWest,\n");
+        assert_mentions(
+            &output.stderr,
+            &["formulas were saved without their values"],
+        );
+    }
+    assert_mentions(
+        &load("Q9").exits(1).stderr,
+        &["no sheet “Q9”, only Cover, Targets, Next year"],
+    );
+}
+
+#[test]
+fn a_named_encoding_is_read_and_excel_gets_its_mark() {
+    let home = Home::new();
+    home.write("t.csv", b"citt\xe0;importo\nForl\xec;1.200,50\n");
+    let load = |more: &[&str]| home.run(&[&["sql", "--load", "t.csv", "-f", "csv"], more].concat());
+    assert_mentions(&load(&[]).exits(1).stderr, &["--encoding windows-1252"]);
+    assert_mentions(
+        &load(&["--encoding", "klingon"]).exits(1).stderr,
+        &["no known encoding"],
+    );
+
+    let output = load(&[
+        "--encoding",
+        "windows-1252",
+        "--bom",
+        "-o",
+        "out.csv",
+        "SELECT * FROM t",
+    ]);
+    assert_eq!(
+        output.exits(0).stdout,
+        "\u{feff}città,importo\nForlì,1200.50\n"
+    );
+    assert_eq!(
+        home.read("out.csv"),
+        "\u{feff}città,importo\nForlì,1200.50\n"
+    );
+}

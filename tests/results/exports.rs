@@ -140,7 +140,7 @@ fn a_workbook_has_typed_cells_and_the_sql_on_a_second_sheet() {
     );
     assert_eq!(
         cells[4..7],
-        [string("00420"), string("1.10"), Data::Float(42.0)]
+        [string("00420"), Data::Float(1.1), Data::Float(42.0)]
     );
     assert_eq!(
         cells[7..9],

@@ -1,7 +1,5 @@
 //! Querying a context's tables on this machine.
 
-use askgrid::artifact::local;
-
 use crate::support::assert_mentions;
 use crate::support::events::result;
 use crate::*;
@@ -19,17 +17,6 @@ fn context() -> Vec<Turn> {
     ]
 }
 
-fn run(turns: &[Turn], sql: &str) -> Result<Turn, String> {
-    let record =
-        local::query(turns.iter().cloned(), sql, || false).map_err(|error| format!("{error:#}"))?;
-    Ok(replay(Kind::Sql, [record]))
-}
-
-#[track_caller]
-fn selected(turns: &[Turn], sql: &str) -> String {
-    rows(&only_table(&run(turns, sql).unwrap()))
-}
-
 /// A context whose table `result` has these rows in its column `v`.
 fn holding_values(values: &str) -> [Turn; 1] {
     [turn_of([json_part(&format!(
@@ -42,7 +29,7 @@ fn tables_of_different_answers_join_into_a_result_like_any_other() {
     let sql =
         "SELECT region, total / people AS each FROM sales JOIN staff USING (region) ORDER BY 2;";
     let mut turns = context();
-    turns.push(run(&turns, sql).unwrap());
+    turns.push(run_sql(&turns, sql).unwrap());
     assert_eq!(
         contents(&only_table(&turns[2])),
         r#"region,each [["North",150],["West",173]]"#
@@ -57,7 +44,7 @@ fn tables_of_different_answers_join_into_a_result_like_any_other() {
     assert_eq!(selected(&turns, "SELECT max(each) FROM local"), "[[173]]");
     assert_eq!(
         contents(&only_table(
-            &run(&turns, "SELECT region FROM `sales` WHERE 0").unwrap()
+            &run_sql(&turns, "SELECT region FROM `sales` WHERE 0").unwrap()
         )),
         "region []"
     );
@@ -119,7 +106,7 @@ fn names_from_an_agent_stay_names() {
         "my \"t\"",
         "|a\"); DROP TABLE x; --|a|A|\n|-|-|-|\n|1|2|3|",
     )])];
-    let table = only_table(&run(&turns, "SELECT * FROM [my \"t\"]").unwrap());
+    let table = only_table(&run_sql(&turns, "SELECT * FROM [my \"t\"]").unwrap());
     assert_eq!(contents(&table), "a\"); DROP TABLE x; --,a,A_2 [[1,2,3]]");
 }
 
@@ -139,7 +126,7 @@ fn nothing_but_reading_is_allowed() {
     ];
     for sql in writes.into_iter().chain([attach.as_str(), &vacuum]) {
         assert_eq!(
-            run(&context(), sql).unwrap_err(),
+            run_sql(&context(), sql).unwrap_err(),
             "only a SELECT can run here",
             "{sql}"
         );
@@ -160,10 +147,10 @@ fn an_error_is_in_sqlites_words_with_what_there_is() {
         ("SELECT 1; SELECT 2", "only one statement"),
         ("SELECT abs(-9223372036854775807 - 1)", "integer overflow"),
     ] {
-        assert_mentions(&run(&context(), sql).unwrap_err(), &[words]);
+        assert_mentions(&run_sql(&context(), sql).unwrap_err(), &[words]);
     }
     assert_mentions(
-        &run(&[], "SELECT * FROM t").unwrap_err(),
+        &run_sql(&[], "SELECT * FROM t").unwrap_err(),
         &["no tables yet"],
     );
 }
@@ -179,7 +166,7 @@ fn an_endless_query_can_be_stopped_and_an_endless_result_is_refused() {
     );
     assert_eq!(stopped.unwrap_err().to_string(), "interrupted");
     assert_mentions(
-        &run(
+        &run_sql(
             &[],
             &format!("{endless} printf('%.*c', 4000000, 'x') FROM n"),
         )
@@ -195,11 +182,11 @@ fn a_query_of_a_cut_table_is_possibly_cut() {
         &format!("|v|\n|-|\n{}", "|1|\n".repeat(1000)),
     )])];
     assert_eq!(
-        only_table(&run(&turns, "SELECT sum(v) FROM big").unwrap()).extent(),
+        only_table(&run_sql(&turns, "SELECT sum(v) FROM big").unwrap()).extent(),
         "1 row (possibly cut)"
     );
     assert_eq!(
-        only_table(&run(&turns, "SELECT 1").unwrap()).extent(),
+        only_table(&run_sql(&turns, "SELECT 1").unwrap()).extent(),
         "1 row"
     );
 }

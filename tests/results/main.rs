@@ -10,16 +10,20 @@ mod queries;
 mod recordings;
 mod refusals;
 mod reports;
+mod sql_functions;
 #[path = "../support/mod.rs"]
 mod support;
 mod tables;
+mod totals;
+mod values;
 
 use std::sync::Arc;
 
 use askgrid::a2a::{Dialect, Json};
-use askgrid::artifact::{QueryResult, Turn};
+use askgrid::artifact::{QueryResult, Turn, local};
 use askgrid::chart::{Axes, Chart, Plot};
 use askgrid::conversation::{Kind, Log, Question, Record, Thread};
+use askgrid::export::report::Report;
 use askgrid::export::{self, Format, Formulas};
 use askgrid::table::Table;
 use serde_json::Value;
@@ -87,12 +91,35 @@ fn markdown_table(markdown: &str) -> Arc<Table> {
 }
 
 /// A Markdown table of one column, whose cells are separated by semicolons here.
+fn one_column(name: &str, cells: &str) -> String {
+    format!("| {name} |\n|-|\n| {} |\n", cells.replace(';', " |\n| "))
+}
+
 #[track_caller]
 fn column(name: &str, cells: &str) -> Arc<Table> {
-    markdown_table(&format!(
-        "| {name} |\n|-|\n| {} |\n",
-        cells.replace(';', " |\n| ")
-    ))
+    markdown_table(&one_column(name, cells))
+}
+
+/// The turn as `ask --format json` prints it.
+fn printed(turn: &Turn) -> Value {
+    serde_json::to_value(export::turn::json("", turn)).unwrap()
+}
+
+fn run_sql(turns: &[Turn], sql: &str) -> Result<Turn, String> {
+    let record =
+        local::query(turns.iter().cloned(), sql, || false).map_err(|error| format!("{error:#}"))?;
+    Ok(replay(Kind::Sql, [record]))
+}
+
+#[track_caller]
+fn selected(turns: &[Turn], sql: &str) -> String {
+    rows(&only_table(&run_sql(turns, sql).unwrap()))
+}
+
+fn report(format: Report, title: &str, turns: &[Turn]) -> String {
+    let mut bytes = Vec::new();
+    format.write(title, turns, &mut bytes).unwrap();
+    String::from_utf8(bytes).unwrap()
 }
 
 /// The rows as compact JSON, which shows both digits and types.

@@ -2,7 +2,6 @@
 
 use std::io::Cursor;
 
-use askgrid::artifact::local;
 use askgrid::chart::svg;
 use askgrid::table::query::{Query, Sort};
 use calamine::{Data, Reader, Xlsx};

@@ -184,7 +184,7 @@ fn statistics_are_exact() {
     );
     assert_eq!(
         summary(&json_table(r#"{"rows":[[1e3],[1]]}"#)).figure("sum"),
-        Some("≈1,001")
+        Some("1,001")
     );
     assert_eq!(
         figures(&column("v", "2026-03-01;;2025-01-31")),

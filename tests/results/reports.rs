@@ -1,17 +1,10 @@
 //! A whole context as Markdown, a web page or a notebook.
 
-use askgrid::export::report::Report;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
 use crate::support::assert_mentions;
 use crate::support::events::{self, answer, result, revenue, status};
 use crate::*;
-
-fn report(format: Report, title: &str, turns: &[Turn]) -> String {
-    let mut bytes = Vec::new();
-    format.write(title, turns, &mut bytes).unwrap();
-    String::from_utf8(bytes).unwrap()
-}
 
 fn cells(notebook: &str, kind: &str) -> Vec<String> {
     let notebook: Value = serde_json::from_str(notebook).unwrap();
@@ -62,7 +55,7 @@ fn assert_inert(markdown: &str) {
 fn markdown_has_each_question_with_its_sql_table_and_prose() {
     let expected = "# Sales\n\n## What sold?\n\n**revenue\\_by\\_region · 3 rows**\n\n```sql\n\
         SELECT region, SUM(amount) AS total_revenue FROM orders GROUP BY region\n```\n\n\
-        | region | total\\_revenue |\n| --- | ---: |\n| West | 1730 |\n| North | 1200 |\n| South | 950 |\n\n\
+        | region | total\\_revenue |\n| --- | ---: |\n| West | 1,730 |\n| North | 1,200 |\n| South | 950 |\n\n\
         West leads with 1,730.\n";
     assert_eq!(
         report(Report::Markdown, "Sales", &[turn(revenue())]),
@@ -85,7 +78,7 @@ fn a_page_holds_prose_table_sql_and_chart_and_fetches_nothing() {
         &[
             "<h1>Sales</h1>",
             "<svg",
-            ">1730</td>",
+            ">1,730</td>",
             ">SELECT</span>",
             "<strong>Up</strong>",
         ],

@@ -72,11 +72,11 @@ fn has_only_unstacked_bars(axes: &Axes) -> bool {
     axes.has_only_bars() && (0..axes.slots.len()).all(is_unstacked)
 }
 
-fn value_texts(axes: &Axes) -> impl Iterator<Item = &String> {
+fn value_texts(axes: &Axes) -> impl Iterator<Item = String> {
     axes.series
         .iter()
         .flat_map(|series| &series.points)
-        .map(|point| &point.text)
+        .map(Point::label)
 }
 
 /// After the usual colours come hues a golden angle apart, so that no two series share one.
@@ -142,7 +142,7 @@ impl<'a> Frame<'a> {
             )
         };
         let right = if horizontal && shows_values {
-            margin_for(value_texts(axes))
+            margin_for(value_texts(axes).collect::<Vec<_>>().iter())
         } else {
             2.0 * MARGIN
         };
@@ -156,7 +156,7 @@ impl<'a> Frame<'a> {
 
         if shows_values && !horizontal {
             let bar_width = slot_share * width / axes.lanes() as f64;
-            shows_values = value_texts(axes).all(|text| label_width(text) < bar_width);
+            shows_values = value_texts(axes).all(|text| label_width(&text) < bar_width);
         }
         Self {
             axes,
@@ -271,9 +271,9 @@ impl<'a> Frame<'a> {
         let end = point.span.map_or(0.0, |(_, value)| value.max(0.0));
         let (x, y) = self.position(base_share, end);
         if self.horizontal {
-            page.label((x + 5.0, y), ANCHOR_START, &point.text);
+            page.label((x + 5.0, y), ANCHOR_START, &point.label());
         } else {
-            page.label((x, y - 9.0), ANCHOR_MIDDLE, &point.text);
+            page.label((x, y - 9.0), ANCHOR_MIDDLE, &point.label());
         }
     }
 

@@ -4,7 +4,7 @@ use super::page::{
     ANCHOR_END, ANCHOR_MIDDLE, ANCHOR_START, FAINT, LINE_HEIGHT, MARGIN, Page, Position, WIDTH,
     label_width, margin_for,
 };
-use crate::chart::Heat;
+use crate::chart::{Heat, rounded_label};
 
 const ROW_HEIGHT: f64 = 24.0;
 const SWATCHES: u32 = 10;
@@ -36,7 +36,7 @@ fn draw_rows(page: &mut Page, heat: &Heat, (left, top): Position, cell_width: f6
         .cells
         .iter()
         .flatten()
-        .all(|(_, text)| label_width(text) + 4.0 < cell_width);
+        .all(|(_, text)| label_width(&rounded_label(text)) + 4.0 < cell_width);
     let shaded_width = (cell_width - 1.0).max(cell_width * 0.9);
 
     for (row, row_label) in heat.rows.iter().enumerate() {
@@ -58,7 +58,11 @@ fn draw_rows(page: &mut Page, heat: &Heat, (left, top): Position, cell_width: f6
                 &tooltip,
             );
             if values_fit {
-                page.label((x + cell_width / 2.0, middle), &value_style(share), text);
+                page.label(
+                    (x + cell_width / 2.0, middle),
+                    &value_style(share),
+                    &rounded_label(text),
+                );
             }
         }
     }

@@ -4,8 +4,7 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use super::{Result, Unsupported, is_drawable};
-use crate::table::summary::total;
-use crate::table::{Cell, Column, approximate};
+use crate::table::{Column, Value as CellValue};
 use crate::text;
 
 /// A number to draw, and the exact text to show for it.
@@ -22,17 +21,10 @@ impl Amount {
         }
     }
 
-    fn computed(value: f64) -> Self {
+    fn of_row(column: &Column, (value, row): (f64, usize)) -> Self {
         Self {
             value,
-            text: text::group_digits(&approximate(value)),
-        }
-    }
-
-    fn of_cell(column: &Column, (value, cell): (f64, Cell<'_>)) -> Self {
-        Self {
-            value,
-            text: column.show(cell).into_owned(),
+            text: column.exact(row),
         }
     }
 }
@@ -98,77 +90,96 @@ impl Aggregate {
     }
 
     fn apply_to_column(self, column: &Column, rows: &[usize]) -> Result<Option<Amount>> {
-        let cells = rows
-            .iter()
-            .map(|&row| column.cell(row))
-            .filter(|cell| !cell.is_blank());
+        let filled = rows.iter().copied().filter(|&row| !is_null(column, row));
         let amount = match self {
             Self::Count => Some(Amount::count(rows.len())),
-            Self::Valid => Some(Amount::count(cells.count())),
-            Self::Missing => Some(Amount::count(rows.len() - cells.count())),
-            Self::Distinct => Some(Amount::count(cells.unique().count())),
-            Self::Min => Numbers::read(column, cells)?.map(|numbers| numbers.min(column)),
-            Self::Max => Numbers::read(column, cells)?.map(|numbers| numbers.max(column)),
-            Self::Sum => Numbers::read(column, cells)?.map(Numbers::sum),
-            Self::Mean | Self::Average => Numbers::read(column, cells)?.map(Numbers::mean),
-            Self::Median => Numbers::read(column, cells)?.map(Numbers::median),
+            Self::Valid => Some(Amount::count(filled.count())),
+            Self::Missing => Some(Amount::count(rows.len() - filled.count())),
+            Self::Distinct => {
+                let values = filled.map(|row| column.value(row));
+                Some(Amount::count(values.unique().count()))
+            }
+            Self::Min => Numbers::read(column, filled)?.map(Numbers::min),
+            Self::Max => Numbers::read(column, filled)?.map(Numbers::max),
+            Self::Sum => Numbers::read(column, filled)?.and_then(Numbers::sum),
+            Self::Mean | Self::Average => Numbers::read(column, filled)?.and_then(Numbers::mean),
+            Self::Median => Numbers::read(column, filled)?.and_then(Numbers::median),
         };
         Ok(amount)
     }
 }
 
-/// One or more cells with their values, in ascending order.
-struct Numbers<'a>(Vec<(f64, Cell<'a>)>);
+/// One or more rows of a column with their values, in ascending order.
+struct Numbers<'a> {
+    column: &'a Column,
+    sorted: Vec<(f64, usize)>,
+}
 
 impl<'a> Numbers<'a> {
-    fn read(column: &Column, cells: impl Iterator<Item = Cell<'a>>) -> Result<Option<Self>> {
-        let mut numbers = Vec::new();
-        for cell in cells {
-            numbers.push((number(column, cell)?, cell));
+    fn read(column: &'a Column, rows: impl Iterator<Item = usize>) -> Result<Option<Self>> {
+        let mut sorted = Vec::new();
+        for row in rows {
+            sorted.push((number(column, row)?, row));
         }
-        if numbers.is_empty() {
+        if sorted.is_empty() {
             return Ok(None);
         }
-        numbers.sort_by(|(a, _), (b, _)| a.total_cmp(b));
-        Ok(Some(Self(numbers)))
+        sorted.sort_by(|(a, _), (b, _)| a.total_cmp(b));
+        Ok(Some(Self { column, sorted }))
     }
 
-    fn min(self, column: &Column) -> Amount {
-        Amount::of_cell(column, self.0[0])
+    fn min(self) -> Amount {
+        Amount::of_row(self.column, self.sorted[0])
     }
 
-    fn max(self, column: &Column) -> Amount {
-        Amount::of_cell(column, self.0[self.0.len() - 1])
+    fn max(self) -> Amount {
+        Amount::of_row(self.column, self.sorted[self.sorted.len() - 1])
     }
 
-    fn sum(self) -> Amount {
-        let exact = total(self.0.iter().map(|(_, cell)| *cell));
-        Amount {
-            value: self.float_sum(),
-            text: text::group_digits(&exact),
-        }
+    fn sum(self) -> Option<Amount> {
+        let rows = self.sorted.iter().map(|&(_, row)| row);
+        let total = self.column.sum(rows).total()?;
+        Some(Amount {
+            value: total.float(),
+            text: self.column.spell(&total),
+        })
     }
 
-    fn mean(self) -> Amount {
-        Amount::computed(self.float_sum() / self.0.len() as f64)
+    fn mean(self) -> Option<Amount> {
+        self.mean_of(&self.sorted)
     }
 
-    fn median(self) -> Amount {
-        let (lower, _) = self.0[(self.0.len() - 1) / 2];
-        let (upper, _) = self.0[self.0.len() / 2];
-        Amount::computed(lower.midpoint(upper))
+    fn median(self) -> Option<Amount> {
+        let count = self.sorted.len();
+        self.mean_of(&self.sorted[(count - 1) / 2..=count / 2])
     }
 
-    fn float_sum(&self) -> f64 {
-        self.0.iter().map(|(value, _)| value).sum()
+    fn mean_of(&self, numbers: &[(f64, usize)]) -> Option<Amount> {
+        let mean = self
+            .column
+            .sum(numbers.iter().map(|&(_, row)| row))
+            .mean()?;
+        Some(Amount {
+            value: mean.float(),
+            text: self.column.spell_mean(&mean),
+        })
     }
 }
 
-pub(super) fn number(column: &Column, cell: Cell<'_>) -> Result<f64> {
-    match cell.float() {
+/// Whether a row has nothing to draw. Among text, only a program's own words for null count.
+pub(super) fn is_null(column: &Column, row: usize) -> bool {
+    match column.value(row) {
+        CellValue::Null => true,
+        CellValue::Text(text) => matches!(text, "" | "NULL" | "None" | "nan"),
+        _ => false,
+    }
+}
+
+pub(super) fn number(column: &Column, row: usize) -> Result<f64> {
+    match column.number(row).map(|number| number.float()) {
         Some(number) if is_drawable(number) => Ok(number),
         _ => Err(Unsupported::NotANumber {
-            cell: cell.text().into(),
+            cell: column.cell(row).text().into(),
             column: column.name().into(),
         }),
     }

@@ -58,7 +58,9 @@ impl<'a> Layer<'a> {
             value_title: measure.title(),
             horizontal: orientation.horizontal,
             numeric_base: base.is_some_and(Channel::is_number_line),
-            percent: stacking == Stacking::Normalized || format.ends_with('%'),
+            percent: stacking == Stacking::Normalized
+                || format.ends_with('%')
+                || measure.is_share(),
             slots: slots(slot_keys, base.is_some_and(Channel::is_continuous)),
             series,
             rules: Vec::new(),

@@ -5,12 +5,12 @@ use std::cmp::Ordering;
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::aggregate::{Aggregate, Amount, number};
+use super::aggregate::{Aggregate, Amount, is_null, number};
 use super::time::{self, TimeUnit};
 use super::{Result, Unsupported, data, is_drawable, label};
 use crate::chart::NULL_TEXT;
 use crate::table::summary::{bin, round_step};
-use crate::table::{Cell, Column, Kind, Table, denoised};
+use crate::table::{Cell, Column, Kind, Table, Unit, Value as CellValue, denoised};
 
 pub(super) struct Channel<'a> {
     pub definition: &'a Value,
@@ -101,7 +101,7 @@ impl<'a> Channel<'a> {
         }
 
         let field_type = match column {
-            Some(column) => FieldType::read(definition, column)?,
+            Some(column) => FieldType::read(definition, column, table)?,
             None => FieldType::Quantitative,
         };
         Ok(Some(Self {
@@ -187,18 +187,29 @@ impl<'a> Channel<'a> {
         }
     }
 
+    /// Whether its amounts are shares, which were written as percentages.
+    pub fn is_share(&self) -> bool {
+        let is_counted = matches!(
+            self.aggregate,
+            Some(Aggregate::Count | Aggregate::Valid | Aggregate::Missing | Aggregate::Distinct)
+        );
+        !is_counted
+            && self
+                .column
+                .is_some_and(|column| column.unit() == Unit::Percent)
+    }
+
     /// The key of a row. A null has none on a continuous axis, and is a category on any other.
     pub fn key(&self, row: usize) -> Result<Option<Key>> {
         let (Some(column), None) = (self.column, self.aggregate) else {
             return Err(Unsupported::TwoAggregates);
         };
-        let cell = column.cell(row);
-        let is_null = match self.field_type {
-            FieldType::Categories => cell == Cell::Null,
-            _ => cell.is_blank(),
+        let has_key = match self.field_type {
+            FieldType::Categories => column.cell(row) != Cell::Null,
+            _ => !is_null(column, row),
         };
-        if !is_null {
-            self.field_type.key(column, cell).map(Some)
+        if has_key {
+            self.field_type.key(column, row).map(Some)
         } else if self.is_continuous() {
             Ok(None)
         } else {
@@ -216,7 +227,7 @@ impl<'a> Channel<'a> {
 }
 
 impl<'a> FieldType<'a> {
-    fn read(definition: &'a Value, column: &Column) -> Result<Self> {
+    fn read(definition: &'a Value, column: &Column, table: &Table) -> Result<Self> {
         let time_unit = &definition["timeUnit"];
         if !time_unit.is_null() {
             return TimeUnit::read(time_unit).map(Self::Periods);
@@ -224,7 +235,7 @@ impl<'a> FieldType<'a> {
         let bin = &definition["bin"];
         if !bin.is_null() && bin != false {
             return Ok(Self::Bins {
-                step: bin_step(bin, column)?,
+                step: bin_step(bin, column, table)?,
             });
         }
         let is_ascending = definition
@@ -239,19 +250,28 @@ impl<'a> FieldType<'a> {
         })
     }
 
-    fn key(self, column: &Column, cell: Cell<'_>) -> Result<Key> {
+    fn key(self, column: &Column, row: usize) -> Result<Key> {
+        let cell = column.cell(row);
         let shown_as_is = |number| Key {
             number,
             label: label(&column.show(cell)),
         };
         Ok(match self {
-            Self::Categories if column.kind() == Kind::Number => shown_as_is(cell.float()),
-            Self::Categories => shown_as_is(None),
-            Self::Quantitative | Self::UntypedNumbers => shown_as_is(Some(number(column, cell)?)),
-            Self::Bins { step } => bin_key(number(column, cell)?, step),
+            Self::Categories => shown_as_is(category_order(column, row)),
+            Self::Quantitative | Self::UntypedNumbers => shown_as_is(Some(number(column, row)?)),
+            Self::Bins { step } => bin_key(number(column, row)?, step),
             Self::Moments => time::moment_key(time::moment(column, cell)?, cell),
             Self::Periods(unit) => unit.key(time::moment(column, cell)?),
         })
+    }
+}
+
+/// What orders a category that is a number, a date, a month or a weekday.
+fn category_order(column: &Column, row: usize) -> Option<f64> {
+    match column.value(row) {
+        CellValue::Number(number) => Some(number.float()),
+        CellValue::Date(moment) => Some(moment.and_utc().timestamp_micros() as f64),
+        _ => column.calendar_rank(row).map(f64::from),
     }
 }
 
@@ -263,7 +283,7 @@ fn bin_key(number: f64, step: f64) -> Key {
     }
 }
 
-fn bin_step(bin: &Value, column: &Column) -> Result<f64> {
+fn bin_step(bin: &Value, column: &Column, table: &Table) -> Result<f64> {
     let is_supported = match bin {
         Value::Bool(_) => true,
         Value::Object(options) => options
@@ -276,7 +296,7 @@ fn bin_step(bin: &Value, column: &Column) -> Result<f64> {
     }
 
     let step = bin["step"].as_f64().unwrap_or_else(|| {
-        let numbers = column.cells().filter_map(Cell::float);
+        let numbers = table.data_rows().filter_map(|row| number(column, row).ok());
         let (low, high) = numbers.minmax().into_option().unwrap_or_default();
         let max_bins = bin["maxbins"].as_f64().unwrap_or(10.0) as usize;
         round_step(high - low, max_bins)

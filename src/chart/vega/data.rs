@@ -115,7 +115,7 @@ fn fold(table: &Table, fields: &[Value], new_names: &Value) -> Result<Table> {
     let value_name = new_names[1].as_str().unwrap_or("value");
 
     let mut builder = Builder::new([key_name, value_name].into_iter().chain(table.names()));
-    for row in 0..table.len() {
+    for row in table.data_rows() {
         for column in &folded {
             let added = [Cell::Text(column.name()), column.cell(row)];
             builder.push(added.into_iter().chain(table.row(row)));

@@ -34,7 +34,7 @@ impl Layer<'_> {
     ) -> Result<Vec<Group>> {
         let mut groups: Vec<Group> = Vec::new();
         let mut index_by_labels = HashMap::new();
-        for row in 0..self.table.len() {
+        for row in self.table.data_rows() {
             let Some(base) = base_key(base, row)? else {
                 continue;
             };

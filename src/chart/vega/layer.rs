@@ -48,6 +48,16 @@ impl<'a> Layer<'a> {
     }
 
     pub fn plot(&self, notes: &mut Vec<String>) -> Result<Plot> {
+        // A doubt about a column's values is a doubt about their picture.
+        for name in ["x", "y", "theta", "color"] {
+            if let Ok(Some(Channel {
+                column: Some(column),
+                ..
+            })) = self.channel(name)
+            {
+                notes.extend_from_slice(column.caveats());
+            }
+        }
         self.check_supported()?;
         let axes = match self.mark_name() {
             "bar" => self.cartesian(Mark::Bar, notes)?,

@@ -70,6 +70,12 @@ impl Chart {
         if data.as_ref().is_some_and(|table| table.possibly_cut) {
             notes.push("Its table is possibly cut.".into());
         }
+        if data
+            .as_ref()
+            .is_some_and(|table| !table.totals().is_empty())
+        {
+            notes.push("Total rows are left out.".into());
+        }
 
         Self {
             title: title(&root),
@@ -90,7 +96,10 @@ impl Chart {
             && let Some(table) = &self.data
             && let Some(members) = spec.as_object_mut()
         {
-            members.insert("data".into(), json!({ "values": data::write_rows(table) }));
+            members.insert(
+                "data".into(),
+                json!({ "values": data::write_rows(&table.to_values()) }),
+            );
         }
         spec
     }

@@ -35,8 +35,12 @@ fn write_table(table: &Table, is_terminal: bool, out: &mut dyn Write) -> io::Res
     let columns = columns.collect_vec();
 
     write_line(&columns, PrintedColumn::header, out)?;
-    write_line(&columns, |column| "-".repeat(column.width), out)?;
+    let rule = |column: &PrintedColumn<'_>| "-".repeat(column.width);
+    write_line(&columns, rule, out)?;
     for row in 0..rows {
+        if is_terminal && row > 0 && table.is_total(row) {
+            write_line(&columns, rule, out)?;
+        }
         write_line(&columns, |column| column.cell(row), out)?;
     }
     if rows < table.len() {
@@ -85,7 +89,7 @@ impl<'a> PrintedColumn<'a> {
     fn cell(&self, row: usize) -> String {
         let cell = self.column.cell(row);
         if self.is_terminal || cell == Cell::Null {
-            self.safe_text(&self.column.show(cell))
+            self.column.fitted(row, MAX_COLUMN_WIDTH)
         } else {
             self.safe_text(cell.text())
         }

@@ -3,90 +3,78 @@
 use std::io::{self, Write};
 
 use html_escape::{encode_double_quoted_attribute, encode_text};
-use itertools::Itertools;
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, Options, Tag, TagEnd};
 
-use super::{MOST_ROWS, Section, notes, sections};
-use crate::artifact::{QueryResult, Turn, job_link, sql};
+use super::{Section, notes, sections, shown_rows};
+use crate::artifact::sql::{self, Role};
+use crate::artifact::{QueryResult, Turn, job_link};
 use crate::chart::svg;
 use crate::table::{Cell, Column, Table};
-use crate::text::{self, Align};
+use crate::text::{self, Align, markup};
+
+const STYLE: &str = include_str!("../../../assets/report.css");
 
 fn escaped(content: &str) -> String {
     encode_text(&text::block(content)).into_owned()
 }
 
-fn note(content: &str) -> String {
-    format!("<p class=\"note\">{}</p>", escaped(content))
+fn write_note(content: &str, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "<p class=\"note\">{}</p>", escaped(content))
 }
 
 pub(super) fn write(title: &str, turns: &[Turn], out: &mut dyn Write) -> io::Result<()> {
-    let (title, style) = (escaped(title), include_str!("../../../assets/report.css"));
+    let title = escaped(title);
     writeln!(
         out,
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-         <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
-         <title>{title}</title>\n<style>\n{style}</style>\n<h1>{title}</h1>"
+         <meta http-equiv=\"Content-Security-Policy\" \
+         content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
+         <title>{title}</title>\n<style>\n{STYLE}</style>\n<h1>{title}</h1>"
     )?;
-    for section in sections(turns) {
+    for section in turns.iter().flat_map(sections) {
         match section {
             Section::Question(question) => {
-                writeln!(out, "<h2 class=\"question\">{}</h2>", escaped(&question))?
+                writeln!(out, "<h2 class=\"question\">{}</h2>", escaped(&question))?;
             }
-            Section::Result(found) => result(found, out)?,
-            other => prose(&other.markdown(), out)?,
+            Section::Result(result) => write_result(result, out)?,
+            other => write_prose(&other.markdown(), out)?,
         }
     }
     writeln!(out, "</html>")
 }
 
-fn prose(markdown: &str, out: &mut dyn Write) -> io::Result<()> {
-    let events =
-        Parser::new_ext(markdown, Options::ENABLE_STRIKETHROUGH).filter_map(|event| match event {
-            Event::InlineHtml(raw) if &*raw == "<br>" => Some(Event::HardBreak),
-            Event::Html(raw) | Event::InlineHtml(raw) => Some(Event::Text(raw)),
-            Event::Start(Tag::Image { .. }) | Event::End(TagEnd::Image) => None,
-            other => Some(other),
-        });
-    pulldown_cmark::html::write_html_io(out, events)
+fn write_prose(markdown: &str, out: &mut dyn Write) -> io::Result<()> {
+    let events = markup::events(markdown, Options::ENABLE_STRIKETHROUGH);
+    let inert = events.into_iter().filter_map(|event| match event {
+        Event::InlineHtml(raw) if &*raw == "<br>" => Some(Event::HardBreak),
+        Event::Html(raw) | Event::InlineHtml(raw) => Some(Event::Text(raw)),
+        Event::Start(Tag::Image { .. }) | Event::End(TagEnd::Image) => None,
+        other => Some(other),
+    });
+    pulldown_cmark::html::write_html_io(out, inert)
 }
 
-fn result(result: &QueryResult, out: &mut dyn Write) -> io::Result<()> {
+fn write_result(result: &QueryResult, out: &mut dyn Write) -> io::Result<()> {
     writeln!(
         out,
         "<figure>\n<figcaption>{}</figcaption>",
         escaped(&result.caption())
     )?;
     if let Some(chart) = &result.chart {
-        writeln!(
-            out,
-            "{}",
-            svg::draw(chart).unwrap_or_else(|cause| note(&cause))
-        )?;
+        match svg::draw(chart) {
+            Ok(picture) => writeln!(out, "{picture}")?,
+            Err(cause) => write_note(&cause, out)?,
+        }
     }
-    if let Some(rows) = &result.table {
-        table(rows, out)?;
+    if let Some(table) = &result.table {
+        write_table(table, out)?;
     }
     if let Some(query) = &result.sql {
-        let spans = sql::tokens(query)
-            .into_iter()
-            .map(|(slice, role)| match role {
-                sql::Role::Plain => escaped(slice),
-                role => format!(
-                    "<span class=\"{}\">{}</span>",
-                    format!("{role:?}").to_lowercase(),
-                    escaped(slice)
-                ),
-            });
-        writeln!(out, "<pre>{}</pre>", spans.format(""))?;
+        write_sql(query, out)?;
     }
     if !result.sources.is_empty() {
-        writeln!(
-            out,
-            "{}",
-            note(&format!("From {}", result.sources.join(", ")))
-        )?;
+        write_note(&format!("From {}", result.sources.join(", ")), out)?;
     }
     if let Some(link) = result.job.as_ref().and_then(job_link) {
         let link = encode_double_quoted_attribute(&link);
@@ -98,33 +86,55 @@ fn result(result: &QueryResult, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "</figure>")
 }
 
-fn table(table: &Table, out: &mut dyn Write) -> io::Result<()> {
-    let class = |column: &Column| {
-        if column.align() == Align::Right {
-            " class=\"number\""
-        } else {
-            ""
-        }
-    };
-    let header = table
-        .columns()
-        .iter()
-        .map(|column| format!("<th{}>{}</th>", class(column), escaped(column.name())));
-    writeln!(
-        out,
-        "<div class=\"rows\"><table>\n<tr>{}</tr>",
-        header.format("")
-    )?;
-    for row in 0..table.len().min(MOST_ROWS) {
-        let cells = table.columns().iter().map(|column| match column.cell(row) {
-            Cell::Null => format!("<td{}><i>NULL</i></td>", class(column)),
-            cell => format!("<td{}>{}</td>", class(column), escaped(cell.text())),
-        });
-        writeln!(out, "<tr>{}</tr>", cells.format(""))?;
+fn write_sql(query: &str, out: &mut dyn Write) -> io::Result<()> {
+    write!(out, "<pre>")?;
+    for (slice, role) in sql::tokens(query) {
+        let class = match role {
+            Role::Keyword => "keyword",
+            Role::Function => "function",
+            Role::Text => "text",
+            Role::Number => "number",
+            Role::Comment => "comment",
+            Role::Plain => {
+                write!(out, "{}", escaped(slice))?;
+                continue;
+            }
+        };
+        write!(out, "<span class=\"{class}\">{}</span>", escaped(slice))?;
     }
-    writeln!(
-        out,
-        "</table></div>{}",
-        notes(table).map(|text| note(&text)).format("")
-    )
+    writeln!(out, "</pre>")
+}
+
+fn write_table(table: &Table, out: &mut dyn Write) -> io::Result<()> {
+    let class = |column: &Column| match column.align() {
+        Align::Right => " class=\"number\"",
+        Align::Left => "",
+    };
+    write!(out, "<div class=\"rows\"><table>\n<tr>")?;
+    for column in table.columns() {
+        write!(out, "<th{}>{}</th>", class(column), escaped(column.name()))?;
+    }
+    writeln!(out, "</tr>")?;
+    for row in shown_rows(table) {
+        let is_total = table.is_total(row);
+        write!(
+            out,
+            "<tr{}>",
+            if is_total { " class=\"total\"" } else { "" }
+        )?;
+        for column in table.columns() {
+            let content = match column.cell(row) {
+                Cell::Null if is_total => String::new(),
+                Cell::Null => "<i>NULL</i>".to_owned(),
+                _ => escaped(&column.rounded(row)),
+            };
+            write!(out, "<td{}>{content}</td>", class(column))?;
+        }
+        writeln!(out, "</tr>")?;
+    }
+    writeln!(out, "</table></div>")?;
+    for note in notes(table) {
+        write_note(&note, out)?;
+    }
+    Ok(())
 }

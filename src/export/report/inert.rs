@@ -1,79 +1,74 @@
 //! Markdown from an agent, made safe to put into a document: nothing in it runs, loads or spills over.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-use itertools::Itertools;
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag};
 
-use crate::text;
+use crate::text::{self, markup};
 
-/// `markdown` with its raw HTML, images, odd links and dollar signs escaped, so that they show as text.
+/// Escaping one construct can expose another that it enclosed. Past this many, all is shown as code.
+const MAX_ROUNDS: usize = 8;
+
+/// `markdown` with its raw HTML, images, odd links, dollar signs and operators escaped, so that
+/// they show as text.
 pub(super) fn prose(markdown: &str) -> String {
-    let mut markdown = text::block(markdown).trim().to_owned();
-    // Escaping one construct can expose another that it enclosed, so repeat until none is left.
-    for _ in 0..8 {
+    let mut markdown = markup::escape_operators(text::block(markdown).trim()).into_owned();
+    for _ in 0..MAX_ROUNDS {
         // A table's cells part what would otherwise be one code span, and not every reader knows tables.
-        let readings = [Options::empty(), Options::ENABLE_TABLES];
-        let cuts = readings
-            .into_iter()
-            .flat_map(|options| active(&markdown, options))
-            .sorted()
-            .dedup()
-            .collect_vec();
-        if cuts.is_empty() {
-            return closed(markdown);
+        let mut offsets = active_offsets(&markdown, Options::empty());
+        offsets.extend(active_offsets(&markdown, Options::ENABLE_TABLES));
+        if offsets.is_empty() {
+            return with_fence_closed(markdown);
         }
-        let bounds = [0].into_iter().chain(cuts).chain([markdown.len()]);
-        markdown = bounds
-            .tuple_windows()
-            .map(|(start, end)| &markdown[start..end])
-            .join("\\");
+        markdown = with_backslashes(&markdown, offsets);
     }
     code("", &markdown)
 }
 
 /// A fenced block that nothing in `body` can close.
 pub(super) fn code(language: &str, body: &str) -> String {
-    let longest = body.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    format!("{fence}{language}\n{}\n{fence}", text::block(body))
+    text::fence(language, &text::block(body))
+}
+
+fn with_backslashes(markdown: &str, offsets: BTreeSet<usize>) -> String {
+    let mut escaped = String::with_capacity(markdown.len() + offsets.len());
+    let mut copied = 0;
+    for offset in offsets {
+        escaped.push_str(&markdown[copied..offset]);
+        escaped.push('\\');
+        copied = offset;
+    }
+    escaped + &markdown[copied..]
 }
 
 /// Where a backslash must go.
-fn active(markdown: &str, options: Options) -> Vec<usize> {
-    let is_web_link = |url: &str| {
-        ["https://", "http://", "mailto:"]
-            .iter()
-            .any(|scheme| url.starts_with(scheme))
-    };
-    let find = |mark, range: Range<usize>| {
-        markdown[range.clone()]
+fn active_offsets(markdown: &str, options: Options) -> BTreeSet<usize> {
+    let find = |mark: char, range: Range<usize>| {
+        let start = range.start;
+        markdown[range]
             .match_indices(mark)
-            .map(move |(at, _)| range.start + at)
+            .map(move |(at, _)| start + at)
     };
-    let is_bare = |at: &usize| {
-        markdown[..*at]
-            .bytes()
-            .rev()
-            .take_while(|&byte| byte == b'\\')
-            .count()
-            % 2
-            == 0
+    let is_unescaped = |at: &usize| {
+        let before = markdown[..*at].bytes().rev();
+        before.take_while(|&byte| byte == b'\\').count() % 2 == 0
     };
     let parser = Parser::new_ext(markdown, options);
     // A definition would also make links and images of bracketed text in other answers.
-    let mut cuts = parser
-        .reference_definitions()
-        .iter()
+    let definitions = parser.reference_definitions().iter();
+    let mut offsets: BTreeSet<usize> = definitions
         .map(|(_, definition)| definition.span.start)
-        .collect_vec();
+        .collect();
     let mut verbatim_until = 0;
     for (event, range) in parser.into_offset_iter() {
         match event {
-            Event::Html(_) | Event::InlineHtml(_) => cuts.extend(find('<', range)),
-            Event::Start(Tag::Image { .. }) => cuts.push(range.start),
+            Event::Html(_) | Event::InlineHtml(_) => offsets.extend(find('<', range)),
+            Event::Start(Tag::Image { .. }) => {
+                offsets.insert(range.start);
+            }
             Event::Start(Tag::Link { dest_url, .. }) if !is_web_link(&dest_url) => {
-                cuts.push(range.start)
+                offsets.insert(range.start);
             }
             Event::Start(
                 Tag::CodeBlock(_)
@@ -81,27 +76,36 @@ fn active(markdown: &str, options: Options) -> Vec<usize> {
                     link_type: LinkType::Autolink,
                     ..
                 },
-            ) => verbatim_until = range.end,
+            ) => {
+                verbatim_until = range.end;
+            }
             // Jupyter and GitHub would set what lies between two amounts as a formula.
             Event::Text(_) if range.start >= verbatim_until => {
-                cuts.extend(find('$', range).filter(is_bare))
+                offsets.extend(find('$', range).filter(is_unescaped));
             }
             _ => {}
         }
     }
-    cuts
+    offsets
+}
+
+fn is_web_link(url: &str) -> bool {
+    ["https://", "http://", "mailto:"]
+        .iter()
+        .any(|scheme| url.starts_with(scheme))
 }
 
 /// Closes a fence that would take in whatever comes next.
-fn closed(markdown: String) -> String {
+fn with_fence_closed(markdown: String) -> String {
     let followed = format!("{markdown}\n\nnext");
     let open = Parser::new(&followed)
         .into_offset_iter()
         .find(|(event, range)| {
-            matches!(
+            let is_fenced = matches!(
                 event,
                 Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_)))
-            ) && range.end == followed.len()
+            );
+            is_fenced && range.end == followed.len()
         });
     let Some((_, block)) = open else {
         return markdown;

@@ -7,13 +7,14 @@ mod notebook;
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::{by_extension, literal};
+use super::by_extension;
+use super::markdown::{literal, rounded_table};
 use crate::artifact::{Block, Passage, QueryResult, Turn};
 use crate::table::Table;
 use crate::text;
 
-/// A page stays readable; the notebook and the archive hold every row.
-const MOST_ROWS: usize = 5000;
+/// A page stays readable. The notebook and the archive hold every row.
+const MAX_ROWS: usize = 5000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Report {
@@ -31,12 +32,12 @@ impl Report {
             (".ipynb", Some(Self::Notebook)),
             (".json", None),
         ];
-        by_extension(path, &formats)
+        by_extension(path, formats.into_iter())
     }
 
     pub fn write(self, title: &str, turns: &[Turn], out: &mut dyn Write) -> anyhow::Result<()> {
         match self {
-            Self::Markdown => Ok(markdown(title, turns, out)?),
+            Self::Markdown => Ok(write_markdown(title, turns, out)?),
             Self::Html => Ok(html::write(title, turns, out)?),
             Self::Notebook => notebook::write(title, turns, out),
         }
@@ -47,42 +48,47 @@ enum Section<'a> {
     Question(String),
     /// Markdown in which nothing runs or loads.
     Prose(String),
-    Code(&'static str, String),
+    Json(String),
     Result(&'a QueryResult),
 }
 
-fn sections(turns: &[Turn]) -> impl Iterator<Item = Section<'_>> {
-    turns.iter().flat_map(|turn| {
-        let blocks = turn.blocks.iter().map(|block| match block {
+fn sections(turn: &Turn) -> Vec<Section<'_>> {
+    let mut sections = vec![Section::Question(turn.question.typed())];
+    for block in &turn.blocks {
+        sections.push(match block {
             Block::Prose(passages) => Section::Prose(inert::prose(&Passage::join(passages))),
             Block::Result(result) => Section::Result(result),
             Block::File(file) => Section::Prose(format!("File: {}", literal(&file.caption()))),
-            Block::Data(json) => Section::Code("json", format!("{:#}", json.value())),
+            Block::Data(json) => Section::Json(format!("{:#}", json.value())),
         });
-        let failure = turn
-            .failure
-            .iter()
-            .map(|failure| format!("> **{}**: {}", turn.state, literal(&failure.message)));
-        [Section::Question(turn.question.typed())]
-            .into_iter()
-            .chain(blocks)
-            .chain(failure.map(Section::Prose))
-    })
+    }
+    if let Some(failure) = &turn.failure {
+        let quotation = format!("> **{}**: {}", turn.state, literal(&failure.message));
+        sections.push(Section::Prose(quotation));
+    }
+    sections
 }
 
-/// What to say under the first rows of a table.
-fn notes(table: &Table) -> impl Iterator<Item = String> {
-    let left_out = || {
-        format!(
+/// The first rows of a table. Its total is among them even where rows before it are left out.
+fn shown_rows(table: &Table) -> impl Iterator<Item = usize> {
+    let late_total = table
+        .totals()
+        .last()
+        .copied()
+        .filter(|&row| row >= MAX_ROWS);
+    (0..table.len().min(MAX_ROWS)).chain(late_total)
+}
+
+/// What to say under those rows.
+fn notes(table: &Table) -> Vec<String> {
+    let mut notes = table.notes.clone();
+    if table.len() > shown_rows(table).count() {
+        notes.push(format!(
             "Only the first {} are shown.",
-            text::count(MOST_ROWS, "row")
-        )
-    };
-    table
-        .notes
-        .iter()
-        .cloned()
-        .chain((table.len() > MOST_ROWS).then(left_out))
+            text::count(MAX_ROWS, "row")
+        ));
+    }
+    notes
 }
 
 impl Section<'_> {
@@ -91,33 +97,30 @@ impl Section<'_> {
         match self {
             Self::Question(question) => format!("## {}", literal(question)),
             Self::Prose(prose) => prose.clone(),
-            Self::Code(language, body) => inert::code(language, body),
+            Self::Json(json) => inert::code("json", json),
             Self::Result(result) => {
-                let sql = result
-                    .sql
-                    .as_deref()
-                    .map(|sql| format!("\n\n{}", inert::code("sql", sql)));
-                format!(
-                    "**{}**{}",
-                    literal(&result.caption()),
-                    sql.unwrap_or_default()
-                )
+                let caption = format!("**{}**", literal(&result.caption()));
+                match &result.sql {
+                    Some(sql) => format!("{caption}\n\n{}", inert::code("sql", sql)),
+                    None => caption,
+                }
             }
         }
     }
 }
 
-fn markdown(title: &str, turns: &[Turn], out: &mut dyn Write) -> io::Result<()> {
+fn write_markdown(title: &str, turns: &[Turn], out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "# {}", literal(title))?;
-    for section in sections(turns) {
+    for section in turns.iter().flat_map(sections) {
         writeln!(out, "\n{}", section.markdown())?;
-        if let Section::Result(QueryResult {
-            table: Some(table), ..
-        }) = section
+        if let Section::Result(result) = section
+            && let Some(table) = &result.table
         {
             writeln!(out)?;
-            super::markdown(table, MOST_ROWS, out)?;
-            notes(table).try_for_each(|note| writeln!(out, "\n{}", literal(&note)))?;
+            rounded_table(table, shown_rows(table), out)?;
+            for note in notes(table) {
+                writeln!(out, "\n{}", literal(&note))?;
+            }
         }
     }
     Ok(())

@@ -217,7 +217,7 @@ fn value_text(axes: &Axes, slot: usize, lane: usize) -> String {
         .map(|(_, point)| point)
         .collect_vec();
     if let [only] = points[..] {
-        return only.text.clone();
+        return only.label();
     }
 
     // Only bars that stand on one another add up to something.

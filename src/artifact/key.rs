@@ -1,0 +1,71 @@
+//! The key by which a result, a file or a data part is known again when its turn is read anew.
+//!
+//! A key comes only from the agent's own bytes and ids. It does not depend on an artifact's
+//! position or name, which both change when a better reader finds one more table in the turn.
+
+use std::collections::HashSet;
+
+use super::{Block, Turn};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct ArtifactKey(u32);
+
+impl ArtifactKey {
+    /// CRC-32 is the same in every release, which the standard library's hash need not be.
+    fn of(kind: &str, bytes: &[u8]) -> Self {
+        let mut crc = flate2::Crc::new();
+        crc.update(kind.as_bytes());
+        crc.update(bytes);
+        Self(crc.sum())
+    }
+
+    /// The key of the table that begins at `offset` in one part of a message or an artifact.
+    pub(super) fn of_table(output_id: &str, part: usize, offset: usize) -> Self {
+        Self::of("table", format!("{output_id}/{part}/{offset}").as_bytes())
+    }
+
+    fn of_block(block: &Block) -> Option<Self> {
+        Some(match block {
+            Block::Prose(_) => return None,
+            Block::File(file) => Self::of("file", file.name.as_bytes()),
+            Block::Data(json) => Self::of("data", json.text().as_bytes()),
+            Block::Result(result) => {
+                let of_table = result.table.as_ref().and_then(|table| table.origin);
+                match (of_table, &result.chart) {
+                    (Some(origin), _) => Self(origin),
+                    (None, Some(chart)) => Self::of("chart", chart.spec.text().as_bytes()),
+                    (None, None) => Self::of("sql", result.sql.as_deref().unwrap_or("").as_bytes()),
+                }
+            }
+        })
+    }
+
+    /// The number that a table carries, since it lies below this room.
+    pub(super) fn as_origin(self) -> u32 {
+        self.0
+    }
+}
+
+impl Turn {
+    /// The turn's results, files and data parts, in the order that they are shown.
+    pub(crate) fn artifacts(&self) -> impl Iterator<Item = &Block> {
+        self.blocks
+            .iter()
+            .filter(|block| !matches!(block, Block::Prose(_)))
+    }
+
+    /// A key for each of [`Self::artifacts`]. Where two would have the same, as two charts of one
+    /// table do, the later one's is derived from it.
+    #[expect(dead_code)]
+    pub(crate) fn artifact_keys(&self) -> Vec<ArtifactKey> {
+        let mut taken = HashSet::new();
+        let mut keys = Vec::new();
+        for mut key in self.artifacts().filter_map(ArtifactKey::of_block) {
+            while !taken.insert(key) {
+                key = ArtifactKey::of("another", &key.0.to_le_bytes());
+            }
+            keys.push(key);
+        }
+        keys
+    }
+}

@@ -1,0 +1,318 @@
+//! Joining SQL, job, table and chart into results, and putting those among the other blocks.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::piece::{Form, Piece, Sql};
+use super::{Block, QueryResult};
+use crate::a2a::Json;
+use crate::chart::Chart;
+use crate::conversation::Origin;
+use crate::table::Table;
+use crate::text;
+
+/// How far back a repeat is looked for. Google repeats only the latest result.
+pub(super) const RECENT: usize = 16;
+
+/// The blocks of an answer while it is being put together.
+#[derive(Default)]
+pub(super) struct Blocks {
+    slots: Vec<Slot>,
+    results: Vec<PartialResult>,
+    /// The result that the next piece joins, if it has room for it.
+    open: Option<usize>,
+    announced: Announced,
+}
+
+enum Slot {
+    Block(Block),
+    /// An index into the results, which can still gain parts.
+    Result(usize),
+}
+
+#[derive(Clone, Default)]
+struct PartialResult {
+    result: QueryResult,
+    /// The ways in which its table has been sent so far.
+    sent_as: Vec<Sending>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Sending {
+    form: Form,
+    is_in_artifact: bool,
+}
+
+/// What has been said of a query, a table or a chart that is still to come.
+#[derive(Default)]
+struct Announced {
+    sources: Vec<String>,
+    matched_question: Option<String>,
+    name: Option<String>,
+    file_stem: Option<String>,
+    chart_of: Option<String>,
+}
+
+impl Blocks {
+    pub fn is_empty(&self) -> bool {
+        self.slots.is_empty()
+    }
+
+    pub fn has_prose(&self) -> bool {
+        self.slots
+            .iter()
+            .any(|slot| matches!(slot, Slot::Block(Block::Prose(_))))
+    }
+
+    /// Adds a piece of the output that has this origin.
+    pub fn add(&mut self, piece: Piece, origin: &Origin) {
+        match piece {
+            Piece::Block(block) => self.add_block(block),
+            Piece::Sql(sql) => self.add_sql(sql),
+            Piece::Job(job) => self.add_job(job),
+            Piece::Table(table, form) => self.add_table(table, form, origin),
+            Piece::Chart(chart) => self.add_chart(chart, origin),
+            Piece::MatchedQuestion(question) => self.announced.matched_question = Some(question),
+            Piece::Source(source) => self.announced.sources.push(source),
+            Piece::Name(name) => self.announced.name = non_empty(name),
+            Piece::FileStem(stem) => self.announced.file_stem = non_empty(stem),
+            Piece::ChartOf(name) => self.announced.chart_of = Some(name),
+            Piece::Step(_) | Piece::FollowUp(_) => {}
+        }
+    }
+
+    fn result(&self, index: usize) -> &QueryResult {
+        &self.results[index].result
+    }
+
+    /// The latest of the recent results that `matches`.
+    fn find(&self, matches: impl Fn(&QueryResult) -> bool) -> Option<usize> {
+        self.recent().find(|&index| matches(self.result(index)))
+    }
+
+    fn recent(&self) -> impl DoubleEndedIterator<Item = usize> + use<> {
+        (0..self.results.len()).rev().take(RECENT)
+    }
+
+    fn begin(&mut self) -> usize {
+        self.slots.push(Slot::Result(self.results.len()));
+        self.results.push(PartialResult::default());
+        self.results.len() - 1
+    }
+
+    fn open_or_begin(&mut self, has_room: impl Fn(&QueryResult) -> bool) -> usize {
+        match self.open {
+            Some(open) if has_room(self.result(open)) => open,
+            _ => self.begin(),
+        }
+    }
+
+    /// Makes a result the open one, and gives it the sources that were announced.
+    fn join(&mut self, index: usize) -> &mut QueryResult {
+        self.open = Some(index);
+        let result = &mut self.results[index].result;
+        for source in self.announced.sources.drain(..) {
+            if !result.sources.contains(&source) {
+                result.sources.push(source);
+            }
+        }
+        result
+    }
+
+    fn add_block(&mut self, block: Block) {
+        // Prose ends a result, unless that still waits for its table.
+        let has_table = self
+            .open
+            .is_some_and(|open| self.result(open).table.is_some());
+        if has_table && matches!(block, Block::Prose(_)) {
+            self.open = None;
+        }
+        self.slots.push(Slot::Block(block));
+    }
+
+    fn add_sql(&mut self, sql: Sql) {
+        let repeated =
+            self.find(|result| result.sql.as_deref().map(str::trim) == Some(sql.text.trim()));
+        let has_room = |open: &QueryResult| {
+            open.sql.is_none() && !(sql.precedes_table && open.table.is_some())
+        };
+        let index = repeated.unwrap_or_else(|| self.open_or_begin(has_room));
+        let matched_question = self.announced.matched_question.take();
+        let result = self.join(index);
+        result.sql.get_or_insert(sql.text);
+        result.verified |= sql.is_verified;
+        if result.matched_question.is_none() {
+            result.matched_question = matched_question;
+        }
+    }
+
+    fn add_job(&mut self, job: Json) {
+        let repeated = self.find(|result| {
+            let known = result.job.as_ref();
+            known.is_some_and(|known| known.value() == job.value())
+        });
+        let index = repeated.or(self.open).unwrap_or_else(|| self.begin());
+        self.join(index).job.get_or_insert(job);
+    }
+
+    fn add_table(&mut self, table: Arc<Table>, form: Form, origin: &Origin) {
+        let name = self.announced.name.take();
+        let file_stem = self.announced.file_stem.take();
+        let sending = Sending {
+            form,
+            is_in_artifact: matches!(origin, Origin::Artifact { .. }),
+        };
+        let is_awaited = self
+            .open
+            .is_some_and(|open| self.result(open).table.is_none());
+        if !is_awaited && let Some(index) = self.repeated_table(&table, name.as_deref(), sending) {
+            self.results[index].sent_as.push(sending);
+            self.open = Some(index);
+            return;
+        }
+
+        let index = self.open_or_begin(|open| open.table.is_none());
+        self.move_to_end(index);
+        self.results[index].sent_as.push(sending);
+        let (artifact_name, description) = name_and_description(origin);
+        let result = self.join(index);
+        result.name = name
+            .or(file_stem)
+            .unwrap_or_else(|| name_from(artifact_name));
+        description.clone_into(&mut result.description);
+        result.table = Some(table);
+    }
+
+    /// The result that `table` only repeats. Two results can have equal values, as May's and
+    /// June's do when both are zero, so a repeat must have the same name or come in another form.
+    fn repeated_table(&self, table: &Table, name: Option<&str>, sending: Sending) -> Option<usize> {
+        self.recent().rev().find(|&index| {
+            let PartialResult { result, sent_as } = &self.results[index];
+            let may_repeat = match name {
+                Some(name) => name == result.name,
+                None => !sent_as.contains(&sending),
+            };
+            may_repeat && result.holds(table)
+        })
+    }
+
+    /// A result stands where its table came, though its SQL may have come long before.
+    fn move_to_end(&mut self, index: usize) {
+        let is_its = |slot: &Slot| matches!(slot, Slot::Result(result) if *result == index);
+        if let Some(slot) = self.slots.iter().rposition(is_its) {
+            self.slots[slot..].rotate_left(1);
+        }
+    }
+
+    fn add_chart(&mut self, chart: Arc<Chart>, origin: &Origin) {
+        let announced = self.announced.chart_of.take();
+        let table_name = chart.table_name.clone().or(announced);
+        let is_repeat = |result: &QueryResult| {
+            let known = result.chart.as_ref();
+            known.is_some_and(|known| known.spec == chart.spec)
+        };
+        if self.find(is_repeat).is_some() {
+            return;
+        }
+        let index = self.result_for_chart(&chart, table_name.as_deref());
+        let result = self.join(index);
+        if result.name.is_empty() {
+            let (artifact_name, _) = name_and_description(origin);
+            let title = if chart.title.is_empty() {
+                artifact_name
+            } else {
+                &chart.title
+            };
+            result.name = table_name.unwrap_or_else(|| name_from(title));
+        }
+        result.chart = Some(chart);
+    }
+
+    fn result_for_chart(&mut self, chart: &Chart, table_name: Option<&str>) -> usize {
+        if let Some(named) = self.find(|result| Some(result.name.as_str()) == table_name) {
+            if self.result(named).chart.is_none() {
+                return named;
+            }
+            // A second chart of a table is a result of its own.
+            let index = self.begin();
+            self.results[index] = self.results[named].clone();
+            return index;
+        }
+        let drawn = self.find(|result| match &chart.data {
+            Some(rows) => result.holds(rows),
+            None => table_name.is_none() && result.table.is_some(),
+        });
+        match drawn {
+            Some(index) if self.result(index).chart.is_none() => index,
+            _ => self.open_or_begin(|open| open.chart.is_none()),
+        }
+    }
+
+    pub fn finish(mut self) -> Vec<Block> {
+        let mut taken = HashSet::new();
+        let mut blocks = Vec::with_capacity(self.slots.len());
+        for slot in self.slots {
+            blocks.push(match slot {
+                Slot::Block(block) => block,
+                Slot::Result(index) => {
+                    let mut result = std::mem::take(&mut self.results[index].result);
+                    result.name = unique_name(&result.name, &mut taken);
+                    result.share_rows();
+                    Block::Result(result.into())
+                }
+            });
+        }
+        blocks
+    }
+}
+
+impl QueryResult {
+    fn holds(&self, table: &Table) -> bool {
+        let known = self.table.as_ref();
+        known.is_some_and(|known| known.same_values(table))
+    }
+
+    /// Gives the chart's rows to a result with no table, or the table's to a chart with no rows.
+    fn share_rows(&mut self) {
+        match (&self.chart, &self.table) {
+            (Some(chart), None) => self.table = chart.data.clone(),
+            (Some(chart), Some(table)) if chart.data.is_none() => {
+                self.chart = Some(Chart::read(chart.spec.clone(), Some(table.clone())).into());
+            }
+            _ => {}
+        }
+    }
+}
+
+/// A repeated name gets the result's number in its turn.
+fn unique_name(wanted: &str, taken: &mut HashSet<String>) -> String {
+    let base = if wanted.is_empty() { "result" } else { wanted };
+    let mut name = base.to_owned();
+    let mut number = taken.len();
+    while !taken.insert(name.clone()) {
+        number += 1;
+        name = format!("{base}_{number}");
+    }
+    name
+}
+
+fn non_empty(text: String) -> Option<String> {
+    (!text.is_empty()).then_some(text)
+}
+
+fn name_and_description(origin: &Origin) -> (&str, &str) {
+    match origin {
+        Origin::Artifact { name, description } => (name, description),
+        Origin::Status(_) | Origin::Message => ("", ""),
+    }
+}
+
+/// An artifact's name as a table's, unless it would say nothing or is a word of SQL's own.
+fn name_from(artifact_name: &str) -> String {
+    let name = text::identifier(artifact_name);
+    if matches!(name.as_str(), "table" | "final_response" | "data_result") {
+        String::new()
+    } else {
+        name
+    }
+}

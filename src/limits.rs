@@ -14,6 +14,8 @@ pub(crate) const UNPACKED: Limit = LOAD;
 pub const ARCHIVE: Limit = Limit::Bytes("an imported context", 1024 * MB);
 /// The largest is a loaded file, which an archive holds in base64.
 pub(crate) const RECORD: Limit = Limit::Bytes("one record of a turn", 280 * MB);
+pub(crate) const COPY: Limit = Limit::Bytes("a copy", 64 * MB);
+pub(crate) const IMAGE: Limit = Limit::Bytes("an image's pixels", 128 * MB);
 pub const SETTINGS: Limit = Limit::Bytes("the settings", 4 * MB);
 pub const CREDENTIALS: Limit = Limit::Bytes("credentials", 4 * MB);
 pub const NESTING: Limit = Limit::Levels(128);

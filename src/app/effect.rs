@@ -31,6 +31,8 @@ pub(crate) enum Effect {
         within: Option<ContextId>,
     },
     Save(ContextId, Change),
+    /// Saves what was typed into a new context.
+    SaveNewDraft(DraftEdit),
     FetchCard(AgentChoice),
     /// Lists Google's data agents in `PROJECT` or `PROJECT/LOCATION`, or else in the user's own.
     Discover(Option<String>),
@@ -64,7 +66,11 @@ pub(crate) enum Effect {
 /// A change to a saved context.
 #[derive(Debug)]
 pub(crate) enum Change {
-    Bookmark(Bookmark),
+    Bookmark {
+        bookmark: Bookmark,
+        /// The draft as this screen last saved or read it.
+        draft_before: String,
+    },
     Title(String),
     Pinned(bool),
     Unread(bool),
@@ -80,9 +86,16 @@ impl Change {
             Self::Title(title) => info.title.clone_from(title),
             Self::Pinned(pinned) => info.pinned = *pinned,
             Self::Unread(unread) => info.unread = *unread,
-            Self::Bookmark(_) | Self::Current | Self::Delete => {}
+            Self::Bookmark { .. } | Self::Current | Self::Delete => {}
         }
     }
+}
+
+/// How a draft has changed since this screen last saved or read it.
+#[derive(Debug)]
+pub(crate) struct DraftEdit {
+    pub before: String,
+    pub after: String,
 }
 
 /// What only the real terminal can do.

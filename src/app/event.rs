@@ -37,6 +37,13 @@ pub(crate) enum Event {
         wanted: Range<usize>,
         turns: anyhow::Result<Vec<Turn>>,
     },
+    /// What was typed into a new context when askgrid last ran.
+    NewDraft(String),
+    /// The store refused a draft, and still has `saved`. A new context's draft has no `context`.
+    DraftRefused {
+        context: Option<ContextId>,
+        saved: String,
+    },
     Found {
         text: String,
         hits: Vec<Hit>,

@@ -33,7 +33,7 @@ impl App {
             }
             Event::Key(_) | Event::Resize(..) => return,
         }
-        self.background.schedule_bookmark(self.now);
+        self.bookmarks.schedule(self.now);
     }
 
     /// In the composer, a key may be part of a paste that the terminal did not mark as one.

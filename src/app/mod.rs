@@ -9,7 +9,7 @@ pub(crate) mod agents;
 pub(crate) mod effect;
 pub(crate) mod event;
 mod focus;
-mod key;
+pub(crate) mod key;
 pub(crate) mod keymap;
 pub(crate) mod open_context;
 mod outbox;

@@ -10,6 +10,7 @@ use super::overlays::confirm::Decision;
 use super::overlays::prompt::{Prompt, Purpose};
 use super::overlays::state::Overlay;
 use crate::conversation::{Attachment, ContextId};
+use crate::limits::{self, Limit};
 use crate::settings::AgentChoice;
 
 /// Something that a pane wants of another pane, or of the screen as a whole.
@@ -28,6 +29,8 @@ pub(super) enum Outcome {
     ReturnQueue,
     /// This text has left the composer, and can be recalled.
     Remember(String),
+    /// Copies the selected artifact whole.
+    CopyArtifact,
     StartContext(AgentChoice),
     /// Saves a change to a context, and shows it at once wherever the context is on screen.
     ChangeContext(ContextId, Change),
@@ -83,8 +86,16 @@ impl Outbox {
 
     /// Copies `text`, and tells the user that `what` was copied.
     pub fn copy(&mut self, text: String, what: &str) {
+        if let Err(limit) = limits::COPY.check(text.len()) {
+            self.refuse_copy(limit);
+            return;
+        }
         self.note(format!("Copied {what}."));
         self.request(Request::Copy(text));
+    }
+
+    pub fn refuse_copy(&mut self, limit: Limit) {
+        self.error(format!("That is {limit}. Export it instead."));
     }
 
     pub fn next_outcome(&mut self) -> Option<Outcome> {

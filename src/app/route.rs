@@ -69,9 +69,12 @@ impl App {
                 }
                 Outcome::ReturnQueue => {
                     self.composer_pane().take_back_queue();
-                    self.background.schedule_bookmark(self.now);
+                    self.bookmarks.schedule(self.now);
                 }
                 Outcome::Remember(text) => self.history.remember(text),
+                Outcome::CopyArtifact => {
+                    artifacts::actions::copy_whole(&mut self.context, &mut self.out);
+                }
                 Outcome::StartContext(agent) => {
                     self.switcher().start_new(agent);
                     self.focus_composer();

@@ -12,6 +12,7 @@ use super::composer::actions::Composer;
 use super::composer::burst::Burst;
 use super::composer::history::History;
 use super::composer::suggestions::suggestions;
+use super::contexts::bookmarks::Bookmarks;
 use super::contexts::list::{self, List};
 use super::contexts::switcher::{Background, Switcher};
 use super::event::Notice;
@@ -39,6 +40,7 @@ pub struct App {
     // The open contexts. Each holds its own transcript and artifacts.
     pub context: Context,
     pub(super) background: Background,
+    pub(super) bookmarks: Bookmarks,
     /// When a turn that runs in another process is next read again.
     pub(super) poll_due: Instant,
 
@@ -92,6 +94,7 @@ impl App {
             out: Outbox::default(),
             context: Context::new(ContextInfo::new(agent), Bookmark::default()),
             background: Background::default(),
+            bookmarks: Bookmarks::default(),
             poll_due: now,
             list: Vec::new(),
             list_cursor: 0,
@@ -139,6 +142,7 @@ impl App {
         Switcher {
             current: &mut self.context,
             background: &mut self.background,
+            bookmarks: &mut self.bookmarks,
             draft: &mut self.composer,
             now: self.now,
             out: &mut self.out,

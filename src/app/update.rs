@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::action::ContextsAction;
 use super::agents::CardState;
 use super::artifacts::pane::ArtifactPane;
 use super::composer::completion::{self, Completion};
@@ -32,7 +33,7 @@ impl App {
         self.now = self.now.max(at);
         self.route_event(event, at);
         self.deliver_outcomes();
-        artifacts::sync::sync(&mut self.context, self.graphics, &mut self.out);
+        artifacts::sync::sync(&mut self.context, self.graphics, self.now, &mut self.out);
     }
 
     fn route_event(&mut self, event: Event, at: Instant) {
@@ -67,6 +68,11 @@ impl App {
                     turns::loaded(context, wanted, turns, visibility, self.now, &mut self.out);
                 }
             }
+            Event::NewDraft(draft) => {
+                let key = self.keys.label(ContextsAction::New);
+                self.switcher().restore_new_draft(draft, &key);
+            }
+            Event::DraftRefused { context, saved } => self.bookmarks.set_saved(context, saved),
             Event::Found { text, hits } => self.found(&text, hits),
 
             Event::Card(agent, outcome) => self.agents.entry(agent).or_default().update(*outcome),
@@ -84,7 +90,7 @@ impl App {
             Event::Completions { typed, candidates } => self.completed(&typed, &candidates),
             Event::Edited(text) => {
                 self.composer_pane().set_text(text.trim_end());
-                self.background.schedule_bookmark(self.now);
+                self.bookmarks.schedule(self.now);
             }
 
             Event::Worked {
@@ -127,7 +133,7 @@ impl App {
 
     /// What the runtime should now do, including whatever the last frame showed to be missing.
     pub(crate) fn drain_effects(&mut self) -> Vec<Effect> {
-        artifacts::sync::sync(&mut self.context, self.graphics, &mut self.out);
+        artifacts::sync::sync(&mut self.context, self.graphics, self.now, &mut self.out);
         turns::load_missing(&mut self.context, &mut self.out);
         let agent = &self.context.info.agent;
         if !self.background.is_opening() && !self.agents.contains_key(agent) {
@@ -143,8 +149,8 @@ impl App {
         let spins = self.context.run.is_some() || pane_is_busy;
         let deadlines = [
             spins.then_some(self.now + SPIN),
-            self.context.runs_elsewhere().then_some(self.poll_due),
-            self.background.bookmark_due(),
+            self.context.has_foreign_turns().then_some(self.poll_due),
+            self.bookmarks.due(),
             self.burst.deadline(),
         ];
         deadlines.into_iter().flatten().min()
@@ -154,11 +160,11 @@ impl App {
         if let Some(key) = self.burst.expire(self.now) {
             self.press(key);
         }
-        let bookmark_due = self.background.bookmark_due();
+        let bookmark_due = self.bookmarks.due();
         if bookmark_due.is_some_and(|due| due <= self.now) {
             self.switcher().save_bookmark();
         }
-        if self.context.runs_elsewhere() && self.poll_due <= self.now {
+        if self.context.has_foreign_turns() && self.poll_due <= self.now {
             self.poll_due = self.now + POLL;
             turns::poll(&self.context, &mut self.out);
             self.list_pane().reload();
@@ -191,7 +197,7 @@ impl App {
             }
         }
         turns::ended(context, turn.as_ref(), visibility, self.now, &mut self.out);
-        self.background.schedule_bookmark(self.now);
+        self.bookmarks.schedule(self.now);
     }
 
     fn found(&mut self, text: &str, hits: Vec<Hit>) {
@@ -232,7 +238,7 @@ impl App {
             Some(_) => {}
             None => {
                 self.composer_pane().completed(typed, completion);
-                self.background.schedule_bookmark(self.now);
+                self.bookmarks.schedule(self.now);
             }
         }
     }

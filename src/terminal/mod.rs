@@ -3,6 +3,7 @@
 mod environment;
 mod input;
 mod modes;
+mod paste;
 mod programs;
 
 use std::io::{self, BufWriter, Stdout, Write};
@@ -39,6 +40,8 @@ pub struct Terminal<SignIn> {
     ui: Ui,
     /// Missing while another program has the terminal.
     hold: Option<Hold>,
+    #[cfg(unix)]
+    signals: JoinHandle<()>,
     sender: input::Sender,
     mouse: bool,
     notify: Notify,
@@ -57,14 +60,14 @@ impl<SignIn: AsyncFn(&AgentChoice) -> anyhow::Result<()>> Terminal<SignIn> {
     /// Takes the terminal. `sign_in` is run on the plain console.
     pub fn open(settings: &Settings, mouse: bool, sign_in: SignIn) -> io::Result<(Self, Inputs)> {
         let (sender, inputs) = tokio::sync::mpsc::unbounded_channel();
-        #[cfg(unix)]
-        input::forward_signals(&sender)?;
         // The theme leaves the colours out: crossterm's own way also drops bold and reversed text.
         crossterm::style::force_color_output(true);
         let mut terminal = Self {
             frames: new_frames()?,
             ui: Ui::new(environment::theme(settings.theme)),
             hold: None,
+            #[cfg(unix)]
+            signals: input::forward_signals(sender.clone())?,
             sender,
             mouse,
             notify: settings.notify,
@@ -172,6 +175,8 @@ impl<SignIn: AsyncFn(&AgentChoice) -> anyhow::Result<()>> Screen for Terminal<Si
 
 impl<SignIn> Drop for Terminal<SignIn> {
     fn drop(&mut self) {
+        #[cfg(unix)]
+        self.signals.abort();
         if let Some(hold) = &self.hold {
             hold.keys.abort();
         }

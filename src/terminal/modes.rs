@@ -66,7 +66,7 @@ pub fn capture_mouse(is_wanted: bool) -> io::Result<()> {
 }
 
 /// Each step is tried whatever became of the one before: the terminal may be gone.
-fn undo() {
+pub(super) fn undo() {
     if IS_SET.swap(false, Ordering::SeqCst) {
         let mut out = io::stdout();
         // Keyboard flags belong to the screen that they were set on, so they go before it does.

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use anyhow::{Context, ensure};
-use tokio::process::Command;
+use tokio::process::{Child, Command};
 
 use super::environment;
 use crate::{files, limits};
@@ -18,6 +18,21 @@ pub fn suspend() -> anyhow::Result<()> {
     anyhow::bail!("This system cannot suspend a program.")
 }
 
+/// An editor that is asked to end if askgrid is told to end first.
+struct Editor(Child);
+
+#[cfg(unix)]
+impl Drop for Editor {
+    fn drop(&mut self) {
+        use rustix::process::{Pid, Signal, kill_process};
+
+        // A child that has been waited for has no id. Unlike a kill, this lets it restore the modes.
+        if let Some(pid) = self.0.id().and_then(|id| Pid::from_raw(id.cast_signed())) {
+            let _ = kill_process(pid, Signal::TERM);
+        }
+    }
+}
+
 /// Returns the draft as the editor left it.
 pub async fn edit(draft: &str) -> anyhow::Result<String> {
     let editor = environment::editor();
@@ -30,12 +45,12 @@ pub async fn edit(draft: &str) -> anyhow::Result<String> {
         .suffix(".md")
         .tempfile()?;
     write!(file.as_file(), "{draft}")?;
-    let status = Command::new(program)
+    let child = Command::new(program)
         .args(arguments)
         .arg(file.path())
-        .status()
-        .await
+        .spawn()
         .with_context(|| format!("Cannot run {program}; set $EDITOR"))?;
+    let status = Editor(child).0.wait().await?;
     ensure!(
         status.success(),
         "{program} ended with {status}, so the draft is as it was."

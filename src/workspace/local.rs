@@ -40,7 +40,11 @@ impl Workspace {
         let tables = self.tables_for(context, sql).await?;
         let sql = sql.to_owned();
         let stop = stop.clone();
-        compute(move || local::run_query(&tables, &sql, move || stop.is_cancelled())).await
+        let stopped = stop.clone();
+        let query = compute(move || local::run_query(&tables, &sql, move || stop.is_cancelled()));
+        // SQLite cannot be interrupted inside one function, so such a query is left to its thread.
+        let outcome = stopped.run_until_cancelled(query).await;
+        outcome.unwrap_or_else(|| Err(anyhow::anyhow!("it was stopped")))
     }
 }
 

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use super::grid::View;
 use super::id::ArtifactId;
 use super::pane::{ArtifactPane, Tab};
-use super::table;
+use super::work::Work;
+use super::{sync, table};
 use crate::a2a::{FileContent, Json};
 use crate::app::action::ArtifactAction;
 use crate::app::effect::{Effect, Subject};
@@ -50,11 +52,7 @@ pub fn act(action: ArtifactAction, number: usize, context: &mut Context, out: &m
             _ => ask_where_to_export(context, Formulas::Guarded, out),
         },
         ArtifactAction::ExportRaw => ask_where_to_export(context, Formulas::Raw, out),
-        ArtifactAction::Copy => {
-            if let Some((text, what)) = text_to_copy(context) {
-                out.copy(text, what);
-            }
-        }
+        ArtifactAction::Copy => copy(text_under_cursor(context), out),
         ArtifactAction::LocalSql => offer_query(context, out),
         ArtifactAction::OpenOutside => open_outside(context, out),
     }
@@ -152,8 +150,34 @@ fn sql_identifier(name: &str) -> String {
     }
 }
 
-/// The text under the cursor, and what to call it.
-fn text_to_copy(context: &Context) -> Option<(String, &'static str)> {
+/// Copies all of the selected artifact: a result's table as it is shown, or else its SQL.
+pub fn copy_whole(context: &mut Context, out: &mut Outbox) {
+    let (Some(artifact), Some(result)) = (context.selection(), context.result().cloned()) else {
+        copy(text_under_cursor(context), out);
+        return;
+    };
+    let Some(table) = &result.table else {
+        let sql = result.sql.as_deref();
+        copy(sql.map(|sql| (sql.to_owned(), "the SQL")), out);
+        return;
+    };
+    let view = match &context.pane_or_default(artifact).grid {
+        Some(grid) => grid.view.clone(),
+        None => View::new(table.clone()),
+    };
+    let with_header = true;
+    sync::start(context, "Copying", Work::Copy { view, with_header }, out);
+}
+
+fn copy(text: Option<(String, &str)>, out: &mut Outbox) {
+    match text {
+        Some((text, what)) => out.copy(text, what),
+        None => out.note("There is no text to copy here."),
+    }
+}
+
+/// The text, and what to call it.
+fn text_under_cursor(context: &Context) -> Option<(String, &'static str)> {
     match context.artifact()? {
         Block::Result(result) => result_text_to_copy(result, context.pane()?),
         Block::Data(json) => Some((json.text().to_owned(), "the JSON")),

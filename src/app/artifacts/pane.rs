@@ -1,6 +1,7 @@
 //! The state of the artifact pane for one artifact.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use ratatui::layout::Size;
 
@@ -10,7 +11,7 @@ use super::shaping::Shaping;
 use super::tree::Tree;
 use crate::app::scroll::{Motion, Scroll};
 use crate::app::viewport::Scrolled;
-use crate::artifact::QueryResult;
+use crate::artifact::{Block, QueryResult};
 use crate::chart::{Chart, Plot};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,7 +49,11 @@ pub struct ArtifactPane {
     pub scroll: Scroll,
     /// The turn's raw events, for the source tab.
     pub events: Option<Vec<String>>,
+    /// When they are next read, if their turn was still running when they last were.
+    pub(super) events_due: Option<Instant>,
     pub preview: Option<Preview>,
+    /// The file or data that the latest preview was asked for.
+    pub(super) previewed: Option<Block>,
     /// The size of the pane's body when it was last drawn.
     pub area: Size,
     /// Work that the user asked for and is waiting on, in their words.

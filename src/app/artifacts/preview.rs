@@ -3,8 +3,9 @@
 use std::fmt;
 use std::io::Cursor;
 
-use image::ImageReader;
+use anyhow::bail;
 use image::imageops::FilterType;
+use image::{DynamicImage, ImageDecoder, ImageReader};
 use ratatui::layout::Size;
 use ratatui_image::protocol::Protocol;
 use ratatui_image::protocol::halfblocks::Halfblocks;
@@ -16,12 +17,15 @@ use ratatui_image::{FontSize, Resize};
 use super::tree::Tree;
 use crate::a2a::Json;
 use crate::artifact::{File, Passage};
-use crate::conversation::{TurnLog, TurnRecord};
-use crate::text;
+use crate::conversation::TurnRecord;
+use crate::{limits, text};
 
 /// The raw events that the source tab shows, and the bytes of each. An export holds them all.
 const MAX_EVENTS: usize = 500;
 const MAX_EVENT_BYTES: usize = 8000;
+const MAX_TREE_VALUES: usize = 500_000;
+/// Scaling takes memory for every column of an image, however few its rows.
+const MAX_IMAGE_SIDE: u32 = 32_768;
 
 /// How the terminal draws pictures, with the width and height of one of its cells in pixels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -57,7 +61,22 @@ pub enum Preview {
 
 impl Preview {
     pub(crate) fn of_data(json: &Json) -> Self {
-        Self::Tree(Tree::new(json.value()))
+        Self::of_json(json.text())
+    }
+
+    /// A tree takes a hundred times the bytes of a short value, so too many are shown as text.
+    fn of_json(json: &str) -> Self {
+        if count_values(json) > MAX_TREE_VALUES {
+            let limit = text::group_digits(&MAX_TREE_VALUES.to_string());
+            let note = format!("Shown as text, being over the limit of {limit} values for a tree.");
+            let mut passages = Passage::split(&format!("{note}\n\n"));
+            passages.extend(Passage::split(json));
+            return Self::Text(passages);
+        }
+        match serde_json::from_str(json) {
+            Ok(value) => Self::Tree(Tree::new(value)),
+            Err(_) => Self::Text(Passage::split(json)),
+        }
     }
 
     pub(crate) fn of_file(file: &File, area: Size, graphics: Graphics) -> Self {
@@ -76,16 +95,32 @@ impl Preview {
         let (text, _, had_errors) = encoding_rs::UTF_8.decode(bytes);
         if had_errors || text.contains('\0') {
             Self::Nothing("It is neither text nor an image.".into())
-        } else if file.media_type.ends_with("json")
-            && let Ok(json) = serde_json::from_str(&text)
-        {
-            Self::Tree(Tree::new(json))
+        } else if file.media_type.ends_with("json") {
+            Self::of_json(&text)
         } else if file.media_type.ends_with("markdown") {
             Self::Markdown(Passage::split(&text))
         } else {
             Self::Text(Passage::split(&text))
         }
     }
+}
+
+/// About how many values a JSON text has, found without parsing it.
+fn count_values(json: &str) -> usize {
+    let mut values = 1;
+    let mut is_in_string = false;
+    let mut bytes = json.bytes();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => is_in_string = !is_in_string,
+            b'\\' => {
+                bytes.next();
+            }
+            b',' | b'[' | b'{' if !is_in_string => values += 1,
+            _ => {}
+        }
+    }
+    values
 }
 
 pub struct Picture {
@@ -97,7 +132,16 @@ pub struct Picture {
 impl Picture {
     fn decode(bytes: &[u8], area: Size, graphics: Graphics) -> anyhow::Result<Self> {
         let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
-        let image = reader.decode()?;
+        let decoder = reader.into_decoder()?;
+        let (width, height) = decoder.dimensions();
+        if width.max(height) > MAX_IMAGE_SIDE {
+            bail!("it is over the limit of {MAX_IMAGE_SIDE} pixels for a side");
+        }
+        let decoded_bytes = usize::try_from(decoder.total_bytes()).unwrap_or(usize::MAX);
+        if let Err(limit) = limits::IMAGE.check(decoded_bytes) {
+            bail!("it is {limit}");
+        }
+        let image = DynamicImage::from_decoder(decoder)?;
         let cell = graphics.cell_size();
         let room = Size::new(area.width.max(1), area.height.max(1));
         let size = Resize::Fit(None).size_for(&image, cell, room);
@@ -121,20 +165,26 @@ impl fmt::Debug for Picture {
     }
 }
 
-/// The texts of a turn's events, as the source tab shows them.
-pub(crate) fn raw_events(log: Option<TurnLog>) -> Vec<String> {
-    let records = log.map(|log| log.records).unwrap_or_default();
-    let mut texts = records.iter().filter_map(|record| match record {
-        TurnRecord::Event { text, .. } => Some(text.as_str()),
-        TurnRecord::Unknown(record) => Some(record.text()),
-        TurnRecord::Local(_) => Some("None: this result was made on this machine."),
-        TurnRecord::Failure(_) | TurnRecord::Stopped(_) | TurnRecord::Resumed => None,
-    });
-    let mut shown: Vec<_> = texts.by_ref().take(MAX_EVENTS).map(raw_event).collect();
-    let more = texts.count();
-    if more > 0 {
+/// The texts of a turn's events, as the source tab shows them. It holds one record at a time.
+pub(crate) fn raw_events(records: impl Iterator<Item = TurnRecord>) -> Vec<String> {
+    let mut shown = Vec::new();
+    let mut left_out = 0;
+    for record in records {
+        let text = match &record {
+            TurnRecord::Event { text, .. } => text.as_str(),
+            TurnRecord::Unknown(record) => record.text(),
+            TurnRecord::Local(_) => "None: this result was made on this machine.",
+            TurnRecord::Failure(_) | TurnRecord::Stopped(_) | TurnRecord::Resumed => continue,
+        };
+        if shown.len() < MAX_EVENTS {
+            shown.push(raw_event(text));
+        } else {
+            left_out += 1;
+        }
+    }
+    if left_out > 0 {
         shown.push(format!(
-            "… and {more} more, which a JSON export of the context holds."
+            "… and {left_out} more, which a JSON export of the context holds."
         ));
     }
     shown

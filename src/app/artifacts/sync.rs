@@ -2,6 +2,7 @@
 //! the work that is done.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::grid::{Grid, Mode};
 use super::pane::{ArtifactPane, Tab};
@@ -13,20 +14,30 @@ use crate::app::outbox::Outbox;
 use crate::artifact::Block;
 use crate::table::{Column, Table};
 
+/// How often the source tab reads the events of a turn that is still running.
+const EVENTS_REFRESH: Duration = Duration::from_secs(1);
+
 /// Gives the selected artifact a pane that shows it as it now is, and starts what that needs.
-pub fn sync(context: &mut Context, graphics: Graphics, out: &mut Outbox) {
+pub fn sync(context: &mut Context, graphics: Graphics, now: Instant, out: &mut Outbox) {
     let (Some(artifact), Some(block)) = (context.selection(), context.artifact().cloned()) else {
         return;
     };
+    // Our own turn has its last events saved only after it says that it has ended.
+    let turn = context.turn(artifact.turn);
+    let is_running =
+        context.run_of(artifact.turn).is_some() || turn.is_some_and(|turn| turn.state.is_running());
     let pane = context.pane_or_default(artifact);
-    match &block {
-        Block::Result(result) => follow_table(pane, result.table.as_ref()),
-        _ => follow_table(pane, None),
-    }
-    let work = if pane.shown_grid().is_some() {
-        start_table_work(pane)
+    let work = if let Block::Result(result) = &block {
+        pane.preview = None;
+        follow_table(pane, result.table.as_ref());
+        match pane.tab {
+            Tab::Table => start_table_work(pane),
+            Tab::Source => start_reading_events(pane, is_running, now),
+            Tab::Chart | Tab::Sql => None,
+        }
     } else {
-        start_reading(pane, &block, graphics)
+        follow_table(pane, None);
+        start_preview(pane, block, graphics)
     };
     if let Some(work) = work {
         send(context, work, out);
@@ -58,12 +69,11 @@ fn follow_table(pane: &mut ArtifactPane, table: Option<&Arc<Table>>) {
         (Some(table), Some(grid)) => {
             if !Arc::ptr_eq(grid.source(), table) {
                 pane.shaping.replace_source(grid, table.clone());
+                // It was made of the table as that was.
+                pane.chart = None;
             }
         }
-        (Some(table), None) => {
-            pane.grid = Some(pane.shaping.first_grid(table.clone()));
-            pane.preview = None;
-        }
+        (Some(table), None) => pane.grid = Some(pane.shaping.first_grid(table.clone())),
         (None, Some(_)) => {
             pane.grid = None;
             pane.shaping = Default::default();
@@ -108,28 +118,52 @@ fn lacks_summary(grid: &Grid) -> bool {
     (grid.mode == Mode::Statistics || is_measure) && grid.summary().is_none()
 }
 
-fn start_reading(pane: &mut ArtifactPane, block: &Block, graphics: Graphics) -> Option<Work> {
-    if pane.running.read {
+fn start_reading_events(pane: &mut ArtifactPane, is_running: bool, now: Instant) -> Option<Work> {
+    let is_stale = match pane.events_due {
+        Some(due) => due <= now || !is_running,
+        None => pane.events.is_none() || is_running,
+    };
+    if pane.running.read || !is_stale {
+        return None;
+    }
+    pane.running.read = true;
+    pane.events_due = is_running.then_some(now + EVENTS_REFRESH);
+    Some(Work::RawEvents)
+}
+
+fn start_preview(pane: &mut ArtifactPane, block: Block, graphics: Graphics) -> Option<Work> {
+    // Until a frame has measured the pane, there is nothing to fit a picture to.
+    let awaits_frame = matches!(block, Block::File(_)) && pane.area.width == 0;
+    if pane.running.read || awaits_frame {
+        return None;
+    }
+    let before = pane.previewed.replace(block.clone());
+    let is_same = before.is_some_and(|before| has_same_content(&before, &block));
+    let is_current = match &pane.preview {
+        Some(Preview::Picture(picture)) => is_same && picture.area == pane.area,
+        Some(_) => is_same,
+        None => false,
+    };
+    if is_current {
         return None;
     }
     let work = match block {
-        Block::Result(_) if pane.tab == Tab::Source && pane.events.is_none() => Work::RawEvents,
-        Block::Data(json) if pane.preview.is_none() => Work::PreviewData(json.clone()),
-        Block::File(file) if lacks_file_preview(pane) => {
-            Work::PreviewFile(file.clone(), pane.area, graphics)
-        }
-        _ => return None,
+        Block::Data(json) => Work::PreviewData(json),
+        Block::File(file) => Work::PreviewFile(file, pane.area, graphics),
+        Block::Result(_) | Block::Prose(_) => return None,
     };
     pane.running.read = true;
     Some(work)
 }
 
-/// A picture is fitted to the pane, so it waits for a frame to measure that, and follows its size.
-fn lacks_file_preview(pane: &ArtifactPane) -> bool {
-    match &pane.preview {
-        None => pane.area.width > 0,
-        Some(Preview::Picture(picture)) => picture.area != pane.area,
-        Some(_) => false,
+/// Mostly they are the very same value, which spares comparing their bytes.
+fn has_same_content(a: &Block, b: &Block) -> bool {
+    match (a, b) {
+        (Block::Data(a), Block::Data(b)) => std::ptr::eq(a.text(), b.text()) || a == b,
+        (Block::File(a), Block::File(b)) => {
+            Arc::ptr_eq(a, b) || (a.media_type == b.media_type && a.content == b.content)
+        }
+        _ => false,
     }
 }
 
@@ -179,6 +213,10 @@ pub fn finish(pane: &mut ArtifactPane, done: Done, out: &mut Outbox) {
         Done::Copied { text, what } => {
             pane.busy = None;
             out.copy(text, &what);
+        }
+        Done::TooLargeToCopy(limit) => {
+            pane.busy = None;
+            out.refuse_copy(limit);
         }
         Done::Previewed(preview) => {
             pane.running.read = false;

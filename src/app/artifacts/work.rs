@@ -9,8 +9,9 @@ use super::preview::{self, Graphics, Preview};
 use crate::a2a::Json;
 use crate::artifact::File;
 use crate::chart::Chart;
-use crate::conversation::TurnLog;
+use crate::conversation::TurnRecord;
 use crate::export::{self, Formulas};
+use crate::limits::{self, Limit};
 use crate::table::Table;
 use crate::table::query::{Filter, Query};
 use crate::table::step::Derivation;
@@ -45,7 +46,7 @@ pub(crate) enum Work {
     },
     PreviewData(Json),
     PreviewFile(Arc<File>, Size, Graphics),
-    /// Needs the turn's log, which the runtime fetches.
+    /// Needs the turn's records, which the runtime fetches.
     RawEvents,
 }
 
@@ -71,12 +72,14 @@ pub(crate) enum Done {
         /// What was copied, in words.
         what: String,
     },
+    TooLargeToCopy(Limit),
     Previewed(Preview),
     RawEvents(Vec<String>),
 }
 
 impl Work {
-    pub fn run(self, log: Option<TurnLog>) -> Done {
+    /// `records` are those of the artifact's turn, for the work that needs them.
+    pub fn run(self, records: impl Iterator<Item = TurnRecord>) -> Done {
         match self {
             Self::Arrange(table, query) => arrange(table, query),
             Self::Derive(view, derivation) => Done::Derived(derivation.run(&view.to_table())),
@@ -96,12 +99,15 @@ impl Work {
                 from,
                 backward,
             } => Done::Found(find(&view, &needle, from, backward)),
-            Self::Copy { view, with_header } => copy(&view, with_header),
+            Self::Copy { view, with_header } => match limits::COPY.check(view.text_len()) {
+                Ok(()) => copy(&view, with_header),
+                Err(limit) => Done::TooLargeToCopy(limit),
+            },
             Self::PreviewData(json) => Done::Previewed(Preview::of_data(&json)),
             Self::PreviewFile(file, area, graphics) => {
                 Done::Previewed(Preview::of_file(&file, area, graphics))
             }
-            Self::RawEvents => Done::RawEvents(preview::raw_events(log)),
+            Self::RawEvents => Done::RawEvents(preview::raw_events(records)),
         }
     }
 }
@@ -153,14 +159,14 @@ fn find(view: &View, needle: &str, from: CellPosition, backward: bool) -> Option
     None
 }
 
-fn copy(view: &View, with_header: bool) -> Done {
+pub(crate) fn copy(view: &View, with_header: bool) -> Done {
     let table = view.to_table();
     let mut bytes = Vec::new();
-    // Writing to memory cannot fail.
+    // Writing to memory cannot fail, and what is written is text.
     let _ = export::delimited(&table, '\t', Formulas::Guarded, with_header, &mut bytes);
-    let copied = String::from_utf8_lossy(&bytes);
+    bytes.pop_if(|last| *last == b'\n');
     Done::Copied {
-        text: copied.strip_suffix('\n').unwrap_or(&copied).to_owned(),
+        text: String::from_utf8(bytes).unwrap_or_default(),
         what: text::count(view.height(), "row"),
     }
 }

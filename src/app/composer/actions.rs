@@ -5,7 +5,7 @@ use std::time::Instant;
 use crossterm::event::KeyCode;
 use ratatui_textarea::CursorMove;
 
-use super::command::Command;
+use super::command::{self, Command};
 use super::completion::{self, Completion};
 use super::history::History;
 use super::retry::Remedy;
@@ -290,7 +290,7 @@ impl Composer<'_> {
     fn send_again(&mut self) {
         if let Some(turn) = self.context.last() {
             let draft = Draft {
-                text: turn.question.typed(),
+                text: command::spelling(&turn.question),
                 attachments: turn.question.attachments.clone(),
             };
             self.submit(draft);

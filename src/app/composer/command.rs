@@ -1,5 +1,9 @@
 //! What a draft asks for: a question to the agent, or one of the composer's slash commands.
 
+use crate::conversation::{Kind, Question};
+
+const NAMES: [&str; 3] = ["sql", "load", "attach"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Command<'a> {
     Ask(&'a str),
@@ -17,6 +21,10 @@ impl<'a> Command<'a> {
         let Some(name) = word.strip_prefix('/') else {
             return Self::Ask(text);
         };
+        // One slash more makes a command's name the start of a question.
+        if begins_like_command(&text[1..]) {
+            return Self::Ask(&text[1..]);
+        }
         match name.to_ascii_lowercase().as_str() {
             "sql" => Self::Sql(argument),
             "load" => Self::Load(argument),
@@ -26,4 +34,21 @@ impl<'a> Command<'a> {
             _ => Self::Ask(text),
         }
     }
+}
+
+/// The text that would ask `question` again from the composer.
+pub fn spelling(question: &Question) -> String {
+    let text = question.text.trim_start();
+    if question.kind == Kind::Ask && begins_like_command(text) {
+        format!("/{text}")
+    } else {
+        question.typed()
+    }
+}
+
+/// Whether the first word is a command's name after one slash or more.
+fn begins_like_command(text: &str) -> bool {
+    let word = text.split(char::is_whitespace).next().unwrap_or_default();
+    let name = word.trim_start_matches('/');
+    name != word && NAMES.iter().any(|known| known.eq_ignore_ascii_case(name))
 }

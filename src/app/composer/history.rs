@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::command;
 use crate::app::open_context::Context;
 use crate::app::scroll::Motion;
 
@@ -65,8 +66,8 @@ impl History {
     /// Each text once, the latest last. The context's own questions count as later than those of
     /// other contexts, and a draft that was just cleared is the latest of all.
     fn earlier_texts(&self, context: &Context) -> Vec<String> {
-        let questions = context.turns.values().map(|turn| turn.question.typed());
-        let asked: Vec<_> = questions.collect();
+        let questions = context.turns.values().map(|turn| &turn.question);
+        let asked: Vec<_> = questions.map(command::spelling).collect();
         let cleared = self.remembered.last().filter(|text| !asked.contains(text));
         let all = self.remembered.iter().chain(&asked).chain(cleared);
         let mut texts: Vec<_> = all.rev().unique().cloned().collect();

@@ -1,7 +1,8 @@
 //! Which contexts are open, switching between them, and saving the user's place in each.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
+use super::bookmarks::Bookmarks;
 use crate::app::effect::{Change, Effect};
 use crate::app::event::SavedContext;
 use crate::app::open_context::Context;
@@ -16,8 +17,6 @@ use crate::store::{Bookmark, ContextInfo};
 
 /// Idle contexts that are kept open out of sight, with their sorts and filters.
 const MAX_IDLE: usize = 8;
-/// How long a draft or a scroll position may stay unsaved.
-const BOOKMARK_DELAY: Duration = Duration::from_millis(400);
 
 /// Where a search leads within a context.
 pub struct Landing {
@@ -31,15 +30,14 @@ struct Opening {
     landing: Option<Landing>,
 }
 
-/// The open contexts other than the current one, and what is due to happen among them all.
+/// The open contexts other than the current one.
 #[derive(Default)]
 pub struct Background {
     /// The most recently left comes last.
     pub contexts: Vec<Context>,
     opening: Option<Opening>,
-    /// What was typed into a new context, which is not kept. The next new one begins with it.
-    unasked: String,
-    bookmark_due: Option<Instant>,
+    /// What was typed into a new context that has been left. The next new one begins with it.
+    new_draft: String,
 }
 
 impl Background {
@@ -77,21 +75,13 @@ impl Background {
     pub fn is_opening(&self) -> bool {
         self.opening.is_some()
     }
-
-    pub fn bookmark_due(&self) -> Option<Instant> {
-        self.bookmark_due
-    }
-
-    /// Notes that the draft or the user's place may have changed, to be saved soon.
-    pub fn schedule_bookmark(&mut self, now: Instant) {
-        self.bookmark_due.get_or_insert(now + BOOKMARK_DELAY);
-    }
 }
 
 /// The open contexts, lent for as long as one event takes.
 pub struct Switcher<'a> {
     pub current: &'a mut Context,
     pub background: &'a mut Background,
+    pub bookmarks: &'a mut Bookmarks,
     /// The composer's text, which belongs to the current context.
     pub draft: &'a mut TextBox,
     pub now: Instant,
@@ -138,8 +128,12 @@ impl Switcher<'_> {
             return;
         };
         if !self.current.has_id(&id) {
-            let open = self.background.remove(&id);
-            self.switch_to(open.unwrap_or_else(|| Context::new(saved.info, saved.bookmark)));
+            let next = self.background.remove(&id).unwrap_or_else(|| {
+                let draft = saved.bookmark.draft.clone();
+                self.bookmarks.set_saved(Some(id), draft);
+                Context::new(saved.info, saved.bookmark)
+            });
+            self.switch_to(next);
         }
         self.current.insert_saved(saved.first, saved.turns);
         self.arrive(opening.landing);
@@ -179,7 +173,7 @@ impl Switcher<'_> {
         let draft = if self.current.is_new() {
             self.draft.text()
         } else {
-            std::mem::take(&mut self.background.unasked)
+            self.background.new_draft.clone()
         };
         let bookmark = Bookmark {
             draft,
@@ -195,11 +189,15 @@ impl Switcher<'_> {
         self.out.outcome(Outcome::Remember(typed.clone()));
         *self.draft = TextBox::wrapping(&next.draft.text);
         let mut left = std::mem::replace(self.current, next);
-        if !left.is_new() {
+        if left.is_new() {
+            self.background.new_draft = typed;
+        } else {
             left.draft.text = typed;
             self.background.add(left);
-        } else if !self.current.is_new() {
-            self.background.unasked = typed;
+        }
+        if self.current.is_new() {
+            // The composer has that draft now.
+            self.background.new_draft.clear();
         }
     }
 
@@ -219,13 +217,34 @@ impl Switcher<'_> {
         self.out.effect(Effect::Save(id.clone(), Change::Delete));
     }
 
+    /// Saves the current context's draft and place, and the draft of a new context.
     pub fn save_bookmark(&mut self) {
-        self.background.bookmark_due = None;
-        if !self.current.is_new() {
-            let bookmark = self.current.bookmark(&self.draft.text());
-            self.out
-                .effect(Effect::Save(self.current.id(), Change::Bookmark(bookmark)));
+        self.bookmarks.unschedule();
+        let new_draft = if self.current.is_new() {
+            self.draft.text()
+        } else {
+            let save = self.bookmarks.save(self.current, &self.draft.text());
+            self.out.effect(save);
+            self.background.new_draft.clone()
+        };
+        if let Some(save) = self.bookmarks.save_new_draft(new_draft) {
+            self.out.effect(save);
         }
+    }
+
+    /// Takes up what was typed into a new context when askgrid last ran. `key` starts such a one.
+    pub fn restore_new_draft(&mut self, draft: String, key: &str) {
+        if draft.is_empty() {
+            return;
+        }
+        if self.current.is_new() {
+            self.draft.insert(&draft);
+        } else {
+            self.background.new_draft.clone_from(&draft);
+            self.out
+                .note(format!("{key} returns to your unsent question."));
+        }
+        self.bookmarks.set_saved(None, draft);
     }
 
     /// Quits, but asks first if that would stop a turn or lose an answer.
@@ -249,9 +268,8 @@ impl Switcher<'_> {
     pub fn quit(&mut self) {
         self.save_bookmark();
         for context in &self.background.contexts {
-            let bookmark = context.bookmark(&context.draft.text);
-            self.out
-                .effect(Effect::Save(context.id(), Change::Bookmark(bookmark)));
+            let save = self.bookmarks.save(context, &context.draft.text);
+            self.out.effect(save);
         }
         self.out.effect(Effect::Quit);
     }

@@ -166,6 +166,19 @@ impl Context {
         self.run.is_none() && self.last().is_some_and(|turn| turn.state.is_running())
     }
 
+    /// The turns in memory that other processes are running, which need not be the last.
+    pub(crate) fn foreign_turns(&self) -> impl Iterator<Item = TurnIndex> {
+        self.turns
+            .iter()
+            .filter(|(_, turn)| turn.state.is_running())
+            .map(|(&index, _)| TurnIndex(index))
+            .filter(|&index| self.run_of(index).is_none())
+    }
+
+    pub(crate) fn has_foreign_turns(&self) -> bool {
+        self.foreign_turns().next().is_some()
+    }
+
     /// Whether it holds something that the store does not.
     pub(crate) fn has_unsaved_state(&self) -> bool {
         self.run.is_some() || self.unsaved.is_some() || !self.draft.attachments.is_empty()

@@ -14,6 +14,9 @@ use crate::settings::AgentChoice;
 use crate::store::{ContextInfo, Hit};
 use crate::text;
 
+/// Longer than any address, and than any phrase that one would search for.
+const MAX_QUERY_BYTES: usize = 2048;
+
 /// What typing does besides narrowing the items.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -128,8 +131,11 @@ impl Picker {
         }
     }
 
-    fn typed(&self) -> String {
-        self.editor.text().trim().to_owned()
+    /// The text that items are matched against. Matching costs its length for each of them.
+    pub(crate) fn typed(&self) -> String {
+        let text = self.editor.text();
+        let text = text.trim();
+        text[..text.floor_char_boundary(MAX_QUERY_BYTES)].to_owned()
     }
 
     /// Narrows the items to the text as it now stands, and returns the search that it needs.

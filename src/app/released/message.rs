@@ -182,7 +182,7 @@ impl Effect {
 impl Change {
     fn of(change: effect::Change) -> Option<Self> {
         Some(match change {
-            effect::Change::Bookmark(bookmark) => Self::Bookmark(bookmark),
+            effect::Change::Bookmark { bookmark, .. } => Self::Bookmark(bookmark),
             effect::Change::Title(title) => Self::Title(title),
             effect::Change::Pinned(pinned) => Self::Pinned(pinned),
             effect::Change::Unread(unread) => Self::Unread(unread),

@@ -10,7 +10,7 @@ pub use crate::app::artifacts::preview::{Graphics, Picture, Preview};
 use crate::app::artifacts::work as private;
 use crate::artifact::File;
 use crate::chart::Chart;
-use crate::conversation::{Log, TurnLog};
+use crate::conversation::{Log, TurnRecord};
 use crate::table::Table;
 use crate::table::query::{Filter, Query};
 use crate::table::step::Derivation;
@@ -41,7 +41,13 @@ pub enum Work {
 
 impl Work {
     pub fn run(self, log: Option<Log>) -> Done {
-        match private::Work::from(self).run(log.map(TurnLog::from)) {
+        let records = log.into_iter().flat_map(|log| log.records);
+        let done = match self {
+            // `Done` cannot say that a copy is too large, so the app says it when it gets the text.
+            Self::Copy { view, with_header } => private::copy(&view, with_header),
+            work => private::Work::from(work).run(records.map(TurnRecord::from)),
+        };
+        match done {
             private::Done::Arranged { table, query, rows } => Done::Arranged(table, query, rows),
             private::Done::Summarised {
                 table,

@@ -6,12 +6,13 @@ use std::sync::Arc;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio_util::sync::CancellationToken;
 
+use super::drafts;
 use crate::app::artifacts::id::ArtifactId;
 use crate::app::artifacts::work::Work;
 use crate::app::effect::Change;
 use crate::app::event::{Event, SavedContext};
 use crate::app::open_context::paging::PAGE;
-use crate::conversation::{ContextId, TurnIndex, TurnLog};
+use crate::conversation::{ContextId, TurnIndex};
 use crate::store::{Order, Outcome};
 use crate::workspace::{Job, ResumeError, Workspace, compute};
 
@@ -93,7 +94,10 @@ pub fn save(workspace: &Workspace, context: ContextId, change: Change) -> Outcom
     workspace.writer.run(move |store| {
         let id = context.as_str();
         match change {
-            Change::Bookmark(bookmark) => store.set_bookmark(id, &bookmark),
+            Change::Bookmark {
+                bookmark,
+                draft_before,
+            } => drafts::save_bookmark(store, &context, bookmark, draft_before),
             Change::Title(title) => store.rename(id, &title),
             Change::Pinned(pinned) => store.set_pinned(id, pinned),
             Change::Unread(unread) => store.set_unread(id, unread),
@@ -115,7 +119,7 @@ pub async fn work(
         let saved = workspace.saved_turns(&context, turn.0..turn.next().0).await;
         log = saved.unwrap_or_default().pop().map(|saved| saved.log);
     }
-    let done = compute(|| work.run(log.map(TurnLog::collected))).await;
+    let done = compute(|| work.run(log.into_iter().flat_map(|log| log.records))).await;
     Ok(Event::Worked {
         context,
         artifact,

@@ -2,9 +2,13 @@
 
 mod agents;
 mod contexts;
+mod drafts;
 mod files;
 mod perform;
 
+use std::collections::VecDeque;
+use std::future::ready;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -41,48 +45,61 @@ pub async fn run(
     screen: &mut impl Screen,
     inputs: Inputs,
 ) -> anyhow::Result<()> {
+    // A store that cannot be read has no draft to give.
+    let new_draft = workspace.reader.read(drafts::read_new_draft).await;
     let (sender, events) = unbounded_channel();
     let mut event_loop = EventLoop {
         app,
-        screen,
         inputs,
         events,
         performer: Performer::new(workspace, sender)?,
+        requests: VecDeque::new(),
         is_quitting: false,
     };
-    let outcome = event_loop.run().await;
+    event_loop.handle_one(Event::NewDraft(new_draft.unwrap_or_default()));
+    let outcome = event_loop.run(screen).await;
     event_loop.performer.finish().await;
     outcome
 }
 
-struct EventLoop<'a, S> {
+struct EventLoop {
     app: App,
-    screen: &'a mut S,
     inputs: Inputs,
     /// The outcomes of effects.
     events: UnboundedReceiver<Event>,
     performer: Performer,
+    /// What the screen has yet to do. It does one thing at a time.
+    requests: VecDeque<Request>,
     is_quitting: bool,
 }
 
-impl<S: Screen> EventLoop<'_, S> {
-    async fn run(&mut self) -> anyhow::Result<()> {
+impl EventLoop {
+    async fn run(&mut self, screen: &mut impl Screen) -> anyhow::Result<()> {
         loop {
             // Work starts before the frame is drawn, so that it need not wait for that.
-            self.perform_effects().await;
+            self.perform_effects();
+            while let Some(request) = self.requests.pop_front() {
+                self.fulfil(screen, request).await;
+            }
             if self.is_quitting {
                 return Ok(());
             }
-            if let Err(error) = self.screen.draw(&mut self.app) {
-                self.handle([(Event::Terminate, Instant::now())]);
-                self.perform_effects().await;
+            if let Err(error) = screen.draw(&mut self.app) {
+                self.handle_one(Event::Terminate);
+                self.perform_effects();
                 return Err(error);
             }
             // The frame may have found something missing.
-            self.perform_effects().await;
-            let batch = self.next_batch().await;
-            self.handle(batch);
+            self.perform_effects();
+            if self.requests.is_empty() {
+                let batch = self.next_batch().await;
+                self.handle(batch);
+            }
         }
+    }
+
+    fn handle_one(&mut self, event: Event) {
+        self.handle([(event, Instant::now())]);
     }
 
     fn handle(&mut self, events: impl IntoIterator<Item = (Event, Instant)>) {
@@ -93,18 +110,32 @@ impl<S: Screen> EventLoop<'_, S> {
         });
     }
 
-    async fn perform_effects(&mut self) {
+    fn perform_effects(&mut self) {
         for effect in self.app.drain_effects() {
             match effect {
                 Effect::Quit => self.is_quitting = true,
-                Effect::Terminal(request) => self.fulfil(request).await,
+                Effect::Terminal(request) => self.requests.push_back(request),
                 effect => self.performer.perform(effect),
             }
         }
     }
 
-    async fn fulfil(&mut self, request: Request) {
-        match self.screen.fulfil(request).await {
+    /// While another program has the terminal, nothing is drawn but the app goes on. So answers do
+    /// not pile up unread, and a signal is obeyed.
+    async fn fulfil(&mut self, screen: &mut impl Screen, request: Request) {
+        let mut fulfilling = pin!(screen.fulfil(request));
+        let outcome = loop {
+            tokio::select! {
+                biased;
+                outcome = &mut fulfilling => break outcome,
+                () = ready(()), if self.is_quitting => return,
+                batch = self.next_batch() => {
+                    self.handle(batch);
+                    self.perform_effects();
+                }
+            }
+        };
+        match outcome {
             Ok(None) => {}
             Ok(Some(message)) => self.performer.relay(message.into()),
             Err(error) => self.performer.relay(Event::error(format!("{error:#}"))),

@@ -7,11 +7,11 @@ use tokio::sync::mpsc::UnboundedSender;
 use tokio::task::{AbortHandle, JoinHandle};
 use tokio_util::sync::CancellationToken;
 
-use super::{agents, contexts, files};
-use crate::app::effect::{Change, Effect};
+use super::{agents, contexts, drafts, files};
+use crate::app::effect::{Change, DraftEdit, Effect};
 use crate::app::event::Event;
 use crate::conversation::ContextId;
-use crate::store::{self, Store, Worker};
+use crate::store::{self, Outcome, Store, Worker};
 use crate::text;
 use crate::workspace::{Job, Workspace, compute};
 
@@ -21,6 +21,13 @@ const MAX_HITS: u32 = 50;
 struct Run {
     stop: CancellationToken,
     task: JoinHandle<()>,
+}
+
+/// What the loop is told if the store refuses a write.
+enum OnRefusal {
+    Ignore,
+    Report,
+    Send(Event),
 }
 
 pub struct Performer {
@@ -65,6 +72,7 @@ impl Performer {
             }
             Effect::Search { text, within } => self.search(text, within),
             Effect::Save(context, change) => self.save(context, change),
+            Effect::SaveNewDraft(edit) => self.save_new_draft(edit),
             Effect::Work {
                 context,
                 artifact,
@@ -162,18 +170,36 @@ impl Performer {
     }
 
     fn save(&self, context: ContextId, change: Change) {
-        // The user did not ask for these, and a store that refuses them has been reported already.
-        let is_quiet = matches!(
-            change,
-            Change::Bookmark(_) | Change::Unread(_) | Change::Current
-        );
-        let saved = contexts::save(&self.workspace, context, change);
-        if !is_quiet {
-            self.detach(async {
-                saved.await?;
-                Ok(None)
-            });
-        }
+        let on_refusal = match &change {
+            Change::Bookmark { draft_before, .. } => OnRefusal::Send(Event::DraftRefused {
+                context: Some(context.clone()),
+                saved: draft_before.clone(),
+            }),
+            // The user did not ask for these, and a store that refuses has been reported already.
+            Change::Unread(_) | Change::Current => OnRefusal::Ignore,
+            _ => OnRefusal::Report,
+        };
+        self.watch(contexts::save(&self.workspace, context, change), on_refusal);
+    }
+
+    fn save_new_draft(&self, edit: DraftEdit) {
+        let on_refusal = OnRefusal::Send(Event::DraftRefused {
+            context: None,
+            saved: edit.before.clone(),
+        });
+        let writer = &self.workspace.writer;
+        let write = writer.run(move |store| drafts::save_new_draft(store, &edit));
+        self.watch(write, on_refusal);
+    }
+
+    fn watch(&self, write: Outcome<()>, on_refusal: OnRefusal) {
+        self.detach(async {
+            match (write.await, on_refusal) {
+                (Ok(()), _) | (Err(_), OnRefusal::Ignore) => Ok(None),
+                (Err(_), OnRefusal::Send(event)) => Ok(Some(event)),
+                (Err(error), OnRefusal::Report) => Err(error.into()),
+            }
+        });
     }
 
     /// Waits for exports, and for stopped turns to say so. Any other turn is left to be found

@@ -1,12 +1,14 @@
 //! Moving about in the transcript, and the actions on the turn that the user is at.
 
 use crate::app::action::TranscriptAction;
+use crate::app::composer::command;
 use crate::app::focus::Pane;
 use crate::app::open_context::Context;
 use crate::app::outbox::{Outbox, Outcome};
 use crate::app::scroll::{Motion, Scroll};
 use crate::app::viewport::TranscriptViewport;
 use crate::conversation::TurnIndex;
+use crate::limits;
 
 pub fn is_available(action: TranscriptAction, context: &Context) -> bool {
     action == TranscriptAction::ToggleSteps || !context.is_new()
@@ -97,14 +99,27 @@ fn toggle_steps(context: &mut Context) {
 fn edit_question(context: &Context, out: &mut Outbox) {
     if let Some(turn) = context.turn(context.active_turn()) {
         out.outcome(Outcome::Offer {
-            text: turn.question.typed(),
+            text: command::spelling(&turn.question),
             attachments: Some(turn.question.attachments.clone()),
         });
     }
 }
 
-fn copy_answer(context: &Context, out: &mut Outbox) {
-    if let Some(turn) = context.turn(context.active_turn()) {
-        out.copy(turn.text(), "the answer");
+/// Copies the answer's prose. An answer that has none, such as a local query's, is its result.
+fn copy_answer(context: &mut Context, out: &mut Outbox) {
+    let index = context.active_turn();
+    let Some(turn) = context.turn(index) else {
+        return;
+    };
+    let bytes = turn.prose().map(str::len).sum();
+    if bytes > 0 {
+        match limits::COPY.check(bytes) {
+            Ok(()) => out.copy(turn.text(), "the answer"),
+            Err(limit) => out.refuse_copy(limit),
+        }
+    } else if context.select_in_turn(index) {
+        out.outcome(Outcome::CopyArtifact);
+    } else {
+        out.note("This turn has no answer to copy.");
     }
 }

@@ -170,12 +170,12 @@ pub fn load_missing(context: &mut Context, out: &mut Outbox) {
     }
 }
 
-/// Asks the store how the turn that runs in another process stands.
+/// Asks the store how the turns that run in other processes stand.
 pub fn poll(context: &Context, out: &mut Outbox) {
-    if let Some(last) = context.last_index() {
+    for turn in context.foreign_turns() {
         out.effect(Effect::Load {
             context: context.id(),
-            turns: last.0..last.next().0,
+            turns: turn.0..turn.next().0,
         });
     }
 }

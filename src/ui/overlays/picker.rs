@@ -34,7 +34,7 @@ fn draw_items(surface: &mut Surface<'_>, area: Rect, picker: &Picker) -> Scrolle
     let items_in_view = if has_excerpts { height / 2 } else { height };
     let top = scroll::follow(picker.top, picker.cursor, items_in_view);
 
-    let typed = picker.editor.text();
+    let typed = picker.typed();
     let mut row = 0;
     for (index, item) in picker.shown.iter().enumerate().skip(top).take(height) {
         for line in item_lines(item, index == picker.cursor, area.width.into()) {

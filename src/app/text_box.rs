@@ -8,6 +8,9 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::key::Key;
 use crate::text;
 
+/// The widget counts columns in sixteen bits, so a longer line is wrapped instead of scrolled.
+const MAX_UNWRAPPED_BYTES: usize = 60_000;
+
 #[derive(Clone, Debug)]
 pub struct TextBox {
     pub area: TextArea<'static>,
@@ -43,6 +46,10 @@ impl TextBox {
     pub fn insert(&mut self, text: &str) {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         self.area.insert_str(text::block(&text));
+        let is_one_line = self.area.wrap_mode() == WrapMode::None;
+        if is_one_line && self.area.lines()[0].len() > MAX_UNWRAPPED_BYTES {
+            self.area.set_wrap_mode(WrapMode::Glyph);
+        }
     }
 
     /// Moves the cursor, and says whether it had anywhere to go.

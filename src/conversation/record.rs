@@ -21,18 +21,6 @@ pub(crate) struct TurnLog<Records = Vec<TurnRecord>> {
     pub is_live: bool,
 }
 
-impl<Records: IntoIterator<Item = TurnRecord>> TurnLog<Records> {
-    /// The log with all of its records in memory.
-    pub fn collected(self) -> TurnLog {
-        TurnLog {
-            question: self.question,
-            records: self.records.into_iter().collect(),
-            elapsed: self.elapsed,
-            is_live: self.is_live,
-        }
-    }
-}
-
 /// One thing that happened in a turn.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum TurnRecord {

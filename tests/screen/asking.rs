@@ -33,7 +33,8 @@ fn the_demo_answers_its_first_example_and_then_nothing_runs() {
 #[test]
 fn each_event_shows_as_it_arrives_in_either_framing() {
     for framing in [Reply::array, Reply::sse] {
-        let (home, gate) = (Home::new(), Gate::default());
+        let home = Home::new();
+        let gate = Gate::default();
         let first = vec![
             thought("Reading the tables", ""),
             append("a", [text("West ")]),
@@ -61,7 +62,8 @@ fn a_question_sent_during_a_turn_goes_out_only_if_that_completes() {
         ("completed", &["First", "Second"][..]),
         ("failed", &["First"]),
     ] {
-        let (home, gate) = (Home::new(), Gate::default());
+        let home = Home::new();
+        let gate = Gate::default();
         let first = Reply::array([thought("Counting", "")])
             .wait(&gate)
             .events([status(end, [])]);
@@ -118,7 +120,8 @@ fn bad_answers_become_entries_that_say_what_to_do() {
         (Reply::array([answer("Part")]).cut(), "✗ Interrupted"),
     ];
     for (reply, words) in cases {
-        let (home, agent) = (Home::new(), Server::agent(reply));
+        let home = Home::new();
+        let agent = Server::agent(reply);
         open(&home, &agent)
             .enter("Revenue?")
             .shows(words)
@@ -129,10 +132,8 @@ fn bad_answers_become_entries_that_say_what_to_do() {
 
 #[test]
 fn a_refused_sign_in_is_offered_and_keeps_the_question() {
-    let (home, agent) = (
-        Home::new(),
-        Server::agent(Reply::error(401, "Who are you?")),
-    );
+    let home = Home::new();
+    let agent = Server::agent(Reply::error(401, "Who are you?"));
     let live = open(&home, &agent);
     live.enter("Revenue?")
         .shows("Ctrl+R signs in and sends it again")
@@ -144,10 +145,8 @@ fn a_refused_sign_in_is_offered_and_keeps_the_question() {
 
 #[test]
 fn the_wait_for_a_busy_agent_is_on_screen() {
-    let (home, agent) = (
-        Home::new(),
-        Server::agent(Reply::error(429, "Busy").header("Retry-After", "100")),
-    );
+    let home = Home::new();
+    let agent = Server::agent(Reply::error(429, "Busy").header("Retry-After", "100"));
     open(&home, &agent)
         .enter("Revenue?")
         .shows("busy (429); trying again in");
@@ -178,10 +177,8 @@ fn a_forgotten_context_goes_on_in_a_fresh_one_with_its_history_here() {
 
 #[test]
 fn a_file_is_attached_by_a_completed_path() {
-    let (home, agent) = (
-        Home::new(),
-        Server::agent(Reply::array([answer("Got it"), completed()])),
-    );
+    let home = Home::new();
+    let agent = Server::agent(Reply::array([answer("Got it"), completed()]));
     home.write("notes/targets.csv", "a,b\n1,2\n");
     let live = open(&home, &agent);
     live.press("f5")
@@ -200,7 +197,8 @@ fn a_file_is_attached_by_a_completed_path() {
 
 #[test]
 fn an_agent_pasted_into_the_picker_is_saved_and_opened() {
-    let (home, agent) = (Home::new(), Server::agent(Reply::array(revenue())));
+    let home = Home::new();
+    let agent = Server::agent(Reply::array(revenue()));
     let live = Live::open(home.path(), "demo", None);
     live.press("f3")
         .enter(&agent.address())
@@ -208,4 +206,22 @@ fn an_agent_pasted_into_the_picker_is_saved_and_opened() {
         .press("enter")
         .shows("Sales analyst");
     assert!(home.read("config.toml").contains("[agents.sales]"));
+}
+
+#[test]
+fn a_question_that_begins_like_a_command_stays_a_question_however_it_is_asked_again() {
+    const QUESTION: &str = "/sql is what I typed";
+    let home = Home::new();
+    let refusal = |number| Reply::error(400, &format!("Refusal {number}"));
+    let agent = Server::in_turn((1..=4).map(refusal));
+    home.run(&["ask", "--agent", &agent.address(), QUESTION])
+        .exits(1);
+    let listed = home.run(&["contexts", "list", "--json"]).json();
+    let live = Live::open(home.path(), "demo", listed[0]["id"].as_str());
+    for (count, keys) in [(2, "ctrl+r"), (3, "up enter"), (4, "shift+tab e enter")] {
+        live.shows("Ctrl+R retry")
+            .press(keys)
+            .shows(&format!("Refusal {count}"));
+    }
+    assert_eq!(asked(&agent), [QUESTION; 4]);
 }

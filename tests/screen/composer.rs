@@ -16,7 +16,8 @@ fn a_paste_is_one_draft_whether_it_comes_as_an_event_or_as_keys() {
     for first in ["select 1", "売上"] {
         for ending in ["\r\n", "\r", "\n"] {
             let pasted = format!("{first}{ending}from t");
-            let (mut whole, mut typed) = (Still::new(80, 24), Still::new(80, 24));
+            let mut whole = Still::new(80, 24);
+            let mut typed = Still::new(80, 24);
             whole.paste(&pasted);
             for character in pasted.chars() {
                 let key = match character {
@@ -61,9 +62,11 @@ fn editing_goes_by_grapheme_at_any_width() {
     let graphemes: Vec<_> = text.graphemes(true).collect();
     for (width, back) in itertools::iproduct!(1..=20, 0..graphemes.len()) {
         let mut still = Still::new(width, 8);
-        (0..back)
-            .fold(still.paste(text), |still, _| still.press("left"))
-            .press("backspace x");
+        still.paste(text);
+        for _ in 0..back {
+            still.press("left");
+        }
+        still.press("backspace x");
         let mut expected = graphemes.clone();
         expected[graphemes.len() - back - 1] = "x";
         assert_eq!(still.app.composer.text(), expected.concat());
@@ -91,7 +94,7 @@ fn a_growing_draft_stays_in_view_from_its_first_line() {
     for character in words.chars() {
         still.input(Event::Key(KeyCode::Char(character).into()));
     }
-    crate::support::assert_mentions(&still.screen(), &Vec::from_iter(words.split(' ')));
+    assert_mentions(&still.screen(), &Vec::from_iter(words.split(' ')));
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Living in several contexts through the real loop: switching, finding, managing and coming back.
 
+use std::process::Stdio;
+
 use askgrid::app::message::Request;
 use serde_json::Value;
 
@@ -31,7 +33,8 @@ fn id(home: &Home) -> String {
 
 #[test]
 fn a_turn_that_ends_out_of_sight_rings_and_is_marked_unread() {
-    let (home, gate) = (Home::new(), Gate::default());
+    let home = Home::new();
+    let gate = Gate::default();
     let slow = Reply::array([thought("Counting", "")])
         .wait(&gate)
         .events([answer("Slow answer"), completed()]);
@@ -61,7 +64,8 @@ fn a_turn_that_ends_out_of_sight_rings_and_is_marked_unread() {
 
 #[test]
 fn the_draft_and_the_place_are_kept_across_a_switch_and_a_restart() {
-    let (home, agent) = (Home::new(), talker());
+    let home = Home::new();
+    let agent = talker();
     let live = Live::open(home.path(), &agent.address(), None);
     live.enter("Alpha")
         .shows("✓ completed")
@@ -85,7 +89,8 @@ fn the_draft_and_the_place_are_kept_across_a_switch_and_a_restart() {
 
 #[test]
 fn a_found_text_lands_on_its_turn_however_far_back() {
-    let (home, agent) = (Home::new(), talker());
+    let home = Home::new();
+    let agent = talker();
     let live = Live::open(home.path(), &agent.address(), None);
     for number in 0..50 {
         let question = if number == 3 {
@@ -115,7 +120,8 @@ fn a_found_text_lands_on_its_turn_however_far_back() {
 
 #[test]
 fn contexts_are_renamed_pinned_and_deleted_from_the_list() {
-    let (home, agent) = (Home::new(), talker());
+    let home = Home::new();
+    let agent = talker();
     let live = Live::open(home.path(), &agent.address(), None);
     live.enter("Alpha")
         .shows("✓ completed")
@@ -136,7 +142,8 @@ fn contexts_are_renamed_pinned_and_deleted_from_the_list() {
 
 #[test]
 fn a_turn_of_another_process_is_followed_to_its_end() {
-    let (home, gate) = (Home::new(), Gate::default());
+    let home = Home::new();
+    let gate = Gate::default();
     let agent = Server::agent(
         Reply::array([answer("Begun")])
             .wait(&gate)
@@ -144,8 +151,8 @@ fn a_turn_of_another_process_is_followed_to_its_end() {
     );
     let mut other = home.command(&["ask", "--agent", &agent.address(), "Slow"]);
     let other = other
-        .stdout(std::process::Stdio::piped())
-        .stderr(std::process::Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
         .spawn()
         .unwrap();
     wait_until("the question is saved", || !saved(&home).is_empty());
@@ -158,7 +165,8 @@ fn a_turn_of_another_process_is_followed_to_its_end() {
 
 #[test]
 fn an_answer_that_cannot_be_saved_stays_on_screen_and_can_be_exported() {
-    let (home, agent) = (Home::new(), Server::agent(Reply::array(revenue())));
+    let home = Home::new();
+    let agent = Server::agent(Reply::array(revenue()));
     let not_a_folder = home.write("file", "").join("askgrid");
     let live = Live::open(&not_a_folder, &agent.address(), None);
     live.enter("Revenue?")
@@ -190,7 +198,8 @@ fn an_answer_that_could_not_be_saved_is_saved_once_it_can_be() {
 
 #[test]
 fn what_was_typed_into_a_new_context_waits_for_the_next_new_one() {
-    let (home, agent) = (Home::new(), talker());
+    let home = Home::new();
+    let agent = talker();
     let live = Live::open(home.path(), &agent.address(), None);
     live.enter("Alpha")
         .shows("✓ completed")
@@ -206,7 +215,8 @@ fn what_was_typed_into_a_new_context_waits_for_the_next_new_one() {
 
 #[test]
 fn keys_act_on_the_turn_that_fills_the_view() {
-    let (home, agent) = (Home::new(), talker());
+    let home = Home::new();
+    let agent = talker();
     let live = Live::open(home.path(), &agent.address(), None);
     live.enter("Alpha")
         .shows("✓ completed")
@@ -220,4 +230,28 @@ fn keys_act_on_the_turn_that_fills_the_view() {
         "a copy",
         |seen| matches!(&seen.requests[..], [Request::Copy(text)] if text.starts_with("Alpha")),
     );
+}
+
+#[test]
+fn a_turn_of_another_process_is_followed_to_its_end_though_ours_comes_after_it() {
+    let home = Home::new();
+    let gate = Gate::default();
+    let said = |words| Reply::array([answer(words), completed()]);
+    let slow = Reply::array([answer("Begun")])
+        .wait(&gate)
+        .events([answer("Ended"), completed()]);
+    let agent = Server::in_turn([said("First answer"), slow, said("Our answer")]);
+    let live = Live::open(home.path(), &agent.address(), None);
+    live.enter("First").shows("✓ completed");
+
+    let mut other = home.command(&["ask", "--context", &id(&home), "Slow"]);
+    let other = other.stdout(Stdio::piped()).stderr(Stdio::piped());
+    let other = other.spawn().unwrap();
+    wait_until("the other has asked", || agent.questions().len() == 2);
+    live.enter("Ours")
+        .shows("Our answer")
+        .shows("working in another askgrid");
+    gate.open();
+    live.shows("Ended").until("rest", |seen| seen.is_at_rest);
+    assert!(other.wait_with_output().unwrap().status.success());
 }

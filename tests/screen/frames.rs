@@ -1,4 +1,5 @@
-//! Snapshots of whole frames. `INSTA_UPDATE=always cargo test --test screen` rewrites them, for review in the diff.
+//! Snapshots of whole frames. `INSTA_UPDATE=always cargo test --test screen` rewrites them, for
+//! review in the diff.
 
 use insta::assert_snapshot;
 use serde_json::{Value, json};
@@ -108,23 +109,21 @@ fn json_is_a_tree_that_folds() {
 }
 
 fn quarters() -> Value {
-    let rows = [[100, 170], [200, -80], [300, 370], [400, 20]].into_iter().zip(1..).flat_map(|(values, quarter)| {
-        let row = move |(sales, region)| json!({ "q": format!("Q{quarter}"), "n": quarter, "region": region, "sales": sales });
-        values.into_iter().zip(["East", "West"]).map(row)
-    });
-    rows.collect()
+    let mut rows = Vec::new();
+    for (n, east, west) in [(1, 100, 170), (2, 200, -80), (3, 300, 370), (4, 400, 20)] {
+        for (region, sales) in [("East", east), ("West", west)] {
+            rows.push(json!({ "q": format!("Q{n}"), "n": n, "region": region, "sales": sales }));
+        }
+    }
+    rows.into()
 }
 
 #[test]
 fn each_kind_of_chart_is_drawn() {
-    let (x, y) = (
-        json!({ "field": "q" }),
-        json!({ "field": "sales", "type": "quantitative" }),
-    );
-    let (n, colour) = (
-        json!({ "field": "n", "type": "quantitative" }),
-        json!({ "field": "region" }),
-    );
+    let x = json!({ "field": "q" });
+    let y = json!({ "field": "sales", "type": "quantitative" });
+    let n = json!({ "field": "n", "type": "quantitative" });
+    let colour = json!({ "field": "region" });
     let kinds = [
         ("stacked", "bar", json!({ "x": x, "y": y, "color": colour })),
         (
@@ -152,7 +151,12 @@ fn each_kind_of_chart_is_drawn() {
         ("map", "geoshape", json!({})),
     ];
     for (name, mark, encoding) in kinds {
-        let spec = json!({ "title": "Sales", "mark": mark, "data": { "values": quarters() }, "encoding": encoding });
+        let spec = json!({
+            "title": "Sales",
+            "mark": mark,
+            "data": { "values": quarters() },
+            "encoding": encoding,
+        });
         let mut still = Still::answered(60, 24, &[chart(spec), completed()]);
         assert_snapshot!(format!("chart_{name}"), still.press("tab 2 right").screen());
     }

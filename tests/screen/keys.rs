@@ -24,10 +24,9 @@ fn the_key_reference_is_current() {
 #[test]
 fn no_key_has_two_meanings_in_one_place() {
     let keymap = keymap();
-    keymap
-        .bindings
-        .iter()
-        .for_each(|binding| keymap.check(binding).unwrap());
+    for binding in &keymap.bindings {
+        keymap.check(binding).unwrap();
+    }
 }
 
 #[test]

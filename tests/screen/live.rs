@@ -8,7 +8,7 @@ use std::time::Instant;
 use askgrid::app::App;
 use askgrid::app::keys::Keymap;
 use askgrid::app::message::{Message, Request};
-use askgrid::app::runtime::{self, Screen};
+use askgrid::app::runtime::{self, Inputs, Screen};
 use askgrid::settings::Home;
 use askgrid::ui::Ui;
 use askgrid::workspace::Workspace;
@@ -28,81 +28,88 @@ pub struct Seen {
     pub is_at_rest: bool,
 }
 
-type Shared = Arc<(Mutex<Seen>, Condvar)>;
+/// What the loop has done so far, and a way to wait for more.
+#[derive(Default)]
+struct Shared {
+    seen: Mutex<Seen>,
+    changed: Condvar,
+}
 
 struct Memory {
     terminal: Terminal<TestBackend>,
     ui: Ui,
-    shared: Shared,
+    shared: Arc<Shared>,
 }
 
 impl Screen for Memory {
     fn draw(&mut self, app: &mut App) -> anyhow::Result<()> {
-        let screen = spelling::read(self.terminal.draw(|frame| self.ui.draw(frame, app))?.buffer);
-        let mut seen = self.shared.0.lock().unwrap();
-        (seen.screen, seen.is_at_rest) = (screen, app.deadline().is_none());
-        self.shared.1.notify_all();
+        let frame = self.terminal.draw(|frame| self.ui.draw(frame, app))?;
+        let screen = spelling::read(frame.buffer);
+        let mut seen = self.shared.seen.lock().unwrap();
+        seen.screen = screen;
+        seen.is_at_rest = app.deadline().is_none();
+        self.shared.changed.notify_all();
         Ok(())
     }
 
     async fn fulfil(&mut self, request: Request) -> anyhow::Result<Option<Message>> {
-        self.shared.0.lock().unwrap().requests.push(request);
-        self.shared.1.notify_all();
+        self.shared.seen.lock().unwrap().requests.push(request);
+        self.shared.changed.notify_all();
         Ok(None)
     }
+}
+
+async fn run(
+    home: Home,
+    agent: String,
+    context: Option<String>,
+    shared: Arc<Shared>,
+    inputs: Inputs,
+) -> anyhow::Result<()> {
+    let settings = home.settings()?;
+    let agent = settings.choose(Some(&agent));
+    let mut app = App::new(&settings, Keymap::new(&settings)?, agent, Instant::now());
+    let workspace = Workspace::open(home, settings)?;
+    if let Some(id) = context {
+        app.start_in(&workspace, id).await?;
+    }
+    let mut screen = Memory {
+        terminal: Terminal::new(TestBackend::new(120, 35))?,
+        ui: Ui::default(),
+        shared,
+    };
+    runtime::run(app, workspace, &mut screen, inputs).await
 }
 
 /// Dropping it ends the loop as a signal would.
 pub struct Live {
     inputs: UnboundedSender<(Message, Instant)>,
-    shared: Shared,
+    shared: Arc<Shared>,
     thread: Option<JoinHandle<()>>,
 }
 
 impl Live {
     /// Opens at 120×35 on a saved `context`, or else on a new one with `agent`.
     pub fn open(home: &Path, agent: &str, context: Option<&str>) -> Self {
-        let (home, agent, context) = (
-            Home::at(home.into()),
-            agent.to_owned(),
-            context.map(str::to_owned),
-        );
-        let ((inputs, receiver), shared) = (unbounded_channel(), Shared::default());
-        let terminal = Terminal::new(TestBackend::new(120, 35)).unwrap();
-        let seen = shared.clone();
-        let run = async move || {
-            let settings = home.settings()?;
-            let mut app = App::new(
-                &settings,
-                Keymap::new(&settings)?,
-                settings.choose(Some(&agent)),
-                Instant::now(),
-            );
-            let workspace = Workspace::open(home, settings)?;
-            if let Some(id) = context {
-                app.start_in(&workspace, id).await?;
-            }
-            runtime::run(
-                app,
-                workspace,
-                &mut Memory {
-                    terminal,
-                    ui: Ui::default(),
-                    shared: seen,
-                },
-                receiver,
-            )
-            .await
-        };
+        let home = Home::at(home.into());
+        let agent = agent.to_owned();
+        let context = context.map(str::to_owned);
+        let shared = Arc::new(Shared::default());
+        let for_loop = shared.clone();
+        let (inputs, receiver) = unbounded_channel();
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .worker_threads(2)
             .enable_all()
             .build()
             .unwrap();
+        let thread = std::thread::spawn(move || {
+            let running = run(home, agent, context, for_loop, receiver);
+            runtime.block_on(running).unwrap();
+        });
         Self {
             inputs,
             shared,
-            thread: Some(std::thread::spawn(move || runtime.block_on(run()).unwrap())),
+            thread: Some(thread),
         }
     }
 
@@ -115,8 +122,10 @@ impl Live {
 
     /// Presses keys whose names are parted by spaces.
     pub fn press(&self, keys: &str) -> &Self {
-        keys.split(' ')
-            .fold(self, |live, name| live.input(spelling::key(name)))
+        for name in keys.split(' ') {
+            self.input(spelling::key(name));
+        }
+        self
     }
 
     pub fn paste(&self, text: &str) -> &Self {
@@ -129,13 +138,16 @@ impl Live {
 
     #[track_caller]
     pub fn until(&self, what: &str, holds: impl Fn(&Seen) -> bool) -> &Self {
-        let (seen, changed) = &*self.shared;
+        let Shared { seen, changed } = &*self.shared;
         let (seen, wait) = changed
             .wait_timeout_while(seen.lock().unwrap(), PATIENCE, |seen| !holds(seen))
             .unwrap();
-        let screen = wait.timed_out().then(|| seen.screen.clone());
-        drop(seen);
-        screen.inspect(|screen| panic!("gave up waiting for {what:?} on:\n{screen}"));
+        if wait.timed_out() {
+            let screen = seen.screen.clone();
+            // A panic would poison the lock, which the loop still needs.
+            drop(seen);
+            panic!("gave up waiting for {what:?} on:\n{screen}");
+        }
         self
     }
 

@@ -70,7 +70,10 @@ fn only_colours_that_read_on_dark_and_light_are_used() {
 
 #[test]
 fn controls_are_shown_and_wide_text_keeps_columns_in_line() {
-    let rows = json!({ "columns": ["city", "n"], "rows": [["東京都", 1], ["a\r\u{1b}[31mb", 2], [null, 3], ["", 4], ["NULL", 5]] });
+    let rows = json!({
+        "columns": ["city", "n"],
+        "rows": [["東京都", 1], ["a\r\u{1b}[31mb", 2], [null, 3], ["", 4], ["NULL", 5]],
+    });
     let mut still = Still::answered(
         80,
         24,
@@ -123,11 +126,12 @@ fn a_huge_cell_and_five_hundred_columns_can_be_read() {
 }
 
 fn everywhere(words: &str, numbers: [f64; 2], mark: &str) -> Vec<Value> {
-    let rows = json!([{ "k": words, "v": numbers[0], "s": words }, { "k": "b", "v": numbers[1], "s": "t" }]);
-    let (key, value) = (
-        json!({ "field": "k", "title": words }),
-        json!({ "field": "v", "type": "quantitative" }),
-    );
+    let rows = json!([
+        { "k": words, "v": numbers[0], "s": words },
+        { "k": "b", "v": numbers[1], "s": "t" },
+    ]);
+    let key = json!({ "field": "k", "title": words });
+    let value = json!({ "field": "v", "type": "quantitative" });
     let encoding = match mark {
         "rect" => json!({ "x": key, "y": { "field": "s" }, "color": value }),
         _ => json!({ "x": key, "y": value, "color": { "field": "s" } }),
@@ -143,9 +147,12 @@ fn everywhere(words: &str, numbers: [f64; 2], mark: &str) -> Vec<Value> {
             ],
         ),
         sql(words),
-        chart(
-            json!({ "title": words, "mark": mark, "data": { "values": rows }, "encoding": encoding }),
-        ),
+        chart(json!({
+            "title": words,
+            "mark": mark,
+            "data": { "values": rows },
+            "encoding": encoding,
+        })),
         follow_ups(&[words]),
         status("failed", [text(words)]),
     ]
@@ -157,12 +164,15 @@ proptest! {
     #[test]
     fn any_text_draws_at_any_size_with_no_control_character(
         words in "([-*>#|`\\[\\]() \n\t\r\x1b\u{9b}\u{202e}a1]|売|👩‍💻|e\u{301}|ﾞ|\\PC){0,60}",
-        (first, second) in (prop_oneof![-9.0..9.0, proptest::num::f64::NORMAL], prop_oneof![Just(0.0), -1e6..1e6]),
+        first in prop_oneof![-9.0..9.0, proptest::num::f64::NORMAL],
+        second in prop_oneof![Just(0.0), -1e6..1e6],
         mark in prop::sample::select(&["bar", "line", "area", "point", "rect"][..]),
-        (width, height) in (prop_oneof![1..12_u16, 1..140_u16], prop_oneof![1..8_u16, 1..30_u16]),
+        width in prop_oneof![1..12_u16, 1..140_u16],
+        height in prop_oneof![1..8_u16, 1..30_u16],
     ) {
         let mut still = Still::new(width, height);
-        still.ask(&format!("{words}?")).answer(&everywhere(&words, [first, second], mark)).paste(&words);
+        let events = everywhere(&words, [first, second], mark);
+        still.ask(&format!("{words}?")).answer(&events).paste(&words);
         for keys in TOUR {
             let cells = &still.press(keys).terminal.backend().buffer().content;
             let is_active = |c: char| c.is_control() || c == '\u{202e}';

@@ -1,4 +1,5 @@
-//! The screen, in three layers: single frames, the real loop against a loopback agent, and the binary in a terminal.
+//! The screen, in three layers: single frames, the real loop against a loopback agent, and the
+//! binary in a terminal.
 
 #[path = "../support/mod.rs"]
 mod support;
@@ -6,10 +7,13 @@ mod support;
 mod asking;
 mod composer;
 mod contexts;
+mod drafts;
 mod frames;
 mod keys;
 mod live;
 mod looks;
+#[cfg(target_os = "linux")]
+mod memory;
 #[cfg(unix)]
 mod pty;
 mod spelling;

@@ -33,18 +33,16 @@ impl Session {
         command.args(arguments);
         command.cwd(home.path());
         command.env_clear();
-        home.environment()
-            .iter()
-            .for_each(|(name, value)| command.env(name, value));
-        environment
-            .iter()
-            .for_each(|(name, value)| command.env(name, value));
+        for (name, value) in home.environment() {
+            command.env(name, value);
+        }
+        for (name, value) in environment {
+            command.env(name, value);
+        }
         let settings = format!("{:?}", pty.master.get_termios());
         let child = pty.slave.spawn_command(command).unwrap();
-        let (mut reader, output) = (
-            pty.master.try_clone_reader().unwrap(),
-            Arc::<Mutex<Vec<u8>>>::default(),
-        );
+        let mut reader = pty.master.try_clone_reader().unwrap();
+        let output = Arc::new(Mutex::new(Vec::new()));
         let written = output.clone();
         std::thread::spawn(move || {
             let mut bytes = [0; 4096];
@@ -91,14 +89,9 @@ impl Session {
     }
 
     pub fn signal(&mut self, name: &str) -> &mut Self {
-        let process = self.process();
-        assert!(
-            Command::new("sh")
-                .args(["-c", &format!("kill -{name} {process}")])
-                .status()
-                .unwrap()
-                .success()
-        );
+        let kill = format!("kill -{name} {}", self.process());
+        let status = Command::new("sh").args(["-c", &kill]).status().unwrap();
+        assert!(status.success());
         self
     }
 
@@ -111,7 +104,8 @@ impl Session {
         wait_until("the main screen is back", || {
             !self.screen().alternate_screen() && !self.screen().hide_cursor()
         });
-        let (screen, raw) = (self.screen(), self.raw());
+        let screen = self.screen();
+        let raw = self.raw();
         assert!(
             !screen.bracketed_paste()
                 && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None
@@ -129,6 +123,7 @@ impl Session {
     }
 
     pub fn exit_code(&mut self) -> u32 {
+        wait_until("it has exited", || self.child.try_wait().unwrap().is_some());
         self.child.wait().unwrap().exit_code()
     }
 }

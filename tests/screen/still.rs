@@ -45,7 +45,8 @@ pub fn turn(question: Question, events: &[Value], is_live: bool) -> Turn {
 
 impl Still {
     pub fn new(width: u16, height: u16) -> Self {
-        let (settings, now) = (Settings::default(), Instant::now());
+        let settings = Settings::default();
+        let now = Instant::now();
         let agent = settings.choose(Some("http://sales.test"));
         let mut app = App::new(
             &settings,
@@ -72,27 +73,31 @@ impl Still {
         still
     }
 
-    /// Takes a message `after` the last one, then draws and computes until there is nothing left to do.
+    /// Takes a message `after` the last one, then draws and computes until nothing is left to do.
     pub fn send(&mut self, after: Duration, message: Message) -> &mut Self {
         self.now += after;
         self.app.update(message, self.now);
-        self.terminal
-            .draw(|frame| self.ui.draw(frame, &mut self.app))
-            .unwrap();
+        self.draw();
         for effect in self.app.take_effects() {
             match effect {
                 Effect::Work(id, spot, work) => {
-                    _ = self.send(Duration::ZERO, Message::Worked(id, spot, work.run(None)))
+                    self.send(Duration::ZERO, Message::Worked(id, spot, work.run(None)));
                 }
-                Effect::Run(job) => self.asked.extend(if let Start::New(asked) = job.start {
-                    Some(asked)
-                } else {
-                    None
-                }),
+                Effect::Run(job) => {
+                    if let Start::New(question) = job.start {
+                        self.asked.push(question);
+                    }
+                }
                 _ => {}
             }
         }
         self
+    }
+
+    fn draw(&mut self) {
+        self.terminal
+            .draw(|frame| self.ui.draw(frame, &mut self.app))
+            .unwrap();
     }
 
     pub fn input(&mut self, event: Event) -> &mut Self {
@@ -101,8 +106,10 @@ impl Still {
 
     /// Presses keys whose names are parted by spaces.
     pub fn press(&mut self, keys: &str) -> &mut Self {
-        keys.split(' ')
-            .fold(self, |still, name| still.input(spelling::key(name)))
+        for name in keys.split(' ') {
+            self.input(spelling::key(name));
+        }
+        self
     }
 
     pub fn paste(&mut self, text: &str) -> &mut Self {
@@ -143,17 +150,14 @@ impl Still {
             Duration::ZERO,
             Message::Progress(id.clone(), Progress::Turn(turn.clone())),
         );
-        if turn.state.is_running() {
-            self
-        } else {
-            self.send(Duration::ZERO, Message::Ended(id, Some(turn)))
+        if !turn.state.is_running() {
+            self.send(Duration::ZERO, Message::Ended(id, Some(turn)));
         }
+        self
     }
 
     pub fn screen(&mut self) -> String {
-        self.terminal
-            .draw(|frame| self.ui.draw(frame, &mut self.app))
-            .unwrap();
+        self.draw();
         spelling::read(self.terminal.backend().buffer())
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::pty::Session;
 use crate::support::events::*;
-use crate::support::{Home, Reply, Server, wait_until};
+use crate::support::{Gate, Home, Reply, Server, wait_until};
 
 #[test]
 fn an_analyst_asks_the_demo_quits_and_finds_it_all_again() {
@@ -30,16 +30,17 @@ fn the_terminal_is_restored_on_every_way_out() {
         let mut session = Session::askgrid(&home, &[]);
         session.shows("1 Average arrival delay");
         if way.len() == 1 {
-            session.write(way)
+            session.write(way);
         } else {
-            session.signal(way)
+            session.signal(way);
         }
-        .is_restored();
+        session.is_restored();
         assert_eq!(session.exit_code(), 0);
     }
 }
 
-/// The test runs itself in a terminal, where it takes the modes as the binary does and panics on another thread.
+/// The test runs itself in a terminal, where it takes the modes as the binary does and panics on
+/// another thread.
 #[test]
 fn the_terminal_is_restored_by_a_panic() {
     if std::env::var_os("TAKE_THE_TERMINAL").is_some() {
@@ -47,10 +48,8 @@ fn the_terminal_is_restored_by_a_panic() {
         let _ = std::thread::spawn(|| panic!("a forced panic")).join();
         return;
     }
-    let (home, tests) = (
-        Home::new(),
-        std::env::current_exe().unwrap().display().to_string(),
-    );
+    let home = Home::new();
+    let tests = std::env::current_exe().unwrap().display().to_string();
     let mut session = Session::start(
         &home,
         &tests,
@@ -145,7 +144,8 @@ fn the_mouse_can_be_released_for_the_terminals_own_selection() {
 
 #[test]
 fn a_turn_that_ends_out_of_sight_notifies_the_desktop() {
-    let (home, agent) = (Home::new(), Server::agent(Reply::array(revenue())));
+    let home = Home::new();
+    let agent = Server::agent(Reply::array(revenue()));
     home.write("config.toml", "notify = 'desktop'");
     let mut session = Session::askgrid(&home, &["--agent", &agent.address()]);
     session.shows("Sales analyst").write("\x1b[ORevenue\r");
@@ -175,10 +175,8 @@ fn no_color_leaves_no_colour() {
 #[test]
 fn an_agents_file_is_saved_only_when_asked_and_chooses_no_folder() {
     let parts = [file("../../report.txt", "text/plain", "from the agent")];
-    let (home, agent) = (
-        Home::new(),
-        Server::agent(Reply::array([artifact("a", parts), completed()])),
-    );
+    let home = Home::new();
+    let agent = Server::agent(Reply::array([artifact("a", parts), completed()]));
     home.write("report.txt", "mine");
     let mut session = Session::askgrid(&home, &["--agent", &agent.address()]);
     session
@@ -204,10 +202,8 @@ fn a_linked_file_is_fetched_only_when_asked() {
         "text/plain",
         &format!("{}/big", files.origin()),
     )];
-    let (home, agent) = (
-        Home::new(),
-        Server::agent(Reply::array([artifact("a", parts), completed()])),
-    );
+    let home = Home::new();
+    let agent = Server::agent(Reply::array([artifact("a", parts), completed()]));
     let mut session = Session::askgrid(&home, &["--agent", &agent.address()]);
     session
         .shows("Sales analyst")
@@ -218,4 +214,106 @@ fn a_linked_file_is_fetched_only_when_asked() {
     assert!(files.requests().is_empty());
     session.write("e").shows("Saved");
     assert_eq!(home.read("big.txt"), "linked");
+}
+
+#[test]
+fn a_long_paste_that_the_terminal_does_not_mark_arrives_whole() {
+    let home = Home::new();
+    let agent = Server::agent(Reply::array(revenue()));
+    let lines: String = (0..10_000)
+        .map(|line| format!("select\t{line} 売上\n"))
+        .collect();
+    let pasted = format!("{lines}the end").replace('\n', "\r");
+    let mut session = Session::askgrid(&home, &["--agent", &agent.address()]);
+    session
+        .shows("Sales analyst")
+        .write(&pasted)
+        .shows("the end")
+        .write("\r")
+        .shows("✓ completed");
+    let question = agent.questions()[0].question();
+    assert!(question.split_whitespace().eq(pasted.split_whitespace()));
+    assert_eq!(question.lines().count(), 10_001);
+
+    // In a picker, none of its line breaks is taken for Enter.
+    session
+        .write("\x0f")
+        .shows("Find a context")
+        .write(&pasted.replace("select", "nothing"))
+        .shows("the end")
+        .shows("Nothing saved holds that");
+}
+
+#[test]
+fn a_query_that_sqlite_cannot_interrupt_holds_up_neither_a_stop_nor_any_way_out() {
+    // One call of `instr` that compares a million bytes at each of thirty million places.
+    const STUCK: &str =
+        "/sql SELECT instr(hex(zeroblob(15000000)), hex(zeroblob(500000)) || 'x')\r";
+    let start = |home: &Home| {
+        let mut session = Session::askgrid(home, &[]);
+        session.shows("Ask a question").write(STUCK).shows(" · 1 s");
+        session
+    };
+    let home = Home::new();
+    let mut session = start(&home);
+    session.write("\x03").shows("■ Stopped").write("\x11");
+    assert_eq!(session.exit_code(), 0);
+
+    let home = Home::new();
+    let mut session = start(&home);
+    session.write("\x11").shows("and quit?").write("y");
+    assert_eq!(session.exit_code(), 0);
+
+    let home = Home::new();
+    assert_eq!(start(&home).signal("TERM").exit_code(), 0);
+}
+
+#[test]
+fn turns_go_on_and_a_signal_is_obeyed_while_the_editor_is_open() {
+    let home = Home::new();
+    home.script("patient", "echo editing; read line");
+    let gate = Gate::default();
+    let slow = Reply::array([thought("Counting", "")])
+        .wait(&gate)
+        .events([completed()]);
+    let agent = Server::in_turn([slow, Reply::array(revenue())]);
+    let mut session = Session::start(
+        &home,
+        env!("CARGO_BIN_EXE_askgrid"),
+        &["--agent", &agent.address()],
+        &[("EDITOR", "patient")],
+    );
+    session
+        .shows("Sales analyst")
+        .write("First\r")
+        .shows("Counting")
+        .write("Second\r")
+        .shows("  waits")
+        .write("a draft\x07")
+        .shows("editing");
+    gate.open();
+    wait_until("the waiting question is sent", || {
+        agent.questions().len() == 2
+    });
+    assert_eq!(session.signal("TERM").exit_code(), 0);
+    Session::askgrid(&home, &[]).shows("› a draft");
+}
+
+#[test]
+fn the_draft_of_a_new_context_is_kept_on_every_way_out() {
+    let home = Home::new();
+    let mut draft = String::from("› ");
+    for way in ["TERM", "HUP", "INT", "\x11"] {
+        let mut session = Session::askgrid(&home, &[]);
+        session.shows("Flights demo").shows(&draft).write("x");
+        draft.push('x');
+        session.shows(&draft);
+        if way.len() == 1 {
+            session.write(way);
+        } else {
+            session.signal(way);
+        }
+        assert_eq!(session.exit_code(), 0);
+    }
+    Session::askgrid(&home, &[]).shows("› xxxx");
 }

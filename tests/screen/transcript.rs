@@ -94,7 +94,8 @@ fn a_table_streamed_by_the_character_ends_as_if_sent_whole() {
     let table = "|k|v|\n|-|-:|\n|a|1|\n|longer name|22|";
     for width in [80, 12] {
         let whole = Still::answered(width, 24, &[append("a", [text(table)]), completed()]).screen();
-        let (mut streamed, mut events) = (Still::answered(width, 24, &[]), Vec::new());
+        let mut streamed = Still::answered(width, 24, &[]);
+        let mut events = Vec::new();
         for event in table
             .chars()
             .map(|character| append("a", [text(&character.to_string())]))

@@ -7,10 +7,11 @@ use serde_json::{Value, json};
 use crate::live::Live;
 use crate::still::Still;
 use crate::support::events::*;
-use crate::support::{Home, Reply, Server, assert_mentions};
+use crate::support::{Gate, Home, Reply, Server, assert_mentions};
 
 fn orders() -> Vec<Value> {
-    let table = "|region|item|amount|\n|-|-|-|\n|West|=tea|1200|\n|East|jam|90|\n|West|oil|300|\n|East|rye|1000|\n";
+    let table = "|region|item|amount|\n|-|-|-|\n\
+                 |West|=tea|1200|\n|East|jam|90|\n|West|oil|300|\n|East|rye|1000|\n";
     vec![
         sql("SELECT\t*\nFROM orders"),
         result("orders", table),
@@ -65,10 +66,11 @@ fn a_frozen_column_stays_while_the_others_slide_and_a_hidden_one_goes() {
         .map(|number| (format!("column_{number:02}"), json!("value")))
         .collect();
     let mut still = Still::answered(80, 24, &[artifact("a", [data(json!([row]))]), completed()]);
-    let screen = (0..20)
-        .fold(still.press("tab p"), |still, _| still.press("l"))
-        .press("x")
-        .screen();
+    still.press("tab p");
+    for _ in 0..20 {
+        still.press("l");
+    }
+    let screen = still.press("x").screen();
     assert_mentions(&screen, &["column_00", "│", "column_21", "1 hidden column"]);
     assert!(
         !screen.contains("column_01") && !screen.contains("column_20"),
@@ -116,7 +118,8 @@ fn an_image_is_drawn_in_half_blocks_and_a_corrupt_one_says_so() {
 
 #[test]
 fn what_is_copied_is_exact_and_runs_as_no_formula() {
-    let (home, agent) = (Home::new(), Server::agent(Reply::array(orders())));
+    let home = Home::new();
+    let agent = Server::agent(Reply::array(orders()));
     let live = Live::open(home.path(), &agent.address(), None);
     live.enter("Orders").shows("✓ completed").press("tab");
     let copies = [
@@ -134,7 +137,8 @@ fn what_is_copied_is_exact_and_runs_as_no_formula() {
 
 #[test]
 fn an_export_is_of_the_table_as_shown_and_asks_before_it_replaces() {
-    let (home, agent) = (Home::new(), Server::agent(Reply::array(orders())));
+    let home = Home::new();
+    let agent = Server::agent(Reply::array(orders()));
     let path = home.write("out.csv", "precious").display().to_string();
     let live = Live::open(home.path(), &agent.address(), None);
     live.enter("Orders")
@@ -153,15 +157,88 @@ fn an_export_is_of_the_table_as_shown_and_asks_before_it_replaces() {
 
 #[test]
 fn local_sql_joins_an_answer_to_a_loaded_file_and_shows_its_errors_in_place() {
-    let (home, agent) = (Home::new(), Server::agent(Reply::array(revenue())));
+    let home = Home::new();
+    let agent = Server::agent(Reply::array(revenue()));
     let targets = home.write("targets.csv", "region;target\r\nWest;1000\r\n");
     let live = Live::open(home.path(), &agent.address(), None);
     live.enter("Revenue?")
         .enter(&format!("/load {}", targets.display()))
         .shows("targets · 1 row");
-    live.enter("/sql SELECT total_revenue - target AS ahead FROM revenue_by_region JOIN targets USING (region)");
+    live.enter(
+        "/sql SELECT total_revenue - target AS ahead \
+         FROM revenue_by_region JOIN targets USING (region)",
+    );
     live.shows("sum 730")
         .enter("/sql SELECT nothing FROM targets")
         .shows("✗ Failed");
     assert_eq!(agent.questions().len(), 1);
+}
+
+#[test]
+fn the_pane_follows_a_part_that_the_agent_replaces() {
+    let parts: [fn(&str) -> Value; 2] = [
+        |word| data(json!({ "plan": { "phase": word } })),
+        |word| file("notes.txt", "text/plain", word),
+    ];
+    for part in parts {
+        let mut still = Still::answered(80, 24, &[artifact("a", [part("draft")])]);
+        assert_mentions(&still.press("tab").screen(), &["draft"]);
+        still.answer(&[artifact("a", [part("final")]), completed()]);
+        let screen = still.screen();
+        assert!(
+            screen.contains("final") && !screen.contains("draft"),
+            "{screen}"
+        );
+    }
+}
+
+#[test]
+fn the_source_tab_follows_a_running_turn_to_its_end() {
+    let home = Home::new();
+    let middle = Gate::default();
+    let end = Gate::default();
+    let reply = Reply::array([sql("SELECT 1")])
+        .wait(&middle)
+        .events([artifact("the-second-event", [text("More")])])
+        .wait(&end)
+        .events([completed()]);
+    let agent = Server::agent(reply);
+    let live = Live::open(home.path(), &agent.address(), None);
+    live.enter("Orders")
+        .shows("SELECT 1")
+        .press("tab f4 4")
+        .shows("as they came")
+        .press("G");
+    middle.open();
+    live.shows("the-second-event");
+    end.open();
+    live.shows("TASK_STATE_COMPLETED");
+}
+
+#[test]
+fn copying_an_answer_that_has_no_prose_copies_its_result_or_says_that_there_is_none() {
+    let home = Home::new();
+    let live = Live::open(home.path(), "demo", None);
+    live.enter("/sql SELECT 1 AS a, 'x' AS b")
+        .shows("✓ completed")
+        .press("shift+tab y")
+        .shows("Copied 1 row");
+    live.enter("/sql SELECT nothing")
+        .shows("✗ Failed")
+        .press("shift+tab y")
+        .shows("no answer to copy")
+        .until("one copy", |seen| {
+            seen.requests == [Request::Copy("a\tb\n1\tx".into())]
+        });
+}
+
+#[test]
+fn steps_after_a_grouping_are_undone_back_to_the_table_as_it_was_left() {
+    let mut still = Still::answered(80, 24, &orders());
+    still.press("tab l l s f").ask("> 100").press("h h b f");
+    assert_mentions(
+        &still.ask("west").screen(),
+        &["amount > 100 · grouped by region · region has", "row 1/1"],
+    );
+    assert_eq!(items(still.press("esc esc")), "oil rye =tea");
 }

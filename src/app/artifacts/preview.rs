@@ -135,7 +135,8 @@ impl Picture {
         let decoder = reader.into_decoder()?;
         let (width, height) = decoder.dimensions();
         if width.max(height) > MAX_IMAGE_SIDE {
-            bail!("it is over the limit of {MAX_IMAGE_SIDE} pixels for a side");
+            let limit = text::group_digits(&MAX_IMAGE_SIDE.to_string());
+            bail!("it is over the limit of {limit} pixels for a side");
         }
         let decoded_bytes = usize::try_from(decoder.total_bytes()).unwrap_or(usize::MAX);
         if let Err(limit) = limits::IMAGE.check(decoded_bytes) {

@@ -1,4 +1,4 @@
-//! One key with its modifiers: as the terminal reports it, as settings spell it, and as it is shown.
+//! One key with its modifiers: as it is reported, as the settings spell it, and as it is shown.
 
 use std::fmt;
 use std::str::FromStr;

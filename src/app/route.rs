@@ -13,7 +13,7 @@ use super::{artifacts, composer, contexts, transcript};
 use crate::conversation::ContextId;
 
 impl App {
-    /// Whether an action has anything to act on, and so whether the footer and the palette offer it.
+    /// Whether an action has anything to act on. The footer offers only those that have.
     pub(crate) fn offers(&self, action: Action) -> bool {
         let context = &self.context;
         match action {

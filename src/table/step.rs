@@ -102,7 +102,7 @@ impl Steps {
         self.0.truncate(self.arranging(stage).end);
     }
 
-    /// What the steps of a stage come to for `table`, which is the table that the stage begins with.
+    /// What the steps of a stage come to for `table`, which the stage begins with.
     pub fn plan(&self, stage: usize, table: &Table) -> Plan {
         let names = table.unique_names();
         let arranging = self.arranging(stage);

@@ -26,7 +26,7 @@ impl Drop for Editor {
     fn drop(&mut self) {
         use rustix::process::{Pid, Signal, kill_process};
 
-        // A child that has been waited for has no id. Unlike a kill, this lets it restore the modes.
+        // A child that has ended has no id. Unlike a kill, this signal lets it restore the modes.
         if let Some(pid) = self.0.id().and_then(|id| Pid::from_raw(id.cast_signed())) {
             let _ = kill_process(pid, Signal::TERM);
         }

@@ -215,8 +215,10 @@ mod tests {
 
     #[test]
     fn blocks_are_parted_and_items_hang() {
-        let markdown = "# Top\nSome **bold** text.\n\n1. first item that wraps\n   - inner\n2. second\n\n> quoted\n";
-        let expected = "Top\n\nSome bold text.\n\n1. first item that\n   wraps\n   • inner\n2. second\n\n│ quoted";
+        let markdown = "# Top\nSome **bold** text.\n\n\
+                        1. first item that wraps\n   - inner\n2. second\n\n> quoted\n";
+        let expected = "Top\n\nSome bold text.\n\n\
+                        1. first item that\n   wraps\n   • inner\n2. second\n\n│ quoted";
         assert_eq!(shown(markdown, 20), expected);
     }
 

@@ -1,4 +1,4 @@
-//! What holds for every cell of every frame, whatever the agent sends and however small the terminal.
+//! What holds for every frame, whatever the agent sends and however small the terminal.
 
 use askgrid::settings::Theme;
 use askgrid::ui::Ui;

@@ -109,7 +109,7 @@ impl Switcher<'_> {
             self.background.await_context(id, landing);
             return;
         };
-        // Other processes may have added turns. With unsaved turns of our own, theirs would not fit.
+        // Other processes may have added turns, though those would not fit among unsaved ones.
         if open.unsaved.is_none() {
             self.out.effect(Effect::Open(id.clone()));
         }

@@ -36,7 +36,7 @@ pub async fn run(
     }
     sender.send(Event::Ended(id.clone(), turn.ok()))?;
     if workspace.has_refused(&id) {
-        // This is a task of its own because quitting waits for a stopped turn, but not for the disk.
+        // A task of its own, because quitting waits for a stopped turn but not for the disk.
         tokio::spawn(async move {
             if workspace.until_saved(&id).await.is_ok() {
                 let _ = sender.send(Event::Saved(id));

@@ -72,7 +72,8 @@ fn floor(address: &str, question: &str) -> Cost {
     }
 }
 
-/// From Enter to the answer's last words on screen. The memory is the peak once all of it is saved too.
+/// From Enter to the answer's last words on screen. The memory is the peak once all of it is saved
+/// too.
 fn show(address: &str, question: &str) -> Cost {
     let home = Home::new();
     let live = Live::open(home.path(), address, None);
@@ -87,8 +88,9 @@ fn show(address: &str, question: &str) -> Cost {
     }
 }
 
-/// The costs of 1,000 turns, and of 5,000 and 10,000 in one context. That takes so long that the machine's pace
-/// drifts, so the first is the mean of ten new stores that take turns with the long context.
+/// The costs of 1,000 turns, and of 5,000 and 10,000 in one context. That takes so long that the
+/// machine's pace drifts, so the first is the mean of ten new stores that take turns with the long
+/// context.
 fn turns(address: &str, question: &str) -> Vec<Cost> {
     let ask = |live: &Live, number: usize| {
         let asked = format!("{question} #{number}#");

@@ -79,7 +79,8 @@ pub enum Command {
 
 #[derive(Args, Default, PartialEq)]
 pub struct Target {
-    /// `demo`, a saved agent's name, a Google resource name, an agent's URL, or a card's URL or file
+    /// `demo`, a saved agent's name, a Google resource name, an agent's URL, or a card's URL or
+    /// file
     #[arg(long, short)]
     pub agent: Option<String>,
     /// Go on in this context, which remembers its agent and that agent's flags

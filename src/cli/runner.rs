@@ -66,7 +66,8 @@ impl<'a> Runner<'a> {
     }
 
     /// Runs a turn to its end. The printer has a thread of its own, so that a slow reader of stdout
-    /// holds up no answer. If printing fails it stops the turn, unless a file still wants the answer.
+    /// holds up no answer. If printing fails it stops the turn, unless a file still wants the
+    /// answer.
     async fn run(&self, job: Job, printer: Printer) -> anyhow::Result<Ended> {
         let (readings, latest) = watch::channel(None);
         let stop = self.stop.clone();
@@ -109,7 +110,8 @@ async fn cancel_on_ctrl_c(stop: CancellationToken) {
     }
 }
 
-/// Prints the latest reading of the turn whenever there is a new one, until their sender is dropped.
+/// Prints the latest reading of the turn whenever there is a new one, until their sender is
+/// dropped.
 fn print_readings(
     mut printer: Printer,
     mut latest: watch::Receiver<Option<Arc<Turn>>>,

@@ -56,7 +56,8 @@ pub(crate) enum LocalResult {
 }
 
 impl LocalResult {
-    /// The result as an artifact, so that it is read and shown like an agent's. No bytes are copied.
+    /// The result as an artifact, so that it is read and shown like an agent's. No bytes are
+    /// copied.
     pub(super) fn to_artifact(&self) -> Artifact {
         let (name, parts) = match self {
             Self::Query { sql, table } => {

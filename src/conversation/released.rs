@@ -99,9 +99,8 @@ impl From<LocalResult> for Record {
                 let name = json!(name);
                 let media_type = json!(media_type);
                 let metadata = json!({ "encoding": encoding, "sheet": sheet });
-                let part = format_args!(
-                    r#"{{"raw":"{raw}","filename":{name},"mediaType":{media_type},"metadata":{metadata}}}"#
-                );
+                let file = format!(r#""filename":{name},"mediaType":{media_type}"#);
+                let part = format_args!(r#"{{"raw":"{raw}",{file},"metadata":{metadata}}}"#);
                 completed_task("file", part)
             }
         };

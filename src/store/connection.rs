@@ -48,7 +48,11 @@ pub(super) fn open_writable(folder: &Path, report: &mut dyn FnMut(Upgrade)) -> R
          PRAGMA foreign_keys = ON;
          PRAGMA journal_size_limit = 8000000;",
     )?;
-    migration::to_latest(&mut db, report)?;
+    if let Err(error) = migration::to_latest(&mut db, report) {
+        // The write that failed has filled the journal, which would keep the disk full.
+        let _ = try_truncate_journal(&mut db);
+        return Err(error);
+    }
     Ok(db)
 }
 

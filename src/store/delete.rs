@@ -69,7 +69,8 @@ impl Store {
         }
     }
 
-    /// Puts what is to be deleted out of sight at once, and returns the hidden context that holds it.
+    /// Puts what is to be deleted out of sight at once, and returns the hidden context that holds
+    /// it.
     fn hide_for_deleting(&mut self, context: &ContextId) -> Result<ContextId> {
         let owner = self.owner_name()?;
         self.write(|db| {
@@ -144,7 +145,8 @@ impl Store {
     /// Each checkpoint is also the gap in which other writers take the lock.
     fn erase_batch(&self, context: &ContextId, batch_bytes: usize) -> Result<bool> {
         let db = &self.connection;
-        // This lets the batch write the journal from its start, and so need no more room than itself.
+        // This lets the batch write the journal from its start, and so need no more room than
+        // itself.
         connection::checkpoint(db)?;
         let is_gone = self.write(|db| delete_rows(db, context, batch_bytes))?;
         // The overwritten pages must reach the file before it is cut short of them.
@@ -165,7 +167,8 @@ fn delete_rows(db: &Connection, context: &ContextId, batch_bytes: usize) -> Resu
     let mut last_turn =
         db.prepare_cached("SELECT id FROM turns WHERE context = ? ORDER BY place DESC LIMIT 1")?;
     let mut delete_last_piece = db.prepare_cached(
-        "DELETE FROM log WHERE id = (SELECT max(id) FROM log WHERE turn = ?) RETURNING length(piece)",
+        "DELETE FROM log WHERE id = (SELECT max(id) FROM log WHERE turn = ?)
+         RETURNING length(piece)",
     )?;
     let mut delete_turn = db.prepare_cached("DELETE FROM turns WHERE id = ?")?;
 

@@ -95,7 +95,8 @@ impl Store {
         context: &ContextId,
         indexes: Range<usize>,
     ) -> Result<Vec<SavedTurn>> {
-        // With one snapshot, a turn that ends meanwhile is not seen ended but without its last records.
+        // With one snapshot, a turn that ends meanwhile is not seen ended but without its last
+        // records.
         let snapshot = self.connection.unchecked_transaction()?;
         let mut select = snapshot.prepare_cached(
             "SELECT id, place, question, elapsed_ms, owner FROM turns

@@ -136,7 +136,8 @@ impl Store {
             return;
         }
         self.reconnect_if_read_only();
-        // Questions are small and go first, in order, so that a large answer keeps no turn from its place.
+        // Questions are small and go first, in order, so that a large answer keeps no turn from its
+        // place.
         for turn in &turns {
             if self.save_question(turn).is_err() {
                 return self.schedule_retry();

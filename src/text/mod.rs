@@ -1,5 +1,6 @@
 //! Text from outside: making it safe to show, measuring it, searching it and holding a lot of it.
 
+mod indent;
 pub(crate) mod json;
 pub(crate) mod markup;
 mod rope;
@@ -8,6 +9,7 @@ pub(crate) mod sql;
 use std::borrow::Cow;
 use std::ops::Range;
 
+pub(crate) use indent::IndentedJson;
 pub use rope::Rope;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;

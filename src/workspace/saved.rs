@@ -49,11 +49,13 @@ impl Workspace {
             let archive = reader.read(|store| store.export(context)).await?;
             return compute(move || files::write(&path, |out| Ok(archive.write(out)?))).await;
         };
-        let turns = self.turns(id.as_str(), 0..usize::MAX).await?;
-        if turns.is_empty() {
+        let saved = self.saved_turns(&id, 0..usize::MAX).await?;
+        if saved.is_empty() {
             return Err(store::Error::NoContext(context.id).into());
         }
-        compute(move || files::write(&path, |out| report.write(&context.title, &turns, out))).await
+        let turns = saved.into_iter().map(|saved| Turn::from(saved.log));
+        compute(move || files::write(&path, |out| report.write_each(&context.title, turns, out)))
+            .await
     }
 
     /// Whether the store has ever refused a turn of this context.

@@ -60,7 +60,8 @@ impl Workspace {
         Ok(tables)
     }
 
-    /// The names of a turn's tables. If the catalogue lacks them, the turn is read and returned too.
+    /// The names of a turn's tables. If the catalogue lacks them, the turn is read and returned
+    /// too.
     async fn names_in(
         &self,
         context: &ContextId,

@@ -58,7 +58,7 @@ fn a_name_or_address_that_cannot_be_saved_changes_nothing() {
 
 #[test]
 fn the_card_is_printed_for_people_or_exactly_as_it_was_sent() {
-    let sent = "{ \"name\" : \"Sales\", \"skills\": [{\"name\": \"Sums\", \"examples\": [\"Total?\"]}], \"new\": 1.10 }";
+    let sent = r#"{ "name" : "Sales", "skills": [{"name": "Sums", "examples": ["Total?"]}], "new": 1.10 }"#;
     let home = Home::new();
     let agent = Server::new(move |_| Reply::new(200, "application/json").bytes(sent));
     assert_eq!(
@@ -146,9 +146,10 @@ fn doctor_names_a_missing_card_and_a_missing_table() {
 #[test]
 fn discover_lists_every_page() {
     let google = Server::new(|request| match request.parameter("pageToken") {
-        None => Reply::json(
-            json!({ "dataAgents": [{ "name": "one", "displayName": "Sales" }], "nextPageToken": "2" }),
-        ),
+        None => Reply::json(json!({
+            "dataAgents": [{ "name": "one", "displayName": "Sales" }],
+            "nextPageToken": "2",
+        })),
         Some(_) => {
             Reply::json(json!({ "dataAgents": [{ "name": "two" }], "unreachable": ["asia"] }))
         }

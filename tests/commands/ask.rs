@@ -15,13 +15,15 @@ fn the_json_turn_has_every_key_of_the_contract() {
         .exits(0);
     let turn = output.json();
     let expected = json!({
-        "question": "Revenue?", "state": "completed", "text": "West leads with 1,730.", "error": null,
+        "question": "Revenue?", "state": "completed", "error": null,
+        "text": "West leads with 1,730.",
         "files": [], "data": [], "follow_ups": ["How did West change by month?"],
     });
     let result = json!({
         "name": "revenue_by_region", "columns": ["region", "total_revenue"],
         "rows": [["West", 1730], ["North", 1200], ["South", 950]], "verified": false, "job": null,
-        "sql": "SELECT region, SUM(amount) AS total_revenue FROM orders GROUP BY region", "chart": { "mark": "bar" },
+        "sql": "SELECT region, SUM(amount) AS total_revenue FROM orders GROUP BY region",
+        "chart": { "mark": "bar" },
     });
     assert_eq!(turn, with(turn.clone(), expected));
     assert_eq!(

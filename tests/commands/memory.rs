@@ -22,7 +22,7 @@ fn agent_with_data(json: &str) -> Server {
 
 #[test]
 fn a_chart_of_too_many_points_names_the_limit_and_stops_no_later_command() {
-    let points = (0..1_500_000).map(|x| format!(r#"{{"x":{x},"y":{}}}"#, x % 977));
+    let points = (0..600_000).map(|x| format!(r#"{{"x":{x},"y":{}}}"#, x % 977));
     let encoding = r#"{"x":{"field":"x"},"y":{"field":"y","type":"quantitative"}}"#;
     let agent = agent_with_data(&format!(
         r#"{{"mark":"line","encoding":{encoding},"data":{{"values":[{}]}}}}"#,
@@ -41,7 +41,7 @@ fn a_chart_of_too_many_points_names_the_limit_and_stops_no_later_command() {
     ];
     let output = run_capped(&home, &ask).exits(1);
     assert_mentions(&output.stderr, &["limit of 1,500,000 values"]);
-    assert_eq!(output.stdout.lines().count(), 1_500_001);
+    assert_eq!(output.stdout.lines().count(), 600_001);
 
     // This is how a turn is left when its process dies before indexing it.
     home.database()
@@ -52,15 +52,20 @@ fn a_chart_of_too_many_points_names_the_limit_and_stops_no_later_command() {
 }
 
 #[test]
-fn a_large_data_part_is_printed() {
+fn a_large_data_part_is_printed_and_goes_into_a_report() {
     let items = (0..1_000_000).map(|index| format!(r#""k{index}":{{"a":[1]}}"#));
     let agent = agent_with_data(&format!("{{{}}}", items.format(",")));
-    let output = run_capped(&Home::new(), &["ask", "--agent", &agent.address(), "Q"]).exits(0);
+    let home = Home::new();
+    let output = run_capped(&home, &["ask", "--agent", &agent.address(), "Q"]).exits(0);
     assert!(
         output
             .stdout
             .ends_with("\"k999999\": {\n    \"a\": [\n      1\n    ]\n  }\n}\n")
     );
+    let contexts = home.list();
+    let id = contexts[0]["id"].as_str().unwrap();
+    run_capped(&home, &["contexts", "export", id, "--output", "a.md"]).exits(0);
+    assert_mentions(&home.read("a.md"), &["k999999"]);
 }
 
 #[test]

@@ -95,7 +95,8 @@ fn keys_shows_the_users_own_and_still_works_when_they_are_wrong() {
 
 #[test]
 fn adding_and_removing_an_agent_keeps_comments_and_line_endings() {
-    let settings = "# Mine\ntheme = 'dark' # for the evening\n\n# The old one\n[agents.old]\naddress = 'demo'\n\n# End\n";
+    let settings = "# Mine\ntheme = 'dark' # for the evening\n\n\
+                    # The old one\n[agents.old]\naddress = 'demo'\n\n# End\n";
     for settings in [
         settings.to_owned(),
         settings.replace('\n', "\r\n"),

@@ -17,8 +17,9 @@ fn a_result_joins_a_loaded_file_without_asking_the_agent_and_is_saved() {
         "targets.csv",
         "\u{feff}region;target\r\nWest;1500\r\nSouth;1000\r\n",
     );
-    let query =
-        "-- gaps\nSELECT region, total_revenue - target AS gap FROM revenue_by_region JOIN targets USING (region)
+    let query = "-- gaps
+                 SELECT region, total_revenue - target AS gap
+                 FROM revenue_by_region JOIN targets USING (region)
                  ORDER BY gap";
     let output = home
         .run(&[

@@ -33,7 +33,8 @@ fn open(home: &Home) -> Arc<Workspace> {
     Workspace::open(folders.clone(), folders.settings().unwrap()).unwrap()
 }
 
-/// A home whose default agent, `sales`, is at `address`, with `options` as more lines of its settings.
+/// A home whose default agent, `sales`, is at `address`, with `options` as more lines of its
+/// settings.
 pub fn home_with(address: &str, options: &str) -> Home {
     let home = Home::new();
     home.write(

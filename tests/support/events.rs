@@ -13,7 +13,9 @@ pub fn card() -> Value {
         "preferredTransport": "HTTP+JSON",
         "capabilities": { "streaming": true },
         "defaultInputModes": ["*/*"],
-        "skills": [{ "id": "sales", "name": "Sales", "examples": ["What is the revenue by region?"] }],
+        "skills": [
+            { "id": "sales", "name": "Sales", "examples": ["What is the revenue by region?"] },
+        ],
     })
 }
 
@@ -38,7 +40,8 @@ pub fn data(data: Value) -> Value {
 }
 
 pub fn file(name: &str, media_type: &str, bytes: impl AsRef<[u8]>) -> Value {
-    json!({ "file": { "name": name, "mimeType": media_type, "fileWithBytes": STANDARD.encode(bytes) } })
+    let encoded = STANDARD.encode(bytes);
+    json!({ "file": { "name": name, "mimeType": media_type, "fileWithBytes": encoded } })
 }
 
 pub fn link(name: &str, media_type: &str, url: &str) -> Value {
@@ -87,7 +90,8 @@ fn task_status(state: &str, parts: impl IntoIterator<Item = Value>) -> Value {
 
 /// A status update. `state` is `working`, `input_required` and so on.
 pub fn status(state: &str, parts: impl IntoIterator<Item = Value>) -> Value {
-    json!({ "statusUpdate": { "taskId": "t1", "contextId": "c1", "status": task_status(state, parts) } })
+    let status = task_status(state, parts);
+    json!({ "statusUpdate": { "taskId": "t1", "contextId": "c1", "status": status } })
 }
 
 pub fn completed() -> Value {
@@ -114,14 +118,16 @@ pub fn last_chunk(update: Value) -> Value {
     with(update, json!({ "artifactUpdate": { "lastChunk": true } }))
 }
 
-/// A whole task, holding the artifacts of `updates`. It is also the body that answers `message:send`.
+/// A whole task, holding the artifacts of `updates`. It is also the body that answers
+/// `message:send`.
 pub fn task(state: &str, updates: impl IntoIterator<Item = Value>) -> Value {
     let artifacts = Value::from_iter(
         updates
             .into_iter()
             .map(|update| update["artifactUpdate"]["artifact"].clone()),
     );
-    json!({ "task": { "id": "t1", "contextId": "c1", "status": task_status(state, []), "artifacts": artifacts } })
+    let status = task_status(state, []);
+    json!({ "task": { "id": "t1", "contextId": "c1", "status": status, "artifacts": artifacts } })
 }
 
 /// An artifact of its own for `parts`, as Google sends each thing.
@@ -171,10 +177,14 @@ pub fn revenue() -> Vec<Value> {
         .iter()
         .map(|(region, total)| format!("| {region} | {total}.0 |\n"))
         .collect();
+    let values = rows.map(|(region, total)| json!({ "region": region, "total_revenue": total }));
     let spec = json!({
         "mark": "bar",
-        "data": { "values": rows.map(|(region, total)| json!({ "region": region, "total_revenue": total })) },
-        "encoding": { "x": { "field": "region" }, "y": { "field": "total_revenue", "type": "quantitative" } },
+        "data": { "values": values },
+        "encoding": {
+            "x": { "field": "region" },
+            "y": { "field": "total_revenue", "type": "quantitative" },
+        },
         "usermeta": { "data_result_name": "revenue_by_region" },
     });
     vec![

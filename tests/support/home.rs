@@ -41,7 +41,8 @@ impl Home {
     /// Writes a shell script into `bin`, which is first on the `PATH` of every command.
     #[cfg(unix)]
     pub fn script(&self, name: &str, body: &str) -> PathBuf {
-        // A child writes it: a file that this process holds open while another test forks cannot be run.
+        // A child writes it: a file that this process holds open while another test forks cannot be
+        // run.
         let source = self.write(&format!("bin/{name}.txt"), format!("#!/bin/sh\n{body}\n"));
         let path = self.path().join("bin").join(name);
         let installed = Command::new("install").arg(source).arg(&path).status();

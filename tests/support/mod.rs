@@ -1,8 +1,10 @@
-//! What every test binary shares: a temporary home, a scripted loopback agent, and builders for its events.
+//! What every test binary shares: a temporary home, a scripted loopback agent, and builders for its
+//! events.
 //!
 //! ```ignore
 //! let gate = Gate::default();
-//! let agent = Server::agent(Reply::array([thought("Reading", "")]).wait(&gate).events([answer("42"), completed()]));
+//! let reply = Reply::array([thought("Reading", "")]).wait(&gate);
+//! let agent = Server::agent(reply.events([answer("42"), completed()]));
 //! let output = Home::new().run(&["ask", "--agent", &agent.address(), "How many?"]);
 //! ```
 

@@ -1,4 +1,5 @@
-//! A loopback HTTP server that answers from a script. It runs on threads of its own, so any test can use it.
+//! A loopback HTTP server that answers from a script. It runs on threads of its own, so any test
+//! can use it.
 
 use std::io::{self, BufRead, BufReader, Read};
 use std::net::{SocketAddr, TcpListener, TcpStream};
@@ -9,7 +10,8 @@ use serde_json::Value;
 
 use super::{Reply, events};
 
-/// The resource name of the scripted agent. `--endpoint` with [`Server::origin`] reaches it by that name.
+/// The resource name of the scripted agent. `--endpoint` with [`Server::origin`] reaches it by that
+/// name.
 pub const RESOURCE: &str = "projects/p/locations/global/dataAgents/sales";
 
 #[derive(Clone, Debug)]
@@ -104,7 +106,8 @@ pub struct Server {
 }
 
 impl Server {
-    /// A server whose every route is up to `script`: an agent of any dialect, a token endpoint, a proxy.
+    /// A server whose every route is up to `script`: an agent of any dialect, a token endpoint, a
+    /// proxy.
     pub fn new(script: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let server = Self {

@@ -1,7 +1,6 @@
 //! A turn as text, printed while it arrives. What is printed cannot be taken back, so only what has
 //! settled is printed.
 
-mod json;
 mod result;
 
 use std::io::{self, IsTerminal};
@@ -12,7 +11,7 @@ use itertools::Itertools;
 use super::console::{self, note};
 use crate::artifact::{Block, Passage, Turn};
 use crate::conversation::{Kind, State};
-use crate::text;
+use crate::text::{self, IndentedJson};
 
 /// How much of a growing text is printed as it comes, which is about a megabyte. The rest waits for
 /// the text's end, so that it is never copied.
@@ -144,11 +143,9 @@ impl Printer {
         let gap = self.gap();
         match block {
             Block::Prose(passages) => self.print_whole_prose(passages)?,
-            Block::Data(data) => console::print_safe(|out| {
-                write!(out, "{gap}")?;
-                json::write_indented(data, out)?;
-                writeln!(out)
-            })?,
+            Block::Data(json) => {
+                console::print_safe(|out| writeln!(out, "{gap}{}", IndentedJson(json.text())))?;
+            }
             Block::File(file) => {
                 console::print_text(&format!("{gap}File: {}\n", text::line(&file.caption())))?;
             }

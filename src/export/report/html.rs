@@ -22,7 +22,11 @@ fn write_note(content: &str, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "<p class=\"note\">{}</p>", escaped(content))
 }
 
-pub(super) fn write(title: &str, turns: &[Turn], out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn write(
+    title: &str,
+    turns: impl Iterator<Item = Turn>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let title = escaped(title);
     writeln!(
         out,
@@ -32,13 +36,15 @@ pub(super) fn write(title: &str, turns: &[Turn], out: &mut dyn Write) -> io::Res
          content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
          <title>{title}</title>\n<style>\n{STYLE}</style>\n<h1>{title}</h1>"
     )?;
-    for section in turns.iter().flat_map(sections) {
-        match section {
-            Section::Question(question) => {
-                writeln!(out, "<h2 class=\"question\">{}</h2>", escaped(&question))?;
+    for turn in turns {
+        for section in sections(&turn) {
+            match section {
+                Section::Question(question) => {
+                    writeln!(out, "<h2 class=\"question\">{}</h2>", escaped(&question))?;
+                }
+                Section::Result(result) => write_result(result, out)?,
+                other => write_prose(&other.markdown(), out)?,
             }
-            Section::Result(result) => write_result(result, out)?,
-            other => write_prose(&other.markdown(), out)?,
         }
     }
     writeln!(out, "</html>")

@@ -11,7 +11,7 @@ use super::by_extension;
 use super::markdown::{literal, rounded_table};
 use crate::artifact::{Block, Passage, QueryResult, Turn};
 use crate::table::Table;
-use crate::text;
+use crate::text::{self, IndentedJson};
 
 /// A page stays readable. The notebook and the archive hold every row.
 const MAX_ROWS: usize = 5000;
@@ -36,6 +36,16 @@ impl Report {
     }
 
     pub fn write(self, title: &str, turns: &[Turn], out: &mut dyn Write) -> anyhow::Result<()> {
+        self.write_each(title, turns.iter().cloned(), out)
+    }
+
+    /// Writes each turn before it takes the next, so that they need not all be in memory.
+    pub(crate) fn write_each(
+        self,
+        title: &str,
+        turns: impl Iterator<Item = Turn>,
+        out: &mut dyn Write,
+    ) -> anyhow::Result<()> {
         match self {
             Self::Markdown => Ok(write_markdown(title, turns, out)?),
             Self::Html => Ok(html::write(title, turns, out)?),
@@ -59,7 +69,7 @@ fn sections(turn: &Turn) -> Vec<Section<'_>> {
             Block::Prose(passages) => Section::Prose(inert::prose(&Passage::join(passages))),
             Block::Result(result) => Section::Result(result),
             Block::File(file) => Section::Prose(format!("File: {}", literal(&file.caption()))),
-            Block::Data(json) => Section::Json(format!("{:#}", json.value())),
+            Block::Data(json) => Section::Json(IndentedJson(json.text()).to_string()),
         });
     }
     if let Some(failure) = &turn.failure {
@@ -109,18 +119,29 @@ impl Section<'_> {
     }
 }
 
-fn write_markdown(title: &str, turns: &[Turn], out: &mut dyn Write) -> io::Result<()> {
+fn write_markdown(
+    title: &str,
+    turns: impl Iterator<Item = Turn>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     writeln!(out, "# {}", literal(title))?;
-    for section in turns.iter().flat_map(sections) {
-        writeln!(out, "\n{}", section.markdown())?;
-        if let Section::Result(result) = section
-            && let Some(table) = &result.table
-        {
-            writeln!(out)?;
-            rounded_table(table, shown_rows(table), out)?;
-            for note in notes(table) {
-                writeln!(out, "\n{}", literal(&note))?;
-            }
+    for turn in turns {
+        for section in sections(&turn) {
+            write_markdown_section(&section, out)?;
+        }
+    }
+    Ok(())
+}
+
+fn write_markdown_section(section: &Section<'_>, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "\n{}", section.markdown())?;
+    if let Section::Result(result) = section
+        && let Some(table) = &result.table
+    {
+        writeln!(out)?;
+        rounded_table(table, shown_rows(table), out)?;
+        for note in notes(table) {
+            writeln!(out, "\n{}", literal(&note))?;
         }
     }
     Ok(())

@@ -14,29 +14,35 @@ use crate::text;
 
 const IMPORTS: &str = "import json\nfrom decimal import Decimal\n\nimport pandas as pd";
 
-pub(super) fn write(title: &str, turns: &[Turn], out: &mut dyn Write) -> anyhow::Result<()> {
+pub(super) fn write(
+    title: &str,
+    turns: impl Iterator<Item = Turn>,
+    out: &mut dyn Write,
+) -> anyhow::Result<()> {
     let mut cells = vec![
         prose_cell(&format!("# {}", literal(title))),
         code_cell(IMPORTS),
     ];
     let mut uses: HashMap<String, usize> = HashMap::new();
-    for section in turns.iter().flat_map(sections) {
-        cells.push(prose_cell(&section.markdown()));
-        let Section::Result(result) = section else {
-            continue;
-        };
-        let Some(table) = &result.table else { continue };
-        let name = text::identifier(&result.name).replace(|c: char| !c.is_ascii(), "x");
-        let count = uses.entry(name.clone()).or_default();
-        *count += 1;
-        let variable = match count {
-            1 => format!("df_{name}"),
-            _ => format!("df_{name}__{count}"),
-        };
-        for note in &table.notes {
-            cells.push(prose_cell(&literal(note)));
+    for turn in turns {
+        for section in sections(&turn) {
+            cells.push(prose_cell(&section.markdown()));
+            let Section::Result(result) = section else {
+                continue;
+            };
+            let Some(table) = &result.table else { continue };
+            let name = text::identifier(&result.name).replace(|c: char| !c.is_ascii(), "x");
+            let count = uses.entry(name.clone()).or_default();
+            *count += 1;
+            let variable = match count {
+                1 => format!("df_{name}"),
+                _ => format!("df_{name}__{count}"),
+            };
+            for note in &table.notes {
+                cells.push(prose_cell(&literal(note)));
+            }
+            cells.push(code_cell(&frame(&variable, &table.to_values())?));
         }
-        cells.push(code_cell(&frame(&variable, &table.to_values())?));
     }
     let kernel = json!({ "name": "python3", "display_name": "Python 3", "language": "python" });
     let notebook = json!({

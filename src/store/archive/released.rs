@@ -1,5 +1,5 @@
-//! The released library's archive, which is held in memory whole. It is a view: like [`Log`], it has
-//! only what format 1 has, and so it is written as format 1.
+//! The released library's archive, which is held in memory whole. It is a view: like [`Log`], it
+//! has only what format 1 has, and so it is written as format 1.
 
 use std::io::Write;
 
@@ -47,8 +47,8 @@ impl Archive {
 }
 
 impl Store {
-    /// Adds an archived context, all of it or nothing. Returns its id, which is a new one if its own
-    /// is taken.
+    /// Adds an archived context, all of it or nothing. Returns its id, which is a new one if its
+    /// own is taken.
     pub fn import(&mut self, archive: Archive) -> Result<String> {
         let head = read::Head {
             context: archive.context.into(),

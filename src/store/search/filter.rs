@@ -56,8 +56,8 @@ impl Probe {
 }
 
 /// Shows `visitor` a number for each run of one, two or three characters within a word, whatever
-/// their case. A table of numbers soon holds every run of three digits, so the runs of five that end
-/// in a digit count too.
+/// their case. A table of numbers soon holds every run of three digits, so the runs of five that
+/// end in a digit count too.
 fn visit_runs(text: &str, mut visitor: impl FnMut(u64)) {
     for word in text.split_whitespace() {
         // The last characters read, at 21 bits each, with the latest lowest.

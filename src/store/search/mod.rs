@@ -30,7 +30,8 @@ pub struct Hit {
 
 impl Store {
     /// The contexts whose title holds every word of `typed`, and then the turns whose text does,
-    /// the newest first. There are at most `most` of each. `within` names the one context to search.
+    /// the newest first. There are at most `most` of each. `within` names the one context to
+    /// search.
     pub fn search(&self, typed: &str, within: Option<&str>, most: u32) -> Result<Vec<Hit>> {
         let search = Search {
             within,

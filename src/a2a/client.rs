@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use futures_util::stream::{self, BoxStream};
 use futures_util::{StreamExt, TryStreamExt};
-use reqwest::RequestBuilder;
 use reqwest::header::{ACCEPT, CONTENT_TYPE};
-use serde_json::Value;
+use reqwest::{Method, RequestBuilder, Response};
+use serde_json::{Value, json};
 
 use super::dialect::HttpCall;
 use super::framing::Framing;
 use super::redaction::redact;
-use super::{Call, Dialect, Error, Event, Interface, http};
+use super::{Binding, Call, Dialect, Error, Event, Interface, Refusal, Transport, grpc, http};
 use crate::limits;
 use crate::net::{self, RequestCredentials};
 
@@ -21,7 +21,7 @@ pub type Events = BoxStream<'static, Result<String, Error>>;
 
 pub struct Client {
     http: reqwest::Client,
-    interface: Interface,
+    binding: Binding,
     /// The interface's dialect, until the agent shows that its card misleads.
     dialect: Mutex<Dialect>,
     idle_timeout: Duration,
@@ -31,16 +31,48 @@ impl Client {
     /// `idle_timeout` is the longest silence to wait through. Nothing limits the total time of a
     /// call.
     pub fn new(http: reqwest::Client, interface: Interface, idle_timeout: Duration) -> Self {
+        let transport = interface.dialect.into();
+        Self::with_binding(
+            http,
+            Binding {
+                interface,
+                transport,
+            },
+            idle_timeout,
+        )
+    }
+
+    /// For gRPC, `http` must speak only HTTP/2.
+    pub(crate) fn with_binding(
+        http: reqwest::Client,
+        binding: Binding,
+        idle_timeout: Duration,
+    ) -> Self {
         Self {
             http,
-            dialect: Mutex::new(interface.dialect),
-            interface,
+            dialect: Mutex::new(binding.interface.dialect),
+            binding,
             idle_timeout,
         }
     }
 
     pub fn interface(&self) -> &Interface {
-        &self.interface
+        &self.binding.interface
+    }
+
+    /// The interface as it is now called, which may be in another dialect than its card says.
+    pub(crate) fn binding(&self) -> Binding {
+        let mut binding = self.binding.clone();
+        binding.interface.dialect = self.dialect();
+        binding
+    }
+
+    pub(crate) fn uses_grpc(&self) -> bool {
+        self.binding.transport == Transport::Grpc
+    }
+
+    pub(crate) fn idle_timeout(&self) -> Duration {
+        self.idle_timeout
     }
 
     pub fn dialect(&self) -> Dialect {
@@ -55,6 +87,9 @@ impl Client {
         credentials: &RequestCredentials,
     ) -> Result<(Dialect, Events), Error> {
         let dialect = self.dialect();
+        if self.uses_grpc() {
+            return Ok((dialect, self.send_grpc(call, credentials).await?));
+        }
         let error = match self
             .send(dialect, call, self.write(dialect, call), credentials)
             .await
@@ -82,7 +117,8 @@ impl Client {
     }
 
     fn write(&self, dialect: Dialect, call: Call<'_>) -> HttpCall {
-        dialect.write(call, &self.interface.url, &self.interface.tenant)
+        let interface = self.interface();
+        dialect.write(call, &interface.url, &interface.tenant)
     }
 
     /// Another way to make a call that `error` refused for its spelling.
@@ -103,6 +139,15 @@ impl Client {
             respelt.body = respelt.body.map(content_as_parts);
             return Some((dialect, respelt));
         }
+        // The proto subscribes with GET and the specification's prose with POST. Servers have
+        // either.
+        let is_subscribing_by_get =
+            matches!(call, Call::Subscribe(_)) && respelt.method == Method::GET;
+        if is_subscribing_by_get && error.has_status(&[404, 405, 501]) {
+            respelt.method = Method::POST;
+            respelt.body = Some(json!({}));
+            return Some((dialect, respelt));
+        }
         None
     }
 
@@ -118,24 +163,67 @@ impl Client {
         } else {
             "application/json"
         };
-        let mut request = self
-            .http
-            .request(method, url.clone())
-            .header(ACCEPT, accepted);
+        let mut request = self.http.request(method, url).header(ACCEPT, accepted);
         if let Some(body) = body {
             request = request.json(&body);
         }
-        let request = with_protocol_headers(request, dialect, call);
-        let response =
-            http::unless_silent(self.idle_timeout, http::send(request, &url, credentials))
-                .await??;
-
+        let response = self.start(request, dialect, call, credentials).await?;
         let framing = Framing::of_content_type(net::header(response.headers(), CONTENT_TYPE));
         let events = framing.events(http::chunks(response, self.idle_timeout));
-        let credentials = credentials.clone();
-        let events = events.map_ok(move |text| redact(text, &credentials));
-        check_first_event(dialect, events.boxed()).await
+        check_first_event(dialect, redacted(events, credentials)).await
     }
+
+    async fn send_grpc(
+        &self,
+        call: Call<'_>,
+        credentials: &RequestCredentials,
+    ) -> Result<Events, Error> {
+        let Interface {
+            url,
+            dialect,
+            tenant,
+            ..
+        } = self.interface();
+        let Some(method) = grpc::Method::of(call) else {
+            return Err(Refusal {
+                code: 501,
+                ..Refusal::default()
+            }
+            .into());
+        };
+        let request = method.request(&self.http, url, tenant);
+        let response = self.start(request, *dialect, call, credentials).await?;
+        let events = method.events(response, self.idle_timeout)?;
+        match check_first_event(*dialect, redacted(events, credentials)).await {
+            // gRPC sends every status inside a 200. Only this one is sure to come before any work.
+            Err(Error::Refused(refusal)) if refusal.code == 401 => Err(Refusal {
+                is_status: true,
+                ..*refusal
+            }
+            .into()),
+            events => events,
+        }
+    }
+
+    /// Sends a request, and waits for the head of its response.
+    async fn start(
+        &self,
+        request: RequestBuilder,
+        dialect: Dialect,
+        call: Call<'_>,
+        credentials: &RequestCredentials,
+    ) -> Result<Response, Error> {
+        let request = with_protocol_headers(request, dialect, call);
+        let response = http::send(request, &self.interface().url, credentials);
+        http::unless_silent(self.idle_timeout, response).await?
+    }
+}
+
+fn redacted(events: Events, credentials: &RequestCredentials) -> Events {
+    let credentials = credentials.clone();
+    events
+        .map_ok(move |event| redact(event, &credentials))
+        .boxed()
 }
 
 fn with_protocol_headers(
@@ -144,7 +232,7 @@ fn with_protocol_headers(
     call: Call<'_>,
 ) -> RequestBuilder {
     if let Some(version) = dialect.version() {
-        request = request.header("A2A-Version", version);
+        request = request.header(http::VERSION_HEADER, version);
     }
     if let Some(question) = call.request()
         && !question.message.extensions.is_empty()

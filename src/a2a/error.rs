@@ -3,11 +3,14 @@
 use std::fmt;
 use std::time::Duration;
 
+use itertools::Itertools;
 use reqwest::StatusCode;
 use serde_json::Value;
 
 use crate::limits::Limit;
 use crate::text;
+
+const MAX_VIOLATIONS: usize = 10;
 
 /// The error codes of JSON-RPC, and those that A2A adds to them.
 pub(crate) mod rpc_code {
@@ -79,8 +82,10 @@ pub struct Refusal {
 impl Refusal {
     pub(super) fn from_json(error: &Value) -> Self {
         // A `google.rpc.Status` has `details`, and JSON-RPC puts the same list under `data`.
-        let details = error["details"].as_array().or(error["data"].as_array());
-        let details = details.map(Vec::as_slice).unwrap_or_default();
+        let details = match error.get("details").unwrap_or(&error["data"]) {
+            Value::Array(details) => details.as_slice(),
+            only => std::slice::from_ref(only),
+        };
         let info = details.iter().find(|detail| detail["reason"].is_string());
         let info = info.unwrap_or(&Value::Null);
         let message = error
@@ -89,10 +94,11 @@ impl Refusal {
             .or(error["detail"].as_str());
         Self {
             code: error["code"].as_f64().unwrap_or_default() as i64,
-            message: message.unwrap_or_default().to_owned(),
+            message: with_field_violations(message.unwrap_or_default(), details),
+            retry_after: details.iter().find_map(retry_delay),
             reason: info["reason"].as_str().unwrap_or_default().to_owned(),
             metadata: info["metadata"].clone(),
-            ..Self::default()
+            is_status: false,
         }
     }
 
@@ -149,6 +155,47 @@ impl fmt::Display for Refusal {
             write!(formatter, ": {}", self.message)
         }
     }
+}
+
+/// `message`, followed by what a `BadRequest` among the details says is wrong with each field.
+fn with_field_violations(message: &str, details: &[Value]) -> String {
+    let violations = details
+        .iter()
+        .filter_map(|detail| detail["fieldViolations"].as_array())
+        .flatten()
+        .filter_map(|violation| describe_violation(violation, message))
+        .take(MAX_VIOLATIONS)
+        .join("; ");
+    if violations.is_empty() {
+        message.into()
+    } else {
+        format!("{message} ({violations})")
+    }
+}
+
+/// Nothing, if `message` says it already, as Google's does.
+fn describe_violation(violation: &Value, message: &str) -> Option<String> {
+    let field = violation["field"].as_str().unwrap_or_default();
+    let description = violation["description"].as_str().unwrap_or_default();
+    if message.contains(field) && message.contains(description) {
+        return None;
+    }
+    Some(
+        [field, description]
+            .into_iter()
+            .filter(|text| !text.is_empty())
+            .join(": "),
+    )
+}
+
+/// The wait that a `RetryInfo` asks for, which it spells like `1.5s`.
+fn retry_delay(detail: &Value) -> Option<Duration> {
+    let seconds = detail["retryDelay"]
+        .as_str()?
+        .strip_suffix('s')?
+        .parse()
+        .ok()?;
+    Duration::try_from_secs_f64(seconds).ok()
 }
 
 /// A few words on a body that is not JSON, such as a proxy's page.

@@ -11,9 +11,11 @@ use url::Url;
 
 use super::error::describe_body;
 use super::framing::check_shape;
-use super::{Error, Refusal};
-use crate::limits;
+use super::{Error, Refusal, is_google};
+use crate::limits::{self, Limit};
 use crate::net::{self, BodyError, RequestCredentials};
+
+pub(super) const VERSION_HEADER: &str = "A2A-Version";
 
 /// Fetches a small JSON document, such as a card, as its text.
 pub async fn get_json(
@@ -21,8 +23,35 @@ pub async fn get_json(
     url: &Url,
     credentials: &RequestCredentials,
 ) -> Result<String, Error> {
-    let request = http
-        .get(url.clone())
+    get_json_within(http.get(url.clone()), url, credentials, limits::CARD).await
+}
+
+/// Fetches a card. Some servers offer their 1.0 interfaces only to a client that asks for them.
+pub(crate) async fn get_card(
+    http: &reqwest::Client,
+    url: &Url,
+    credentials: &RequestCredentials,
+) -> Result<String, Error> {
+    if is_google(url) {
+        return get_json(http, url, credentials).await;
+    }
+    let request = http.get(url.clone()).header(VERSION_HEADER, "1.0");
+    match get_json_within(request, url, credentials, limits::CARD).await {
+        Err(Error::Refused(refusal)) if refusal.is_wrong_version() => {
+            get_json(http, url, credentials).await
+        }
+        card => card,
+    }
+}
+
+/// Sends `request` for the JSON document at `url`, which may be as large as `limit`.
+pub(crate) async fn get_json_within(
+    request: RequestBuilder,
+    url: &Url,
+    credentials: &RequestCredentials,
+    limit: Limit,
+) -> Result<String, Error> {
+    let request = request
         .header(ACCEPT, "application/json")
         .timeout(net::REQUEST_TIMEOUT);
     // No work begins on the way to a document, so a cut is only a failure to reach it.
@@ -30,7 +59,7 @@ pub async fn get_json(
         Err(Error::Cut(cause)) => return Err(unreachable(url, cause)),
         response => response?,
     };
-    let text = match net::body(response, limits::CARD).await {
+    let text = match net::body(response, limit).await {
         Ok(text) => text,
         Err(BodyError::Cut(cause)) => return Err(unreachable(url, cause)),
         Err(BodyError::TooBig(limit)) => return Err(limit.into()),
@@ -42,7 +71,8 @@ pub async fn get_json(
     Ok(credentials.scrub(text))
 }
 
-/// Signs and sends a request to `url`, and returns the response if its status is a success.
+/// Signs and sends a request to the origin of `url`, and returns the response if its status is a
+/// success.
 pub(super) async fn send(
     request: RequestBuilder,
     url: &Url,
@@ -56,7 +86,7 @@ pub(super) async fn send(
         Err(error) => return Err(Error::Cut(net::cause(error))),
     };
     let status = response.status();
-    tracing::debug!(origin = net::origin(url), path = url.path(), %status, "response");
+    tracing::debug!(origin = net::origin(url), path = response.url().path(), %status, "response");
     if status.is_success() {
         return Ok(response);
     }
@@ -69,7 +99,7 @@ pub(super) async fn send(
     let retry_after = retry_after(net::header(response.headers(), RETRY_AFTER));
     let body = net::body(response, limits::CARD).await.unwrap_or_default();
     let mut refusal = Refusal::from_body(status, &credentials.scrub(body));
-    refusal.retry_after = retry_after;
+    refusal.retry_after = retry_after.or(refusal.retry_after);
     Err(refusal.into())
 }
 

@@ -1,6 +1,9 @@
 //! Where an agent's card is, and which of its interfaces to use.
 
+use std::fmt;
+
 use itertools::Itertools;
+use serde::Deserialize;
 use url::{Host, Url};
 
 use super::card::Offer;
@@ -9,6 +12,7 @@ use crate::net;
 
 /// Where Google's service and A2A 0.3 over REST serve the card.
 const REST_CARD_PATH: &str = "/v1/card";
+const WELL_KNOWN_PATH: &str = "/.well-known/agent-card.json";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Interface {
@@ -19,11 +23,49 @@ pub struct Interface {
     pub advertised: Option<Url>,
 }
 
+/// How calls travel. The names are those of the `transport` setting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Transport {
+    JsonRpc,
+    Rest,
+    Grpc,
+}
+
+impl fmt::Display for Transport {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::JsonRpc => "JSON-RPC",
+            Self::Rest => "REST",
+            Self::Grpc => "gRPC",
+        })
+    }
+}
+
+impl From<Dialect> for Transport {
+    fn from(dialect: Dialect) -> Self {
+        match dialect {
+            Dialect::Rpc03 | Dialect::Rpc10 => Self::JsonRpc,
+            Dialect::Google | Dialect::Rest03 | Dialect::Rest10 => Self::Rest,
+        }
+    }
+}
+
+/// An interface with its transport. Over gRPC the dialect is that of 1.0 over REST, which is the
+/// JSON form of the same messages.
+#[derive(Clone, Debug)]
+pub(crate) struct Binding {
+    pub interface: Interface,
+    pub transport: Transport,
+}
+
 /// Why none of a card's interfaces can be used.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum InterfaceError {
-    #[error("The agent offers only {0}, and askgrid speaks JSON-RPC and REST.")]
+    #[error("The agent offers only {0}. askgrid speaks JSON-RPC and REST, and gRPC with A2A 1.0.")]
     UnknownTransports(String),
+    #[error("The agent offers no {0} interface that askgrid speaks.")]
+    NotOffered(Transport),
     #[error("The card's address {0:?} is not an HTTP URL.")]
     NotHttp(String),
 }
@@ -42,58 +84,83 @@ pub fn card_urls(url: &Url) -> Vec<Url> {
         return vec![net::below(url, REST_CARD_PATH)];
     }
     let mut urls = vec![
-        net::below(url, ".well-known/agent-card.json"),
+        net::below(url, WELL_KNOWN_PATH),
         net::below(url, ".well-known/agent.json"),
         net::below(url, REST_CARD_PATH),
     ];
     if url.path() != "/" {
-        urls.push(url.clone());
+        let mut at_root = url.clone();
+        at_root.set_path(WELL_KNOWN_PATH);
+        urls.extend([url.clone(), at_root]);
     }
     urls
 }
 
-impl Interface {
-    /// The first interface of `card` that askgrid speaks, or a sentence that says why there is
-    /// none. `source` is the card's URL, unless it came from a file.
-    pub fn choose(card: &Card, source: Option<&Url>) -> Result<Self, String> {
-        Self::select(card, source).map_err(|error| error.to_string())
-    }
-
-    pub(crate) fn select(card: &Card, source: Option<&Url>) -> Result<Self, InterfaceError> {
+impl Binding {
+    /// The interface of `card` to use: the first of the `wanted` transport, or else the first over
+    /// HTTP, or else the first over gRPC. `source` is the card's URL, unless it came from a file.
+    pub fn choose(
+        card: &Card,
+        source: Option<&Url>,
+        wanted: Option<Transport>,
+    ) -> Result<Self, InterfaceError> {
         if let Some(url) = source.map(base_of).filter(is_google) {
-            return Ok(Self {
-                url,
-                dialect: Dialect::Google,
-                tenant: String::new(),
-                advertised: None,
-            });
+            return Self::at_google(url, wanted);
         }
         let offers = offers(card, source);
-        for offer in &offers {
-            if let Some(dialect) = dialect_of(offer) {
-                return Self::from_offer(offer, dialect, source);
+        let chosen = offers
+            .iter()
+            .filter_map(|offer| Some((offer, protocol_of(offer)?)))
+            .filter(|(_, (transport, _))| wanted.is_none_or(|wanted| wanted == *transport))
+            .min_by_key(|(_, (transport, _))| *transport == Transport::Grpc);
+        match (chosen, wanted) {
+            (Some((offer, (transport, dialect))), _) => {
+                Self::from_offer(offer, transport, dialect, source)
+            }
+            (None, Some(wanted)) => Err(InterfaceError::NotOffered(wanted)),
+            (None, None) => {
+                let transports = offers
+                    .iter()
+                    .map(|offer| &offer.transport)
+                    .unique()
+                    .join(" and ");
+                Err(InterfaceError::UnknownTransports(transports))
             }
         }
-        let transports = offers
-            .iter()
-            .map(|offer| &offer.transport)
-            .unique()
-            .join(" and ");
-        Err(InterfaceError::UnknownTransports(transports))
+    }
+
+    /// Google's cards cannot be trusted for an address or a version, but its routes are fixed.
+    fn at_google(url: Url, wanted: Option<Transport>) -> Result<Self, InterfaceError> {
+        if let Some(wanted @ (Transport::JsonRpc | Transport::Grpc)) = wanted {
+            return Err(InterfaceError::NotOffered(wanted));
+        }
+        let interface = Interface {
+            url,
+            dialect: Dialect::Google,
+            tenant: String::new(),
+            advertised: None,
+        };
+        Ok(Self {
+            interface,
+            transport: Transport::Rest,
+        })
     }
 
     fn from_offer(
         offer: &Offer,
+        transport: Transport,
         dialect: Dialect,
         source: Option<&Url>,
     ) -> Result<Self, InterfaceError> {
-        let base = source.map(base_of);
-        let url = match Url::options().base_url(base.as_ref()).parse(&offer.url) {
-            Ok(url) if net::is_http(&url) => url,
-            _ => return Err(InterfaceError::NotHttp(offer.url.clone())),
+        let is_grpc = transport == Transport::Grpc;
+        let url = if is_grpc {
+            grpc_url(&offer.url, source)
+        } else {
+            http_url(&offer.url, source)
         };
-        let mut interface = Self {
-            dialect: if is_google(&url) {
+        let url = url.ok_or_else(|| InterfaceError::NotHttp(offer.url.clone()))?;
+        let mut interface = Interface {
+            dialect: if is_google(&url) && !is_grpc {
                 Dialect::Google
             } else {
                 dialect
@@ -105,12 +172,40 @@ impl Interface {
         if let Some(source) = source
             && is_bind_address(&interface.url, source)
         {
-            let mut url = source.clone();
-            url.set_path(interface.url.path());
-            url.set_query(interface.url.query());
+            let url = if is_grpc {
+                at_host_of(source, &interface.url)
+            } else {
+                at_origin_of(source, &interface.url)
+            };
             interface.replace_url(url);
         }
-        Ok(interface)
+        Ok(Self {
+            interface,
+            transport,
+        })
+    }
+
+    /// The protocol in words, such as `A2A 1.0 over gRPC`.
+    pub fn name(&self) -> &'static str {
+        match self.transport {
+            Transport::Grpc => "A2A 1.0 over gRPC",
+            Transport::JsonRpc | Transport::Rest => self.interface.dialect.name(),
+        }
+    }
+}
+
+impl Interface {
+    /// The first interface of `card` that [`Client::new`](super::Client::new) can call, or a
+    /// sentence that says why there is none. `source` is the card's URL, unless it came from a
+    /// file.
+    pub fn choose(card: &Card, source: Option<&Url>) -> Result<Self, String> {
+        let binding = Binding::choose(card, source, None).map_err(|error| error.to_string())?;
+        if binding.transport == Transport::Grpc {
+            return Err(
+                "The agent offers only GRPC, and this client speaks JSON-RPC and REST.".into(),
+            );
+        }
+        Ok(binding.interface)
     }
 
     /// Uses `url` in place of the address that the card gives.
@@ -170,17 +265,69 @@ fn preferred_offer(card: &Card, source: Option<&Url>) -> Offer {
     }
 }
 
-fn dialect_of(offer: &Offer) -> Option<Dialect> {
+/// The transport and dialect of an offer, if askgrid speaks them.
+fn protocol_of(offer: &Offer) -> Option<(Transport, Dialect)> {
     // Google alone writes `HTTP+JSON`, `HTTP_JSON` and `INTERNAL_HTTP+JSON`.
     let mut letters = offer.transport.to_ascii_uppercase();
     letters.retain(|c| c.is_ascii_alphabetic());
     let is_old = offer.protocol_version.starts_with('0');
-    match letters.trim_start_matches("INTERNAL") {
-        "" | "JSONRPC" if is_old => Some(Dialect::Rpc03),
-        "" | "JSONRPC" => Some(Dialect::Rpc10),
-        "HTTPJSON" | "REST" if is_old => Some(Dialect::Rest03),
-        "HTTPJSON" | "REST" => Some(Dialect::Rest10),
-        _ => None,
+    let dialect = match letters.trim_start_matches("INTERNAL") {
+        "" | "JSONRPC" if is_old => Dialect::Rpc03,
+        "" | "JSONRPC" => Dialect::Rpc10,
+        "HTTPJSON" | "REST" if is_old => Dialect::Rest03,
+        "HTTPJSON" | "REST" => Dialect::Rest10,
+        "GRPC" if !is_old => return Some((Transport::Grpc, Dialect::Rest10)),
+        _ => return None,
+    };
+    Some((dialect.into(), dialect))
+}
+
+/// An address may be relative to that of its card.
+fn http_url(address: &str, source: Option<&Url>) -> Option<Url> {
+    let base = source.map(base_of);
+    Url::options()
+        .base_url(base.as_ref())
+        .parse(address)
+        .ok()
+        .filter(net::is_http)
+}
+
+/// A gRPC address is usually a bare `host:port`, which does not say whether it has TLS. It is taken
+/// to, unless its card came without TLS or is a file that names this machine.
+fn grpc_url(address: &str, source: Option<&Url>) -> Option<Url> {
+    let authority = match address.split_once("://") {
+        Some(("http" | "https", _)) => return net::http_url(address),
+        Some(("grpcs", authority)) => return net::http_url(&format!("https://{authority}")),
+        Some(("grpc" | "dns", authority)) => authority,
+        Some(_) => return None,
+        None => address,
+    };
+    let secure = net::http_url(&format!("https://{authority}"))?;
+    let is_plain = match source {
+        Some(source) => source.scheme() == "http",
+        None => net::is_loopback(&secure),
+    };
+    let has_tls_port = secure.port().is_none();
+    if is_plain && !has_tls_port {
+        net::http_url(&format!("http://{authority}"))
+    } else {
+        Some(secure)
+    }
+}
+
+fn at_origin_of(source: &Url, advertised: &Url) -> Url {
+    let mut url = source.clone();
+    url.set_path(advertised.path());
+    url.set_query(advertised.query());
+    url
+}
+
+/// gRPC has a port of its own, so only the host is the card's.
+fn at_host_of(source: &Url, advertised: &Url) -> Url {
+    let mut url = advertised.clone();
+    match url.set_host(source.host_str()) {
+        Ok(()) => url,
+        Err(_) => source.clone(),
     }
 }
 

@@ -1,10 +1,12 @@
-//! The A2A protocol: one model, the dialects that map onto it, their framing, and the HTTP client.
+//! The A2A protocol: one model, the dialects that map onto it, their framing, and the client
+//! that calls an agent over HTTP or gRPC.
 
 pub mod card;
 mod client;
 mod dialect;
 mod error;
 pub mod framing;
+mod grpc;
 mod http;
 mod interface;
 mod model;
@@ -19,6 +21,8 @@ pub use dialect::{Call, Dialect};
 pub(crate) use error::rpc_code;
 pub use error::{Error, Refusal};
 pub use http::get_json;
+pub(crate) use http::{get_card, get_json_within};
+pub(crate) use interface::{Binding, Transport};
 pub use interface::{Interface, card_urls, is_google};
 pub use model::*;
 pub use part::{Content, FileContent, Part};

@@ -58,6 +58,11 @@ messages! {
         metadata: Option<Json>,
     }
 
+    /// A data part of 0.3 has no field for its media type, so agents put that in its metadata.
+    struct MediaType {
+        media_type | "mime_type": String,
+    }
+
     struct WireFile {
         bytes | "file_with_bytes": Option<String>,
         uri | "file_with_uri": Option<String>,
@@ -83,10 +88,18 @@ impl From<WirePart> for Part {
         } else {
             Content::Text(part.text.unwrap_or_default())
         };
+        let mut media_type = file.mime_type;
+        if media_type.is_empty()
+            && matches!(content, Content::Data(_))
+            && let Some(MediaType { media_type: named }) =
+                part.metadata.as_ref().and_then(Json::read)
+        {
+            media_type = named;
+        }
         Self {
             content,
             name: file.name,
-            media_type: file.mime_type,
+            media_type,
             metadata: part.metadata,
         }
     }

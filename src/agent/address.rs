@@ -6,9 +6,9 @@ use anyhow::{Context, ensure};
 use url::Url;
 
 use super::setup_failure;
-use crate::a2a::{Card, Interface};
+use crate::a2a::{Binding, Card, Transport};
 use crate::conversation::Failure;
-use crate::settings::{AddressKind, Profile, ResourceName};
+use crate::settings::{AddressKind, BuiltInAgent, Profile, ResourceName};
 use crate::{files, limits, net};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -40,14 +40,17 @@ impl Address {
     }
 
     /// A URL at the origin that the agent's credentials are for. The demo has none, and gets none.
-    pub(super) fn credentials_url(&self) -> Result<Option<Url>, Failure> {
+    pub(super) fn credentials_url(
+        &self,
+        transport: Option<Transport>,
+    ) -> Result<Option<Url>, Failure> {
         match self {
             Self::Demo => Ok(None),
             Self::Url(url) => Ok(Some(url.clone())),
             Self::CardFile(path) => {
                 let card = read_card_file(path)?;
-                let interface = Interface::select(&card, None).map_err(setup_failure)?;
-                Ok(Some(interface.url))
+                let binding = Binding::choose(&card, None, transport).map_err(setup_failure)?;
+                Ok(Some(binding.interface.url))
             }
         }
     }
@@ -59,8 +62,13 @@ fn resource_url(address: &str, endpoint: Option<&str>) -> anyhow::Result<Url> {
             "{address:?} is not a resource name of the form projects/P/locations/L/dataAgents/NAME"
         )
     })?;
-    let root = google_root(name.location, endpoint)?;
-    Ok(net::below(&root, &format!("v1beta/a2a/{}", name.path)))
+    // This one is served from the global host alone, wherever its resources are.
+    let (location, version) = match BuiltInAgent::at(address) {
+        Some(BuiltInAgent::DataEngineering) => ("global", "v1"),
+        _ => (name.location, "v1beta"),
+    };
+    let root = google_root(location, endpoint)?;
+    Ok(net::below(&root, &format!("{version}/a2a/{}", name.path)))
 }
 
 fn card_path(address: &str) -> anyhow::Result<PathBuf> {

@@ -6,6 +6,7 @@ use crate::a2a::{self, Error, Refusal, rpc_code};
 use crate::auth::CredentialSource;
 use crate::auth::google::{self, LOGIN_COMMAND};
 use crate::conversation::{Failure, Fault, Thread};
+use crate::settings::BuiltInAgent;
 use crate::{net, text};
 
 const STILL_RUNNING: &str =
@@ -54,6 +55,24 @@ impl Agent {
             return Failure::new(Fault::ForgottenTask, refusal, advice);
         }
         self.explain(error)
+    }
+
+    /// What to do about a task that has failed for this `reason`, if that is a lack of access.
+    pub(crate) fn advice_for_failed_task(&self, reason: &str) -> Option<String> {
+        // Any other agent queries under an account of its own, which is not the user's to mend.
+        if !self.has_google_routes() || !is_denial(reason) {
+            return None;
+        }
+        self.role_for_denial(reason).map(ask_for_role)
+    }
+
+    /// What to do about an error inside a stream, if it is one that the user can mend.
+    pub(crate) fn advice_for_late_refusal(&self, refusal: &Refusal) -> Option<String> {
+        match refusal.code {
+            403 | 429 => Some(self.refusal_advice(refusal)),
+            _ => cloud_setup_advice(refusal)
+                .or_else(|| self.advice_for_failed_task(&refusal.message)),
+        }
     }
 
     fn advice(&self, error: &Error) -> String {
@@ -109,6 +128,9 @@ impl Agent {
         if self.signer.uses_google() {
             return google::sign_in_advice();
         }
+        if let Err(damage) = self.signer.check_token_file() {
+            return damage.to_string();
+        }
 
         let profile = &self.profile;
         let name = self.choice.name.as_ref().unwrap_or(&profile.address);
@@ -134,10 +156,13 @@ impl Agent {
         if let Some(advice) = cloud_setup_advice(refusal) {
             return advice;
         }
-        if refusal.code == 403
-            && let Some(role) = self.missing_role(&refusal.message)
-        {
-            return format!("Ask an administrator for the role {role}.");
+        if refusal.code == 403 {
+            if let Some(role) = self.role_for_denial(&refusal.message) {
+                return ask_for_role(role);
+            }
+            if self.has_google_routes() {
+                return ask_for_role(self.role_to_ask_agent());
+            }
         }
         let advice = match refusal.code {
             403 => "You are signed in, but not allowed. Ask the agent's owner for access.",
@@ -155,23 +180,47 @@ impl Agent {
     }
 
     /// The Google Cloud role that grants the permission which `denial` names.
-    fn missing_role(&self, denial: &str) -> Option<&'static str> {
+    fn role_for_denial(&self, denial: &str) -> Option<&'static str> {
         if denial.contains("cloudaicompanion") {
             Some("roles/cloudaicompanion.user")
         } else if denial.contains("bigquery.jobs") {
             Some("roles/bigquery.jobUser")
-        } else if denial.contains("bigquery.") {
+        } else if [
+            "bigquery.",
+            "Access Denied: Table",
+            "Access Denied: Dataset",
+        ]
+        .iter()
+        .any(|sign| denial.contains(sign))
+        {
             Some("roles/bigquery.dataViewer on the data")
-        } else if denial.contains("geminidataanalytics") || self.has_google_routes() {
-            Some("roles/geminidataanalytics.dataAgentUser")
+        } else if denial.contains("geminidataanalytics") {
+            Some(self.role_to_ask_agent())
         } else {
             None
+        }
+    }
+
+    fn role_to_ask_agent(&self) -> &'static str {
+        match BuiltInAgent::at(&self.profile.address) {
+            Some(_) => "roles/geminidataanalytics.dataAgentStatelessUser",
+            None => "roles/geminidataanalytics.dataAgentUser",
         }
     }
 
     fn has_google_routes(&self) -> bool {
         matches!(&self.address, Address::Url(url) if a2a::is_google(url))
     }
+}
+
+fn ask_for_role(role: &str) -> String {
+    format!("Ask an administrator for the role {role}.")
+}
+
+/// Whether Google's words are about access, and not about a query that only names a service.
+fn is_denial(reason: &str) -> bool {
+    let reason = reason.to_lowercase();
+    reason.contains("denied") || reason.contains("permission")
 }
 
 fn fault_of(error: &Error) -> Fault {

@@ -8,9 +8,10 @@ use url::Url;
 
 use super::address::{self, Address, read_card_file};
 use super::{Agent, CallError, setup_failure};
-use crate::a2a::{self, Card, Client, Dialect, Interface};
+use crate::a2a::{self, Binding, Call, Card, Client, Dialect, Transport};
 use crate::conversation::{Failure, Fault};
 use crate::demo;
+use crate::limits::Limit;
 use crate::net::{self, RequestCredentials};
 
 const MAX_REDIRECTS: usize = 5;
@@ -27,8 +28,17 @@ impl Connection {
     }
 
     pub(super) fn offers_extended_card(&self) -> bool {
-        self.card.has_extended_card() && self.client.dialect().has_task_routes()
+        self.card.has_extended_card()
+            && self.client.dialect().has_task_routes()
+            && !self.client.uses_grpc()
     }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum DocumentKind {
+    Card,
+    /// Any other JSON, up to this size.
+    Other(Limit),
 }
 
 /// A JSON document, and the URL that served it after any redirects.
@@ -46,16 +56,21 @@ impl Agent {
         }
 
         let (card, source) = self.find_card().await?;
-        let interface = self.choose_interface(&card, source.as_ref())?;
+        let binding = self.choose_binding(&card, source.as_ref())?;
+        let url = &binding.interface.url;
         tracing::debug!(
-            dialect = interface.dialect.name(),
-            origin = net::origin(&interface.url),
+            dialect = binding.name(),
+            origin = net::origin(url),
             "chose an interface"
         );
-        let http = self.signer.http_client(&interface.url)?;
+        let http = match binding.transport {
+            Transport::Grpc => self.signer.grpc_client(url)?,
+            Transport::JsonRpc | Transport::Rest => self.signer.http_client(url)?,
+        };
+        let client = Client::with_binding(http, binding, self.idle_timeout);
         let mut connection = Connection {
             card: card.into(),
-            client: Client::new(http, interface, self.idle_timeout),
+            client,
         };
         if let Some(extended) = self.extended_card(&connection).await {
             connection.card = extended.into();
@@ -70,17 +85,31 @@ impl Agent {
     /// host than its own.
     pub async fn check_reach(&self, connection: &Connection) -> Result<(), Failure> {
         let url = connection.url();
-        let http = self.signer.http_client(url)?;
-        match a2a::get_json(&http, url, &RequestCredentials::default()).await {
-            Err(error @ a2a::Error::Unreachable { .. }) => Err(self.explain(error.into())),
+        let error = if connection.client.uses_grpc() {
+            probe_grpc(connection).await
+        } else {
+            let http = self.signer.http_client(url)?;
+            a2a::get_json(&http, url, &RequestCredentials::default())
+                .await
+                .err()
+        };
+        match error {
+            Some(error @ a2a::Error::Unreachable { .. }) => Err(self.explain(error.into())),
             _ => Ok(()),
         }
     }
 
-    fn choose_interface(&self, card: &Card, source: Option<&Url>) -> Result<Interface, Failure> {
-        let mut interface = Interface::select(card, source).map_err(|error| {
-            Failure::new(Fault::Other, error, "Ask its owner for an HTTP interface.")
+    fn choose_binding(&self, card: &Card, source: Option<&Url>) -> Result<Binding, Failure> {
+        let wanted = self.options.transport;
+        let mut binding = Binding::choose(card, source, wanted).map_err(|error| match wanted {
+            Some(_) => Failure::new(
+                Fault::Setup,
+                error,
+                "Change or remove the saved agent's `transport`.",
+            ),
+            None => Failure::new(Fault::Other, error, "Ask its owner for an HTTP interface."),
         })?;
+        let interface = &mut binding.interface;
         // At Google, the endpoint is part of the address already.
         if let Some(endpoint) = &self.profile.endpoint
             && !address::is_at_google(&self.profile.address)
@@ -91,7 +120,7 @@ impl Agent {
             }
             interface.replace_url(url);
         }
-        Ok(interface)
+        Ok(binding)
     }
 
     /// The card, and its URL unless it is a file.
@@ -115,7 +144,7 @@ impl Agent {
         let is_guessing = urls.len() > 1;
         let mut best_error = None;
         for url in urls {
-            let document = match self.fetch(url.clone()).await {
+            let document = match self.fetch(url.clone(), DocumentKind::Card).await {
                 Ok(document) => document,
                 Err(CallError::Theirs(error)) if is_guessing && is_absent(&error) => continue,
                 Err(CallError::Theirs(error)) if is_obstructed(&error) => {
@@ -144,20 +173,30 @@ impl Agent {
 
     /// Fetches a JSON document. A redirect to another origin is followed with only the credentials
     /// that its target may have.
-    pub(super) async fn fetch(&self, mut url: Url) -> Result<Document, CallError> {
+    pub(super) async fn fetch(
+        &self,
+        mut url: Url,
+        kind: DocumentKind,
+    ) -> Result<Document, CallError> {
         let mut redirects = 0;
         let mut has_renewed = false;
         loop {
             let http = self.signer.http_client(&url)?;
             let credentials = self.signer.credentials(&url, None).await?;
-            match a2a::get_json(&http, &url, &credentials).await {
+            let fetched = match kind {
+                DocumentKind::Card => a2a::get_card(&http, &url, &credentials).await,
+                DocumentKind::Other(limit) => {
+                    a2a::get_json_within(http.get(url.clone()), &url, &credentials, limit).await
+                }
+            };
+            match fetched {
                 Ok(text) => return Ok(Document { text, url }),
                 Err(a2a::Error::Redirected(target)) if redirects < MAX_REDIRECTS => {
                     url = net::address(&target).map_err(setup_failure)?;
                     redirects += 1;
                 }
                 Err(error) if error.has_code(&[401]) && !has_renewed => {
-                    let can_renew = self.signer.discard_tokens().await;
+                    let can_renew = self.signer.discard_tokens(&credentials).await;
                     if !can_renew {
                         return Err(error.into());
                     }
@@ -190,9 +229,27 @@ impl Agent {
     }
 }
 
-/// Whether the server says that it has nothing at a URL.
+/// A gRPC server hangs up on anything but a call, so this asks for a task that it will not have.
+async fn probe_grpc(connection: &Connection) -> Option<a2a::Error> {
+    let unsigned = RequestCredentials::default();
+    let call = connection
+        .client
+        .call(Call::Get("askgrid-doctor"), &unsigned);
+    let cause = match timeout(net::REQUEST_TIMEOUT, call).await {
+        Ok(Err(a2a::Error::Cut(cause))) => cause,
+        Ok(answer) => return answer.err(),
+        Err(_) => net::TIMED_OUT.into(),
+    };
+    Some(a2a::Error::Unreachable {
+        origin: net::origin(connection.url()),
+        cause,
+    })
+}
+
+/// Whether the server says that it has no document at a URL, as it also does of an endpoint that
+/// takes only calls.
 fn is_absent(error: &a2a::Error) -> bool {
-    error.has_code(&[400, 404, 405])
+    error.has_code(&[400, 404, 405, 406, 415, 501])
 }
 
 /// Whether something stands in front of a URL, such as a sign-in page.

@@ -10,7 +10,7 @@ use url::Url;
 use super::{Agent, Connection};
 use crate::a2a::card::Signature;
 use crate::a2a::signature::Verdict;
-use crate::a2a::{Card, Interface, get_json};
+use crate::a2a::{Binding, Card, get_json};
 use crate::auth::CredentialSource;
 use crate::net::{self, RequestCredentials};
 use crate::{files, limits};
@@ -22,7 +22,7 @@ const MAX_CHECKED_SIGNATURES: usize = 16;
 pub struct AgentDetails {
     pub card: Arc<Card>,
     /// Missing while only a cached card is at hand.
-    pub(super) interface: Option<Interface>,
+    pub(super) binding: Option<Binding>,
     pub(super) credential_source: Option<CredentialSource>,
     pub(super) active_extensions: Vec<String>,
     /// One for each of the card's first signatures.
@@ -33,7 +33,7 @@ impl From<Card> for AgentDetails {
     fn from(card: Card) -> Self {
         Self {
             card: card.into(),
-            interface: None,
+            binding: None,
             credential_source: None,
             active_extensions: Vec::new(),
             verdicts: Vec::new(),
@@ -57,12 +57,10 @@ impl Agent {
                 Err(cause) => Verdict::NotCheckable(format!("{cause:#}")),
             });
         }
-        let mut interface = connection.client.interface().clone();
-        interface.dialect = connection.client.dialect();
         let inputs = self.extension_inputs().await.unwrap_or_default();
         AgentDetails {
             card: card.clone(),
-            interface: Some(interface),
+            binding: Some(connection.client.binding()),
             credential_source: self.signer.source(Some(card)),
             active_extensions: inputs.keys().cloned().collect(),
             verdicts,

@@ -16,6 +16,9 @@ const AUTHORIZATIONS: &str =
     "https://www.googleapis.com/gemini-enterprise/a2a/extensions/authorizations/v1";
 const RESOURCE: &str = "https://geminidataanalytics.googleapis.com/a2a/extensions/gcpresource/v1";
 
+/// What stands between the parts of a table's name, in BigQuery's two dialects of SQL.
+const SEPARATORS: [char; 2] = ['.', ':'];
+
 impl Agent {
     /// The input of each extension that this agent's settings activate, by URI.
     pub(super) async fn extension_inputs(&self) -> Result<Map<String, Value>, Failure> {
@@ -28,10 +31,12 @@ impl Agent {
             );
         }
         if let Some(looker) = &profile.looker {
-            inputs.insert(
-                format!("{ANALYTICS}{LOOKER_CONTEXT}"),
-                looker_context(looker),
-            );
+            if looker.has_explore() {
+                inputs.insert(
+                    format!("{ANALYTICS}{LOOKER_CONTEXT}"),
+                    looker_context(looker),
+                );
+            }
             if let Some(token) = &looker.token {
                 let token = self.signer.reveal(token).await?;
                 inputs.insert(
@@ -109,13 +114,27 @@ pub(super) fn table_references(tables: &[String]) -> Result<Vec<Value>, Failure>
     Ok(references)
 }
 
+/// All that lies between the project and the table is the dataset, as in
+/// `project.catalog.ns.table`.
 fn table_reference(name: &str) -> Option<Value> {
-    let (rest, table) = name.trim_matches('`').rsplit_once(['.', ':'])?;
-    let (project, dataset) = rest.rsplit_once(['.', ':'])?;
+    let (rest, table) = name.trim_matches('`').rsplit_once(SEPARATORS)?;
+    let (project, dataset) = split_after_project(rest)?;
     if [project, dataset, table].contains(&"") {
         return None;
     }
     Some(json!({ "projectId": project, "datasetId": dataset, "tableId": table }))
+}
+
+/// An old project's id can begin with a domain, as in `example.com:project`.
+fn split_after_project(path: &str) -> Option<(&str, &str)> {
+    let domain_length = match path.split_once(':') {
+        Some((domain, rest)) if domain.contains('.') && rest.contains(SEPARATORS) => {
+            domain.len() + 1
+        }
+        _ => 0,
+    };
+    let end = domain_length + path[domain_length..].find(SEPARATORS)?;
+    Some((&path[..end], &path[end + 1..]))
 }
 
 fn looker_context(looker: &Looker) -> Value {

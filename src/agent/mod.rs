@@ -32,12 +32,13 @@ use crate::auth::Signer;
 use crate::auth::google::GoogleCredentials;
 use crate::conversation::{Failure, Fault};
 use crate::net::{self, RequestCredentials};
-use crate::settings::{AgentChoice, Auth, Profile, Settings};
+use crate::settings::{AgentChoice, AgentOptions, Auth, Profile, Settings};
 use crate::text;
 
 pub struct Agent {
     choice: AgentChoice,
     profile: Profile,
+    options: AgentOptions,
     address: Address,
     signer: Signer,
     idle_timeout: Duration,
@@ -83,7 +84,8 @@ pub fn entrusted(
     }
     let token = token?;
     let address = Address::parse(&settings.profile(named)).ok()?;
-    let url = address.credentials_url().ok().flatten()?;
+    let transport = settings.agent_options(named).transport;
+    let url = address.credentials_url(transport).ok().flatten()?;
     Some((url, token))
 }
 
@@ -113,7 +115,8 @@ impl Agent {
         let address = Address::parse(&profile).map_err(setup_failure)?;
         profile.trust.extend(profile.endpoint.clone());
 
-        let url = address.credentials_url()?;
+        let options = settings.agent_options(&choice);
+        let url = address.credentials_url(options.transport)?;
         let mut signer = Signer::new(profile.clone(), url.as_ref(), data);
         if let Some(url) = &url {
             if uses_google_credentials(&profile, url) {
@@ -128,6 +131,7 @@ impl Agent {
         Ok(Self {
             choice,
             profile,
+            options,
             address,
             signer,
             idle_timeout: settings.idle_timeout(),
@@ -146,7 +150,7 @@ impl Agent {
         let credentials = self.credentials(connection).await?;
         let answer = connection.client.call(call, &credentials).await;
         if answer.as_ref().is_err_and(|error| error.has_status(&[401])) {
-            let can_renew = self.signer.discard_tokens().await;
+            let can_renew = self.signer.discard_tokens(&credentials).await;
             if can_renew {
                 let renewed = self.credentials(connection).await?;
                 return Ok(connection.client.call(call, &renewed).await?);
@@ -164,6 +168,14 @@ impl Agent {
             .signer
             .credentials(connection.url(), Some(&connection.card))
             .await?;
+        if connection.client.uses_grpc() && !credentials.query.is_empty() {
+            let message = "The card wants its API key in a query, and gRPC has none.";
+            return Err(Failure::new(
+                Fault::Setup,
+                message,
+                "Use another `transport`.",
+            ));
+        }
         for secret in self.profile.body_secrets() {
             if let Ok(value) = self.signer.reveal(secret).await {
                 credentials.secrets.push(value);

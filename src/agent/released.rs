@@ -9,15 +9,19 @@ use super::{Agent, AgentDetails, CallError, Connection};
 use crate::conversation::Failure;
 use crate::net::RequestCredentials;
 
+#[deprecated(note = "use `AgentDetails`")]
 pub type Dossier = AgentDetails;
 
+#[deprecated(note = "use `Connection`")]
 pub type Link = Connection;
 
 impl Agent {
+    #[deprecated(note = "use `Agent::connect`")]
     pub async fn link(&self) -> Result<Arc<Connection>, CallError> {
         self.connect().await
     }
 
+    #[deprecated(note = "use `Agent::details`")]
     pub async fn dossier(&self, connection: &Connection) -> AgentDetails {
         self.details(connection).await
     }

@@ -4,8 +4,8 @@ use serde_json::{Map, Value, json};
 
 use super::{Agent, check_attachment};
 use crate::a2a::{
-    Authentication, Card, Configuration, Content, Message, Part, Request, Role, TOKEN_EXTENSION,
-    Webhook,
+    Authentication, Card, Configuration, Content, Json, Message, Part, Request, Role,
+    TOKEN_EXTENSION, Webhook,
 };
 use crate::conversation::{Failure, Question};
 use crate::settings::{Push, Secret};
@@ -34,7 +34,7 @@ impl Agent {
             task_id: thread.task_id.clone(),
             role: Role::User,
             parts: parts(card, question)?,
-            metadata: None,
+            metadata: self.message_metadata(),
             extensions,
         };
         let push_notification = match &self.profile.push {
@@ -55,6 +55,14 @@ impl Agent {
             metadata,
             tenant: String::new(),
         })
+    }
+
+    fn message_metadata(&self) -> Option<Json> {
+        let metadata = &self.options.message_metadata;
+        if metadata.is_empty() {
+            return None;
+        }
+        Some(Value::Object(toml_to_json(metadata)).into())
     }
 
     async fn webhook(&self, push: &Push) -> Result<Webhook, Failure> {

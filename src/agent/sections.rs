@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use super::AgentDetails;
 use crate::a2a::card::{Extension, Flows, Method, Requirement, Scheme, Skill};
 use crate::a2a::signature::Verdict;
-use crate::a2a::{Card, Interface, TOKEN_EXTENSION};
+use crate::a2a::{Binding, Card, TOKEN_EXTENSION};
 use crate::text;
 
 /// A heading, and labelled lines under it. A line with no label is running text.
@@ -95,8 +95,8 @@ impl AgentDetails {
 
     fn connection_lines(&self) -> Lines {
         let card = &*self.card;
-        let mut lines = match &self.interface {
-            Some(interface) => self.interface_lines(interface),
+        let mut lines = match &self.binding {
+            Some(binding) => self.interface_lines(binding),
             None => Lines::describing("This is the card as it was last seen."),
         };
         lines.add("needs", describe_requirements(&card.security));
@@ -126,12 +126,10 @@ impl AgentDetails {
         lines
     }
 
-    fn interface_lines(&self, interface: &Interface) -> Lines {
+    fn interface_lines(&self, binding: &Binding) -> Lines {
+        let interface = &binding.interface;
         let mut lines = Lines::default();
-        lines.add(
-            "in use",
-            format!("{} at {}", interface.dialect.name(), interface.url),
-        );
+        lines.add("in use", format!("{} at {}", binding.name(), interface.url));
         lines.add("tenant", &interface.tenant);
         if let Some(advertised) = &interface.advertised {
             lines.add("in place of", advertised.as_str());

@@ -52,7 +52,8 @@ impl Agent {
         connection: Option<&Connection>,
     ) -> Result<String, Failure> {
         let card = connection.map(|connection| &*connection.card);
-        if let Some(url) = self.address.credentials_url()? {
+        if let Some(url) = self.address.credentials_url(self.options.transport)? {
+            self.signer.check_token_file()?;
             self.signer.credentials(&url, card).await?;
         }
 

@@ -209,13 +209,16 @@ impl App {
     }
 
     fn discovered(&mut self, catalogue: Catalogue) {
-        if catalogue.data_agents.is_empty() {
-            self.out.note(
-                "That project has no data agents that you can use. \
-                 They may be in another location, such as PROJECT/us.",
-            );
-        } else {
-            self.notice = None;
+        self.notice = None;
+        if !catalogue.unreachable.is_empty() {
+            let locations = catalogue.unreachable.join(", ");
+            self.out
+                .note(format!("Google could not list the agents of {locations}."));
+        } else if catalogue.data_agents.is_empty() {
+            self.out
+                .note("That project has no data agents that you can use.");
+        }
+        if !catalogue.data_agents.is_empty() {
             self.out.show(overlays::lists::discovered(catalogue));
         }
     }

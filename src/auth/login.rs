@@ -19,6 +19,7 @@ use super::schemes::{SchemeKind, SchemeRequirement, alternatives, basic_token};
 use super::token_store::Token;
 use crate::a2a::Card;
 use crate::a2a::card::{Flow, Grant, Method};
+use crate::conversation::Failure;
 use crate::net;
 
 /// The user's side of signing in.
@@ -44,9 +45,13 @@ impl Signer {
             return google.login().await;
         }
         ensure!(!self.origin.is_empty(), "the demo needs no signing in");
+        self.check_token_file()?;
         for scheme in self.schemes_to_sign_in_to(card)? {
             if let Some(token) = self.obtain_token(scheme, user).await? {
-                self.tokens.put(scheme.name, token)?;
+                self.tokens
+                    .put(scheme.name, token)
+                    .await
+                    .map_err(Failure::from)?;
             }
         }
         Ok(())
@@ -58,7 +63,7 @@ impl Signer {
             self.google.is_none(),
             "the credentials are gcloud's: run `gcloud auth application-default revoke`"
         );
-        self.tokens.clear()
+        Ok(self.tokens.clear().map_err(Failure::from)?)
     }
 
     /// Whether signing out of one signs out of the other.

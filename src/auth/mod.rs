@@ -40,8 +40,6 @@ pub struct Signer {
     google: Option<GoogleCredentials>,
     secrets: Secrets,
     tokens: TokenStore,
-    /// Turns that run at once renew one at a time, since a refresh token may work only once.
-    renewing: tokio::sync::Mutex<()>,
 }
 
 /// What an agent's requests are signed with.
@@ -94,7 +92,6 @@ impl Signer {
             google: None,
             secrets: Secrets::default(),
             tokens: TokenStore::new(data, account),
-            renewing: tokio::sync::Mutex::default(),
         }
     }
 
@@ -141,6 +138,15 @@ impl Signer {
         self.route(url).client(url).map_err(settings_failure)
     }
 
+    pub fn grpc_client(&self, url: &Url) -> Result<reqwest::Client, Failure> {
+        self.route(url).grpc_client(url).map_err(settings_failure)
+    }
+
+    /// Fails if the file of tokens is there but cannot be read.
+    pub fn check_token_file(&self) -> Result<(), Failure> {
+        Ok(self.tokens.check()?)
+    }
+
     pub async fn reveal(&self, secret: &Secret) -> Result<String, Failure> {
         self.secrets.reveal(secret).await.map_err(settings_failure)
     }
@@ -185,6 +191,9 @@ impl Signer {
         }
         if self.source(card).is_some() {
             self.check_destination(url)?;
+        } else if card.is_some_and(|card| !card.security_schemes.is_empty()) {
+            // The user may have signed in, and must not be taken for nobody in silence.
+            self.check_token_file()?;
         }
 
         self.add_headers(&mut credentials).await?;
@@ -192,6 +201,9 @@ impl Signer {
             credentials
                 .authorization("Bearer", token)
                 .map_err(settings_failure)?;
+            if let Some(google) = &self.google {
+                google.add_quota_project(&mut credentials)?;
+            }
         } else if let Some(google) = &self.google {
             google.sign(&mut credentials).await?;
         } else {
@@ -242,7 +254,7 @@ impl Signer {
     }
 
     /// Drops the tokens that the agent has just refused, and says whether new ones could differ.
-    pub async fn discard_tokens(&self) -> bool {
+    pub async fn discard_tokens(&self, refused: &RequestCredentials) -> bool {
         if self.environment_token.is_some() {
             return false;
         }
@@ -250,7 +262,8 @@ impl Signer {
             google.discard_token().await;
         }
         let had_command_output = self.secrets.forget().await;
-        let had_renewable_token = self.tokens.expire();
+        let had_renewable_token =
+            self.tokens.has_renewable_token() && self.tokens.expire(&refused.secrets).await.is_ok();
         self.google.is_some() || had_command_output || had_renewable_token
     }
 }

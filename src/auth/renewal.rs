@@ -12,21 +12,33 @@ use crate::conversation::{Failure, Fault};
 
 impl Signer {
     /// The kept token for a scheme, renewed if it has expired.
+    ///
+    /// A refresh token may work only once, and a server that sees it twice signs the user out. So
+    /// it is spent under the lock on the file, and only when the new token is sure to fit there.
     pub(super) async fn fresh_token(
         &self,
         scheme: SchemeRequirement<'_>,
     ) -> Result<String, Failure> {
-        let _renewing = self.renewing.lock().await;
-        let kept = self.tokens.get(scheme.name);
+        if let Some(token) = self.tokens.get(scheme.name)
+            && token.is_fresh()
+        {
+            return Ok(token.secret);
+        }
+
+        let mut transaction = self.tokens.begin().await?;
+        let kept = transaction.tokens().get(scheme.name).cloned();
+        // Whoever had the lock before us may have renewed it.
         if let Some(token) = &kept
             && token.is_fresh()
         {
             return Ok(token.secret.clone());
         }
+        transaction.reserve_room()?;
         let renewed = self.renew(scheme, kept.as_ref()).await.map_err(explain)?;
-        self.tokens
-            .put(scheme.name, renewed.clone())
-            .map_err(explain)?;
+        transaction
+            .tokens()
+            .insert(scheme.name.into(), renewed.clone());
+        transaction.commit()?;
         Ok(renewed.secret)
     }
 

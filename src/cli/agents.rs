@@ -141,6 +141,7 @@ async fn discover(search: Search, json: bool) -> anyhow::Result<()> {
         Some(endpoint) => format!(" --endpoint {endpoint}"),
         None => String::new(),
     };
+    let is_one_location = search.location.is_some();
     let found = catalogue::discover(search, &settings(&home)?, &home.data, target::token()).await?;
 
     if json {
@@ -163,8 +164,13 @@ async fn discover(search: Search, json: bool) -> anyhow::Result<()> {
         let locations = found.unreachable.join(", ");
         note(&format!("Google could not list the agents of {locations}."));
     }
-    if found.data_agents.is_empty() {
+    for (location, failure) in found.failures() {
+        note(&format!("{location}: {failure}"));
+    }
+    if found.data_agents.is_empty() && is_one_location {
         note("There is no data agent that you may use there. Another --location may have some.");
+    } else if found.data_agents.is_empty() {
+        note("No data agent that you may use was found in that project.");
     } else {
         note(&format!(
             "Save one with `askgrid agents add NAME RESOURCE_NAME{endpoint_flag}`."

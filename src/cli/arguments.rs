@@ -254,7 +254,7 @@ pub enum Agents {
         /// By default, the project of your Google credentials
         #[arg(long)]
         project: Option<String>,
-        /// By default, global
+        /// By default, every location
         #[arg(long)]
         location: Option<String>,
         /// Send requests here, in place of Google's host

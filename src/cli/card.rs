@@ -10,7 +10,7 @@ use crate::workspace::Workspace;
 
 pub async fn run(workspace: &Workspace, target: Target, json: bool) -> anyhow::Result<Exit> {
     let context = target.context(workspace).await?;
-    let details = workspace.dossier(&context.agent).await?;
+    let details = workspace.agent_details(&context.agent).await?;
     if json {
         console::print(|out| writeln!(out, "{}", details.card.text().trim()))?;
     } else {

@@ -6,7 +6,7 @@ use super::arguments::Target;
 use super::exit::{self, Exit};
 use super::{console, home, open_store, settings, target};
 use crate::a2a::Card;
-use crate::agent::{self, Agent, Link};
+use crate::agent::{self, Agent, Connection};
 use crate::settings::{Home, Settings};
 use crate::store::{self, Store};
 use crate::{net, text};
@@ -72,13 +72,13 @@ pub async fn run(target: Target) -> anyhow::Result<Exit> {
         return Ok(checkup.exit);
     };
 
-    let link = agent.link().await.map_err(|error| agent.explain(error));
-    let credentials = check_credentials(&agent, link.as_deref().ok()).await;
+    let connection = agent.connect().await.map_err(|error| agent.explain(error));
+    let credentials = check_credentials(&agent, connection.as_deref().ok()).await;
     let has_credentials = checkup.report("credentials", credentials)?.is_some();
-    match link {
-        Ok(link) => {
-            checkup.report("card", check_card(&agent, &link.card).await)?;
-            checkup.report("reachable", check_reach(&agent, &link).await)?;
+    match connection {
+        Ok(connection) => {
+            checkup.report("card", check_card(&agent, &connection.card).await)?;
+            checkup.report("reachable", check_reach(&agent, &connection).await)?;
         }
         Err(failure) if has_credentials => checkup.report_failure("card", &failure.into())?,
         // Without credentials the card was not asked for, and that has been said.
@@ -130,8 +130,11 @@ fn check_agent(
     })
 }
 
-async fn check_credentials(agent: &Agent, link: Option<&Link>) -> anyhow::Result<Finding> {
-    Ok(agent.check_credentials(link).await?.into())
+async fn check_credentials(
+    agent: &Agent,
+    connection: Option<&Connection>,
+) -> anyhow::Result<Finding> {
+    Ok(agent.check_credentials(connection).await?.into())
 }
 
 async fn check_card(agent: &Agent, card: &Card) -> anyhow::Result<Finding> {
@@ -140,8 +143,8 @@ async fn check_card(agent: &Agent, card: &Card) -> anyhow::Result<Finding> {
     Ok(format!("{}, with {skills}", text::line(&card.name)).into())
 }
 
-async fn check_reach(agent: &Agent, link: &Link) -> anyhow::Result<Finding> {
-    agent.check_reach(link).await?;
-    let origin = net::origin(&link.client.interface().url);
-    Ok(format!("{} at {origin}", link.client.dialect().name()).into())
+async fn check_reach(agent: &Agent, connection: &Connection) -> anyhow::Result<Finding> {
+    agent.check_reach(connection).await?;
+    let origin = net::origin(&connection.client.interface().url);
+    Ok(format!("{} at {origin}", connection.client.binding().name()).into())
 }

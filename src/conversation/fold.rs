@@ -5,8 +5,10 @@ use serde_json::Value;
 
 use super::outputs::{Entry, Origin, Output, Outputs, message_key};
 use super::parts::checksum;
-use super::{Failure, Fault, Kind, Question, State, TaskId, Thread, TurnLog, TurnRecord};
-use crate::a2a::{self, Dialect, Event, Json, Message, Part, Role, Status, TOKEN_EXTENSION, Task};
+use super::{Failure, Fault, Kind, Question, State, TaskId, Thread, TurnLog, TurnRecord, ending};
+use crate::a2a::{
+    self, Dialect, Event, Json, Message, Part, Refusal, Role, Status, TOKEN_EXTENSION, Task,
+};
 use crate::limits;
 
 /// The least that an event counts for, so that an endless stream of empty ones reaches the limit.
@@ -21,12 +23,18 @@ pub struct Fold {
     has_task_routes: bool,
     outputs: Outputs,
     failure: Option<Failure>,
+    /// The error that the agent sent as an event, if that is what the turn failed of.
+    refusal: Option<Refusal>,
     /// Why the answer has a hole in it: an event that is malformed.
     malformed: Option<Failure>,
     /// A secret of ours was taken out of an event.
     is_redacted: bool,
     /// A lone message ends a turn, unless it names a task that may go on.
     may_continue: bool,
+    /// The agent has said that its stream ends with the newest status.
+    is_status_final: bool,
+    /// The agent has said that it stops because its time ran out.
+    is_out_of_time: bool,
     /// The time of the newest status, for an agent that gives times.
     status_time: Option<DateTime<Utc>>,
     /// How many events and local results there have been. Outputs take it as their revision.
@@ -78,9 +86,12 @@ impl Fold {
             has_task_routes: false,
             outputs: Outputs::default(),
             failure: None,
+            refusal: None,
             malformed: None,
             is_redacted: false,
             may_continue: false,
+            is_status_final: false,
+            is_out_of_time: false,
             status_time: None,
             event_count: 0,
             events_weight: 0,
@@ -104,7 +115,10 @@ impl Fold {
                 self.failure = Some(Failure::new(Fault::Other, "Stopped.", note));
             }
             TurnRecord::Resumed => {
-                self.state = State::Working;
+                // Until the agent says otherwise, the next question is still a reply to the task.
+                if !self.awaits_sign_in() {
+                    self.state = State::Working;
+                }
                 self.failure = None;
             }
             TurnRecord::Unknown(_) => {}
@@ -130,7 +144,35 @@ impl Fold {
     }
 
     pub fn is_resumable(&self) -> bool {
-        self.state == State::Interrupted && self.has_task_routes && self.task.is_some()
+        let was_cut = self.state == State::Interrupted && !self.is_out_of_time;
+        (was_cut || self.awaits_sign_in()) && self.has_task_routes && self.task.is_some()
+    }
+
+    /// Whether the task waits for the user to sign in elsewhere. It can then go on by itself, with
+    /// no reply.
+    pub(crate) fn awaits_sign_in(&self) -> bool {
+        self.state == State::AuthRequired && self.task.is_some()
+    }
+
+    /// Whether a stream that is still open may bring more of this turn.
+    pub(crate) fn expects_events(&self) -> bool {
+        !self.is_over() || (self.awaits_sign_in() && !self.is_status_final)
+    }
+
+    /// Whether the task will do no more in this turn, whatever the user does elsewhere.
+    fn has_settled(&self) -> bool {
+        self.is_over() && !self.awaits_sign_in()
+    }
+
+    pub(crate) fn refusal(&self) -> Option<&Refusal> {
+        self.refusal.as_ref()
+    }
+
+    /// What the agent said as it put the task in its present state.
+    pub(crate) fn status_text(&self) -> String {
+        let mut newest_first = self.outputs().iter().rev();
+        let status = newest_first.find(|output| output.origin == Origin::Status(self.state));
+        status.map(Output::text).unwrap_or_default()
     }
 
     pub fn failure(&self) -> Option<&Failure> {
@@ -198,7 +240,12 @@ impl Fold {
         self.has_task_routes = dialect.has_task_routes();
         self.is_redacted |= a2a::is_redacted(text);
         match dialect.read(text) {
-            Ok(event) => self.apply_event(event),
+            Ok(event) => {
+                self.apply_event(event);
+                if self.is_out_of_time && self.state == State::Completed {
+                    self.fail(ending::unfinished_work());
+                }
+            }
             Err(error) if self.malformed.is_none() => {
                 let number = self.event_count;
                 self.malformed = Some(Failure::new(
@@ -225,12 +272,13 @@ impl Fold {
             Event::Status(update) => {
                 self.update_task(update.task_id);
                 self.update_thread(&update.context_id, update.metadata.as_ref());
+                self.is_status_final = update.is_final;
                 self.apply_status(update.status);
             }
             Event::Artifact(update) => {
                 self.update_task(update.task_id);
                 self.update_thread(&update.context_id, update.metadata.as_ref());
-                if !self.is_over() {
+                if !self.has_settled() {
                     self.set_state(State::Working);
                 }
                 self.outputs
@@ -238,7 +286,8 @@ impl Fold {
             }
             Event::Error(refusal) => {
                 let advice = "What came before it is kept.";
-                self.fail(Failure::new(Fault::Other, refusal, advice));
+                self.fail(Failure::new(Fault::Other, &refusal, advice));
+                self.refusal = Some(refusal);
             }
             Event::Unknown => {}
         }
@@ -257,18 +306,20 @@ impl Fold {
         if let Some(token) = metadata.and_then(conversation_token) {
             self.thread.token = token;
         }
+        self.is_out_of_time |= metadata.is_some_and(ending::is_out_of_time);
     }
 
     /// Applies the task as a whole, which repeats much of what its updates have said.
-    fn apply_snapshot(&mut self, task: Task) {
+    fn apply_snapshot(&mut self, mut task: Task) {
         // A server with several replicas can answer with the task as it was before its end.
-        if self.is_over() && State::from(task.status.state).is_running() {
+        if self.has_settled() && State::from(task.status.state).is_running() {
             return;
         }
         if !task.artifacts.is_empty() {
             // They stand in for whatever a malformed event held.
             self.malformed = None;
         }
+        ending::restore_answer(&mut task);
         self.update_task(task.id);
         self.update_thread(&task.context_id, task.metadata.as_ref());
 

@@ -1,5 +1,6 @@
 //! A turn as pure data: the question, the records of what happened, and the fold over them.
 
+mod ending;
 mod fold;
 mod id;
 mod outputs;

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
+
 use super::State;
 use super::parts::{cells_weight, checksum, continues_text};
 use crate::a2a::{Artifact, Content, Message, Part};
@@ -16,6 +18,17 @@ pub struct Output {
     pub parts: Vec<Part>,
     /// This changes whenever the parts do, so that a reader can keep its reading of the others.
     pub revision: usize,
+}
+
+impl Output {
+    /// Its text parts, each on a line of its own.
+    pub(super) fn text(&self) -> String {
+        let mut texts = self.parts.iter().filter_map(|part| match &part.content {
+            Content::Text(text) => Some(text),
+            _ => None,
+        });
+        texts.join("\n")
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

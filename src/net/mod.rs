@@ -18,8 +18,9 @@ use crate::limits::Limit;
 
 /// For a request that is not a question, such as one for a card, a token or a list.
 pub const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
-pub const PATIENCE: Duration = REQUEST_TIMEOUT;
 
+/// The [`cause`] of a request that ran out of time.
+pub const TIMED_OUT: &str = "no answer in time";
 /// The [`cause`] of a connection that ended before its response did.
 pub const CLOSED_BY_PEER: &str = "the other side closed it";
 
@@ -104,7 +105,7 @@ pub fn redirection(response: &Response) -> Option<Url> {
 /// key.
 pub fn cause(error: reqwest::Error) -> String {
     if error.is_timeout() {
-        return "no answer in time".into();
+        return TIMED_OUT.into();
     }
     let error = error.without_url();
     let mut root: &dyn Error = &error;

@@ -39,6 +39,20 @@ pub enum RouteError {
 impl Route {
     /// A client for the origin of `url`, which follows redirects only within it.
     pub fn client(&self, url: &Url) -> Result<Client, RouteError> {
+        Ok(self.origin_builder(url)?.build()?)
+    }
+
+    /// Like [`Self::client`], but it speaks only HTTP/2, with or without TLS.
+    pub fn grpc_client(&self, url: &Url) -> Result<Client, RouteError> {
+        Ok(self.origin_builder(url)?.http2_prior_knowledge().build()?)
+    }
+
+    /// A client that carries no credentials, and so may follow redirects anywhere.
+    pub fn anonymous_client(&self, url: &Url) -> Result<Client, RouteError> {
+        Ok(self.builder(url)?.build()?)
+    }
+
+    fn origin_builder(&self, url: &Url) -> Result<ClientBuilder, RouteError> {
         let mut builder = self.builder(url)?.redirect(within_origin(url));
         if !self.identity.is_empty() {
             builder = builder.identity(read_identity(&self.identity)?);
@@ -47,12 +61,7 @@ impl Route {
             // Loading the system's roots would be most of the start-up time.
             builder = builder.tls_certs_only([]);
         }
-        Ok(builder.build()?)
-    }
-
-    /// A client that carries no credentials, and so may follow redirects anywhere.
-    pub fn anonymous_client(&self, url: &Url) -> Result<Client, RouteError> {
-        Ok(self.builder(url)?.build()?)
+        Ok(builder)
     }
 
     fn builder(&self, url: &Url) -> Result<ClientBuilder, RouteError> {

@@ -25,6 +25,8 @@ pub(super) enum Mistake {
     SecretHeader(String),
     #[error("settings hold no secret: name a proxy with a password in HTTPS_PROXY")]
     ProxyPassword,
+    #[error("`looker` needs all of `instance`, `model` and `explore`, or only a `token`")]
+    IncompleteLooker,
     #[error("{error}")]
     Url {
         key: &'static str,
@@ -47,6 +49,7 @@ impl SettingsError {
             Mistake::NoAddress => vec!["agents", agent, "address"],
             Mistake::SecretHeader(_) => vec!["agents", agent, "headers"],
             Mistake::ProxyPassword => vec!["agents", agent, "proxy"],
+            Mistake::IncompleteLooker => vec!["agents", agent, "looker"],
             Mistake::Url { key, .. } => vec!["agents", agent, key],
         };
         Self {

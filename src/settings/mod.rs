@@ -3,6 +3,7 @@
 mod address;
 mod error;
 mod home;
+mod options;
 mod profile;
 
 use std::collections::BTreeMap;
@@ -12,9 +13,11 @@ use std::time::Duration;
 pub(crate) use address::{AddressKind, BuiltInAgent, ResourceName};
 use error::{SettingsError, line_of_key, line_of_offset};
 pub use home::Home;
+pub(crate) use options::AgentOptions;
 pub use profile::{AgentChoice, Auth, Header, Looker, Profile, Push, Secret};
 use serde::Deserialize;
 use toml::Spanned;
+use toml::de::{DeTable, Deserializer};
 
 pub const DEMO: &str = "demo";
 
@@ -32,6 +35,8 @@ pub struct Settings {
     /// The keys for an action, by the action's name.
     pub keys: BTreeMap<Spanned<String>, Keys>,
     pub agents: BTreeMap<String, Profile>,
+    #[serde(skip)]
+    agent_options: BTreeMap<String, AgentOptions>,
     #[serde(skip)]
     source: String,
 }
@@ -84,7 +89,7 @@ impl Keys {
 
 impl Settings {
     pub fn parse(source: String) -> anyhow::Result<Self> {
-        let settings: Self = toml::from_str(&source)
+        let settings = Self::from_toml(&source)
             .map_err(|error| SettingsError::from_parser(&source, error.span(), error.message()))?;
         for (name, profile) in &settings.agents {
             profile
@@ -92,6 +97,16 @@ impl Settings {
                 .map_err(|mistake| SettingsError::in_agent(&source, name, mistake))?;
         }
         Ok(Self { source, ..settings })
+    }
+
+    fn from_toml(source: &str) -> Result<Self, toml::de::Error> {
+        let mut document = DeTable::parse(source)?;
+        let agent_options = options::take_options(document.get_mut())?;
+        let settings = Self::deserialize(Deserializer::from(document))?;
+        Ok(Self {
+            agent_options,
+            ..settings
+        })
     }
 
     pub fn line_of<T>(&self, value: &Spanned<T>) -> usize {
@@ -136,8 +151,16 @@ impl Settings {
         }
     }
 
-    /// Everything that is set for an agent: its saved settings, overridden by the flags that it was
-    /// chosen with.
+    /// What is set for an agent beyond its [`Self::profile`].
+    pub(crate) fn agent_options(&self, choice: &AgentChoice) -> AgentOptions {
+        let saved = choice
+            .name
+            .as_ref()
+            .and_then(|name| self.agent_options.get(name));
+        saved.cloned().unwrap_or_default()
+    }
+
+    /// An agent's saved settings, overridden by the flags that it was chosen with.
     pub fn profile(&self, choice: &AgentChoice) -> Profile {
         let saved = choice.name.as_ref().and_then(|name| self.agents.get(name));
         let mut profile = match saved {

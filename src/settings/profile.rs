@@ -105,6 +105,13 @@ impl Profile {
         if self.proxy.as_ref().is_some_and(|proxy| proxy.contains('@')) {
             return Err(Mistake::ProxyPassword);
         }
+        if self
+            .looker
+            .as_ref()
+            .is_some_and(|looker| !looker.is_complete())
+        {
+            return Err(Mistake::IncompleteLooker);
+        }
 
         if AddressKind::of(&self.address) == AddressKind::Url {
             validate_url("address", &self.address)?;
@@ -168,13 +175,30 @@ pub enum Header {
     Secret(Secret),
 }
 
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+/// An explore, a token, or both. A data agent that was made on an explore needs only the token.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Looker {
     pub instance: String,
     pub model: String,
     pub explore: String,
     pub token: Option<Secret>,
+}
+
+impl Looker {
+    pub(crate) fn has_explore(&self) -> bool {
+        self.explore_parts().iter().all(|part| !part.is_empty())
+    }
+
+    fn is_complete(&self) -> bool {
+        let has_only_token =
+            self.token.is_some() && self.explore_parts().iter().all(|part| part.is_empty());
+        self.has_explore() || has_only_token
+    }
+
+    fn explore_parts(&self) -> [&str; 3] {
+        [&self.instance, &self.model, &self.explore]
+    }
 }
 
 #[derive(Clone, Debug, Deserialize)]

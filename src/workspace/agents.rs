@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Workspace, lock};
 use crate::a2a::Card;
-use crate::agent::{self, Agent, Dossier};
+use crate::agent::{self, Agent, AgentDetails};
 use crate::conversation::Failure;
 use crate::settings::AgentChoice;
 
@@ -28,11 +28,14 @@ impl Workspace {
     }
 
     /// Fetches the agent's card, and what else there is to know of the agent.
-    pub async fn dossier(&self, choice: &AgentChoice) -> Result<Dossier, Failure> {
+    pub async fn agent_details(&self, choice: &AgentChoice) -> Result<AgentDetails, Failure> {
         let agent = self.agent(choice)?;
-        let link = agent.link().await.map_err(|error| agent.explain(error))?;
-        self.cache_card(choice, link.card.clone());
-        Ok(agent.dossier(&link).await)
+        let connection = agent
+            .connect()
+            .await
+            .map_err(|error| agent.explain(error))?;
+        self.cache_card(choice, connection.card.clone());
+        Ok(agent.details(&connection).await)
     }
 
     /// The card that the agent had when it was last fetched, by any process.

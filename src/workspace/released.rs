@@ -6,8 +6,10 @@ use std::sync::Arc;
 use tokio_util::sync::CancellationToken;
 
 use super::{Job, Progress, Workspace};
+use crate::agent::AgentDetails;
 use crate::artifact::Turn;
-use crate::conversation::Log;
+use crate::conversation::{Failure, Log};
+use crate::settings::AgentChoice;
 use crate::store;
 
 impl Workspace {
@@ -20,6 +22,11 @@ impl Workspace {
         report: impl FnMut(Progress) + Send,
     ) -> Option<Arc<Turn>> {
         self.run_turn(job, stop, report).await.ok()
+    }
+
+    #[deprecated(note = "use `Workspace::agent_details`")]
+    pub async fn dossier(&self, choice: &AgentChoice) -> Result<AgentDetails, Failure> {
+        self.agent_details(choice).await
     }
 
     /// The logs of the turns at these indexes of a context, with whatever could not be saved.

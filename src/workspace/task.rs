@@ -4,11 +4,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout};
 
 use super::exchange::Exchange;
 use crate::a2a::{Call, Error, Events};
-use crate::agent::{Link, Trouble};
+use crate::agent::{CallError, Connection};
 use crate::conversation::{Failure, Fault, State, TaskId, TurnRecord};
 use crate::limits;
 
@@ -19,6 +19,21 @@ const MAX_POLL_INTERVAL: Duration = Duration::from_secs(3);
 const CANCEL_TIMEOUT: Duration = Duration::from_secs(5);
 const RECONNECTING: &str = "Reconnecting to the task";
 
+/// The task as it was last fetched, so that a poll which finds no change records nothing.
+pub(super) struct Snapshot {
+    text: Arc<String>,
+    changed_at: Instant,
+}
+
+impl Snapshot {
+    pub fn new(text: Arc<String>) -> Self {
+        Self {
+            text,
+            changed_at: Instant::now(),
+        }
+    }
+}
+
 impl Exchange<'_, '_> {
     pub async fn resume(&mut self) -> Result<(), Failure> {
         let fold = &self.journal.fold;
@@ -28,46 +43,60 @@ impl Exchange<'_, '_> {
         };
         self.journal.record(TurnRecord::Resumed);
         self.journal.pause(Some(RECONNECTING)).await;
-        let link = self.agent.link().await.map_err(|error| Failure {
-            fault: Fault::Cut,
+        let connection = self.agent.connect().await.map_err(|error| Failure {
+            fault: self.fault_of_lost_task(),
             ..self.agent.explain(error)
         })?;
-        self.link = Some(link.clone());
-        self.follow(&link, &task, true).await
+        self.connection = Some(connection.clone());
+        self.follow(&connection, &task, true).await
     }
 
     /// Follows a task that we have no stream for, by subscribing where we can and by polling in any
-    /// case. A subscription does not replay what was missed, so a snapshot always has the last word.
+    /// case. A subscription does not replay what was missed, so a snapshot always has the last
+    /// word.
     pub async fn follow(
         &mut self,
-        link: &Link,
+        connection: &Connection,
         task: &TaskId,
         wants_stream: bool,
     ) -> Result<(), Failure> {
-        let can_subscribe = wants_stream && link.card.capabilities.streaming;
+        let can_subscribe = wants_stream && connection.card.capabilities.streaming;
         let mut failures = 0;
         let mut interval = FIRST_POLL_INTERVAL;
         self.journal
             .pause(wants_stream.then_some(RECONNECTING))
             .await;
         loop {
-            match self.fetch_snapshot(link, Call::Get(task.as_str())).await {
+            match self
+                .fetch_snapshot(connection, Call::Get(task.as_str()))
+                .await
+            {
                 Ok(()) if self.journal.fold.is_over() => return Ok(()),
                 Ok(()) => failures = 0,
                 Err(error) if is_transient(&error) && failures < MAX_FAILED_POLLS => failures += 1,
-                Err(error @ Trouble::Theirs(Error::TooBig(_))) => {
+                Err(error @ CallError::Theirs(Error::TooBig(_))) => {
                     return Err(self.agent.explain(error));
                 }
                 Err(error) => return Err(self.explain_lost_task(error)),
             }
+            let idle_timeout = connection.client.idle_timeout();
+            if !can_subscribe && self.last_snapshot.changed_at.elapsed() > idle_timeout {
+                return Err(self.agent.explain(Error::Silent(idle_timeout).into()));
+            }
+
             let is_failing = failures > 0;
             self.journal.pause(is_failing.then_some(RECONNECTING)).await;
             if can_subscribe && !is_failing {
-                self.subscribe(link, task, interval * 10).await;
+                self.subscribe(connection, task, interval * 10).await;
                 if self.journal.fold.is_over() {
                     // The task has ended whether or not its last snapshot can be had.
-                    let _ = self.fetch_snapshot(link, Call::Get(task.as_str())).await;
-                    return Ok(());
+                    self.fetch_snapshot(connection, Call::Get(task.as_str()))
+                        .await
+                        .ok();
+                    // One that waited for a sign-in may have gone on since.
+                    if self.journal.fold.is_over() {
+                        return Ok(());
+                    }
                 }
                 self.journal.pause(None).await;
             }
@@ -76,33 +105,47 @@ impl Exchange<'_, '_> {
         }
     }
 
-    fn explain_lost_task(&self, error: Trouble) -> Failure {
+    /// Losing touch with a task leaves its turn as it was: waiting for a sign-in, or interrupted.
+    fn fault_of_lost_task(&self) -> Fault {
+        if self.journal.fold.awaits_sign_in() {
+            Fault::SignIn
+        } else {
+            Fault::Cut
+        }
+    }
+
+    fn explain_lost_task(&self, error: CallError) -> Failure {
         let cause = self.agent.explain(error).message;
         Failure::new(
-            Fault::Cut,
+            self.fault_of_lost_task(),
             format!("The answer broke off, and its task cannot be fetched. {cause}"),
-            "What arrived is kept. The task may still be running, so the question was not sent again.",
+            "What arrived is kept. The task may still be running, so the question was not sent \
+             again.",
         )
     }
 
     /// Listens until the task ends or has been silent for `idle_timeout`, since some servers keep a
     /// dead subscription open. A subscription that fails is no loss, because polling goes on.
-    async fn subscribe(&mut self, link: &Link, task: &TaskId, idle_timeout: Duration) {
-        let call = self.agent.call(link, Call::Subscribe(task.as_str()));
+    async fn subscribe(&mut self, connection: &Connection, task: &TaskId, idle_timeout: Duration) {
+        let call = self.agent.call(connection, Call::Subscribe(task.as_str()));
         if let Ok(Ok((dialect, events))) = timeout(idle_timeout, call).await {
             let events = until_idle(events, idle_timeout);
-            let _ = self.record_events(dialect, events).await;
+            self.record_events(dialect, events).await.ok();
         }
     }
 
     /// Makes a call whose answer is the task as it stands, and records that if it has changed.
-    async fn fetch_snapshot(&mut self, link: &Link, call: Call<'_>) -> Result<(), Trouble> {
-        let (dialect, mut events) = self.agent.call(link, call).await?;
+    async fn fetch_snapshot(
+        &mut self,
+        connection: &Connection,
+        call: Call<'_>,
+    ) -> Result<(), CallError> {
+        let (dialect, mut events) = self.agent.call(connection, call).await?;
         if let Some(text) = events.next().await.transpose()?
-            && text != *self.last_snapshot
+            && text != *self.last_snapshot.text
         {
             let text = Arc::new(text);
-            self.last_snapshot = text.clone();
+            self.last_snapshot = Snapshot::new(text.clone());
             self.journal.record(TurnRecord::Event { dialect, text });
         }
         let weight = self.journal.fold.weight();
@@ -112,11 +155,21 @@ impl Exchange<'_, '_> {
 
     /// Cancels the task where the dialect can, and records what became of it.
     pub async fn stop(&mut self) {
-        let task = self.journal.fold.task().cloned();
-        let note = match (self.link.clone(), task) {
+        let fold = &self.journal.fold;
+        if fold.awaits_sign_in() {
+            // Only the listening stops. The task still takes a reply, and can be resumed.
+            return;
+        }
+        // A reply that is with the agent belongs to its task, even before any event has said so.
+        let replied_to = match self.connection {
+            Some(_) => TaskId::new(&fold.question().thread.task_id),
+            None => None,
+        };
+        let task = fold.task().cloned().or(replied_to);
+        let note = match (self.connection.clone(), task) {
             (None, None) => "The question was not sent.",
-            (Some(link), Some(task)) if link.client.dialect().has_task_routes() => {
-                self.cancel(&link, &task).await
+            (Some(connection), Some(task)) if connection.client.dialect().has_task_routes() => {
+                self.cancel(&connection, &task).await
             }
             _ => {
                 "The agent cannot be told to stop, so the query may still be running and be billed."
@@ -126,11 +179,11 @@ impl Exchange<'_, '_> {
     }
 
     /// Asks the agent to cancel the task, and says what came of that.
-    async fn cancel(&mut self, link: &Link, task: &TaskId) -> &'static str {
+    async fn cancel(&mut self, connection: &Connection, task: &TaskId) -> &'static str {
         self.journal.pause(Some("Cancelling the task")).await;
-        let call = self.fetch_snapshot(link, Call::Cancel(task.as_str()));
+        let call = self.fetch_snapshot(connection, Call::Cancel(task.as_str()));
         // The task's state tells whether the call worked.
-        let _ = timeout(CANCEL_TIMEOUT, call).await;
+        timeout(CANCEL_TIMEOUT, call).await.ok();
         match self.journal.fold.state() {
             State::Cancelled => "The agent has cancelled the task.",
             state if state.is_running() => {
@@ -142,8 +195,8 @@ impl Exchange<'_, '_> {
 }
 
 /// Whether the same call may succeed a little later.
-fn is_transient(error: &Trouble) -> bool {
-    let Trouble::Theirs(error) = error else {
+fn is_transient(error: &CallError) -> bool {
+    let CallError::Theirs(error) = error else {
         return false;
     };
     matches!(error, Error::Unreachable { .. } | Error::Cut(_))

@@ -180,6 +180,9 @@ fn a_signed_in_user_discovers_agents_and_asks_the_built_in_one() {
         ],
     );
 
+    assert_mentions(&listed.stdout, &["locations/us/"]);
+    assert_mentions(&listed.stderr, &["eu: The agent answered 403"]);
+
     let name = "projects/example-project/locations/global/agents/bigquery-ca";
     let built_in = [
         "--agent",

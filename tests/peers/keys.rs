@@ -81,7 +81,7 @@ fn signatures_made_by_the_sdk_are_valid_until_the_card_changes() {
         );
 
         let changed = Chat::with(&agent.url)
-            .dossier()
+            .details()
             .unwrap()
             .card
             .text()

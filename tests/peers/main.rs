@@ -9,6 +9,7 @@ mod chat;
 mod support;
 
 mod google;
+mod grpc;
 mod keys;
 mod oauth;
 mod peer;

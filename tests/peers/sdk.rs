@@ -7,7 +7,7 @@ use crate::chat::{Chat, home_with};
 use crate::peer::{Peer, ask, reply};
 use crate::support::{Home, Reply, Server, assert_mentions, wait_until};
 
-fn answers(home: &Home) {
+pub fn answers(home: &Home) {
     assert_eq!(
         ask(home, 0, &["hello"])["text"],
         "Hello from the SDK agent."
@@ -105,7 +105,7 @@ fn report(home: &Home) {
     );
 }
 
-fn is_cancelled_and_resumed(url: &str) {
+pub fn is_cancelled_and_resumed(url: &str) {
     let mut chat = Chat::with(url);
     let turn = chat.interrupt("slow", "INT").exits(1).json();
     assert_eq!(turn["state"], "cancelled");
@@ -129,7 +129,7 @@ fn is_cancelled_and_resumed(url: &str) {
     );
 }
 
-fn pushes(url: &str) {
+pub fn pushes(url: &str, flags: &[&str]) {
     let hook = Server::new(|_| Reply::json(json!({})));
     let push = format!(
         "push = {{ url = '{}', token = {{ command = 'echo hook-token' }} }}",
@@ -138,7 +138,7 @@ fn pushes(url: &str) {
     let options = format!(
         "history_length = 1\noutput_modes = ['text/plain']\nmetadata = {{ a = 1 }}\n{push}"
     );
-    ask(&home_with(url, &options), 0, &["count"]);
+    ask(&home_with(url, &options), 0, &[flags, &["count"]].concat());
     wait_until("the webhook is called", || !hook.requests().is_empty());
     assert_eq!(
         hook.requests()[0].header("x-a2a-notification-token"),
@@ -152,10 +152,10 @@ fn streaming(version: &str, transport: &str, dialect: &str) {
     assert_mentions(&home.run(&["card"]).exits(0).stdout, &[dialect]);
     answers(&home);
     is_cancelled_and_resumed(&agent.url);
-    pushes(&agent.url);
+    pushes(&agent.url, &[]);
 }
 
-fn blocking_and_signed_in(version: &str, transport: &str) {
+fn polled_and_signed_in(version: &str, transport: &str) {
     let agent = Peer::sdk(
         version,
         transport,
@@ -171,6 +171,15 @@ fn blocking_and_signed_in(version: &str, transport: &str) {
         &["(extended)", "with bearer"],
     );
     answers(&home);
+    assert_eq!(
+        ask(&home, 0, &["--no-stream", "slow 1"])["text"],
+        "Slow work done."
+    );
+}
+
+fn polled(version: &str, transport: &str) {
+    let agent = Peer::sdk(version, transport, &["--no-streaming"]);
+    is_cancelled_and_resumed(&agent.url);
 }
 
 macro_rules! dialects {
@@ -185,7 +194,13 @@ macro_rules! dialects {
             #[test]
             #[ignore = "needs Python"]
             fn answers_without_streaming_behind_a_bearer_token() {
-                super::blocking_and_signed_in($version, $transport);
+                super::polled_and_signed_in($version, $transport);
+            }
+
+            #[test]
+            #[ignore = "needs Python"]
+            fn cancels_and_resumes_without_streaming() {
+                super::polled($version, $transport);
             }
         }
     )*};

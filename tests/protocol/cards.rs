@@ -7,7 +7,7 @@ use askgrid::settings::Profile;
 use serde_json::{Value, json};
 use url::Url;
 
-use crate::chat::{Chat, error};
+use crate::chat::{Chat, error, home_with};
 use crate::dialects::card_for;
 use crate::support::events::*;
 use crate::support::{Home, Reply, Server, assert_mentions, wait_until};
@@ -77,12 +77,13 @@ fn a_card_is_found_below_a_base_or_at_its_own_url() {
         ("", "/v1/card"),
         ("/cards/sales.json", "/cards/sales.json"),
         ("/cards/sales", "/cards/sales"),
+        ("/a2a/sales", "/.well-known/agent-card.json"),
     ];
     for (typed, path) in cases {
         let agent = serving_only(path);
         assert_eq!(
             Chat::with(&(agent.origin() + typed))
-                .dossier()
+                .details()
                 .unwrap()
                 .card
                 .name,
@@ -271,7 +272,7 @@ fn the_extended_card_is_fetched_only_when_signed_in_and_may_fail() {
     });
     let name = |options| {
         Chat::saved(&agent.origin(), options)
-            .dossier()
+            .details()
             .unwrap()
             .card
             .name
@@ -283,4 +284,114 @@ fn the_extended_card_is_fetched_only_when_signed_in_and_may_fail() {
     );
     assert_eq!(name("token = { command = 'echo good' }"), "Extended");
     assert_eq!(name("token = { command = 'echo bad' }"), "Sales analyst");
+}
+
+#[test]
+fn the_card_at_the_root_is_tried_last() {
+    let agent = serving_only("/elsewhere");
+    Chat::with(&format!("{}/sales", agent.origin())).ask("q");
+    let targets = Vec::from_iter(agent.requests().into_iter().map(|request| request.target));
+    assert_eq!(targets[3..], ["/sales", "/.well-known/agent-card.json"]);
+}
+
+#[test]
+fn a_card_is_asked_for_in_version_1_0_unless_the_server_refuses_that() {
+    let upgraded = Server::new(|request| {
+        Reply::json(card_for(
+            request.header("a2a-version").unwrap_or("0.3"),
+            "JSONRPC",
+        ))
+    });
+    assert_mentions(&Chat::with(&upgraded.origin()).card(), &["in use: A2A 1.0"]);
+
+    let strict = Server::new(|request| match request.header("a2a-version") {
+        Some(_) => Reply::json(json!({ "error": { "code": -32009 } })).status(400),
+        None => Reply::json(card_for("0.3", "JSONRPC")),
+    });
+    assert_mentions(&Chat::with(&strict.origin()).card(), &["in use: A2A 0.3"]);
+
+    let google = Server::agent(Reply::hang_up());
+    Chat::with(&google.address()).card();
+    assert_eq!(google.requests()[0].header("a2a-version"), None);
+}
+
+#[test]
+fn the_data_engineering_agent_is_at_the_global_host_whatever_its_location() {
+    let name = "projects/p/locations/us-central1/agents/dataengineeringagent";
+    let address = Address::parse(&Profile {
+        address: name.into(),
+        ..Profile::default()
+    });
+    let url = format!("https://geminidataanalytics.googleapis.com/v1/a2a/{name}");
+    assert_eq!(address.unwrap(), Address::Url(url.parse().unwrap()));
+}
+
+fn offering(interfaces: &[(&str, &str)]) -> Value {
+    let interfaces = interfaces
+        .iter()
+        .map(|(binding, url)| json!({ "protocolBinding": binding, "url": url }));
+    with(
+        card(),
+        json!({ "supportedInterfaces": Value::from_iter(interfaces) }),
+    )
+}
+
+#[test]
+fn grpc_is_chosen_when_there_is_nothing_else_or_the_user_asks() {
+    let grpc = ("GRPC", "127.0.0.1:50051");
+    let all = [grpc, ("JSONRPC", "/rpc"), ("HTTP+JSON", "/rest")];
+    let cases = [
+        (&[grpc][..], "", "gRPC"),
+        (&all, "", "JSON-RPC"),
+        (&all, "transport = 'grpc'", "gRPC"),
+        (&all, "transport = 'rest'", "REST"),
+    ];
+    for (interfaces, options, transport) in cases {
+        let agent = Server::with_card(offering(interfaces), |_| Reply::hang_up());
+        let shown = Chat::saved(&agent.origin(), options).card();
+        assert_mentions(&shown, &[&format!("in use: A2A 1.0 over {transport}")]);
+    }
+}
+
+#[test]
+fn a_transport_that_is_unknown_or_not_offered_is_named() {
+    let agent = Server::with_card(offering(&[("JSONRPC", "/rpc")]), |_| Reply::hang_up());
+    for (transport, words) in [
+        ("grpc", ["no gRPC interface", "`transport`"]),
+        ("soap", ["line 4", "`grpc`"]),
+    ] {
+        let home = home_with(&agent.origin(), &format!("transport = '{transport}'"));
+        assert_mentions(&home.run(&["ask", "q"]).exits(2).stderr, &words);
+    }
+    assert!(agent.questions().is_empty());
+}
+
+#[test]
+fn a_grpc_address_has_tls_unless_its_card_has_none() {
+    let from_server = [
+        ("localhost:50051", "http://localhost:50051/"),
+        ("0.0.0.0:50051", "http://127.0.0.1:50051/"),
+        ("grpc.example:443", "https://grpc.example/"),
+        ("https://localhost:50051", "https://localhost:50051/"),
+    ];
+    for (address, used) in from_server {
+        let agent = Server::with_card(offering(&[("GRPC", address)]), |_| Reply::hang_up());
+        assert_mentions(
+            &Chat::with(&agent.origin()).card(),
+            &[&format!("gRPC at {used}\n")],
+        );
+    }
+
+    let from_file = [
+        ("grpc.example:50051", "https://grpc.example:50051/"),
+        ("grpc://127.0.0.1:50051", "http://127.0.0.1:50051/"),
+    ];
+    let files = Home::new();
+    for (address, used) in from_file {
+        let path = files.write("card.json", offering(&[("GRPC", address)]).to_string());
+        assert_mentions(
+            &Chat::with(path.to_str().unwrap()).card(),
+            &[&format!("gRPC at {used}\n")],
+        );
+    }
 }

@@ -1,11 +1,13 @@
 //! The four dialects of A2A: what each is sent, and that each reads as the same turn.
 
+use askgrid::a2a::{Content, Dialect, Event};
 use askgrid::agent::attachment;
 use askgrid::conversation::{Question, State};
 use askgrid::workspace::Start;
 use serde_json::{Value, json};
 
 use crate::chat::{Chat, error, printed};
+use crate::recovery::DIALECTS;
 use crate::support::events::*;
 use crate::support::{Reply, Server, assert_mentions};
 
@@ -168,12 +170,61 @@ fn the_other_version_is_tried_once_and_only_when_no_work_can_have_begun() {
 }
 
 #[test]
-fn a_card_with_only_grpc_gets_a_clear_message() {
-    for version in ["0.3", "1.0"] {
-        let agent = Server::with_card(card_for(version, "GRPC"), |_| Reply::hang_up());
-        assert_mentions(
-            &error(&Chat::with(&agent.origin()).ask("q")),
-            &["only GRPC", "JSON-RPC and REST"],
+fn a_card_with_only_the_old_grpc_gets_a_clear_message() {
+    let agent = Server::with_card(card_for("0.3", "GRPC"), |_| Reply::hang_up());
+    assert_mentions(
+        &error(&Chat::with(&agent.origin()).ask("q")),
+        &["only GRPC", "JSON-RPC and REST"],
+    );
+}
+
+#[test]
+fn a_data_part_keeps_its_media_type_in_every_dialect() {
+    let rows = json!({ "n": 1 });
+    let kind = "application/vnd.vegalite+json";
+    let cases = [
+        (Dialect::Rpc10, json!({ "data": rows, "mediaType": kind })),
+        (Dialect::Rest10, json!({ "data": rows, "media_type": kind })),
+        (
+            Dialect::Rpc03,
+            json!({ "kind": "data", "data": rows, "mimeType": kind }),
+        ),
+        (
+            Dialect::Rpc03,
+            json!({ "kind": "data", "data": rows, "metadata": { "mimeType": kind } }),
+        ),
+        (
+            Dialect::Rest03,
+            json!({ "data": { "data": rows, "mediaType": kind } }),
+        ),
+        (
+            Dialect::Google,
+            json!({ "data": { "data": rows }, "mediaType": kind }),
+        ),
+    ];
+    for (dialect, part) in cases {
+        let event = dialect.read(&artifact("a", [part]).to_string());
+        let Ok(Event::Artifact(update)) = event else {
+            panic!("{event:?}");
+        };
+        let part = &update.artifact.parts[0];
+        assert_eq!(part.content, Content::Data(rows.clone().into()));
+        assert_eq!(part.media_type, kind, "{dialect:?}");
+    }
+}
+
+#[test]
+fn a_saved_agent_sets_the_metadata_of_its_messages_in_every_dialect() {
+    for (version, binding) in DIALECTS {
+        let agent = Server::with_card(card_for(version, binding), |_| Reply::sse([completed()]));
+        Chat::saved(
+            &agent.origin(),
+            "message_metadata = { 'urn:place' = { floor = 3 } }",
+        )
+        .ask("q");
+        assert_eq!(
+            agent.questions()[0].message()["metadata"],
+            json!({ "urn:place": { "floor": 3 } })
         );
     }
 }

@@ -6,8 +6,9 @@ use askgrid::workspace::{Progress, Start};
 use serde_json::json;
 
 use crate::chat::{Chat, error};
+use crate::dialects::card_for;
 use crate::support::events::*;
-use crate::support::{Home, Reply, Server, assert_mentions};
+use crate::support::{Home, Reply, Request, Server, assert_mentions};
 
 fn fine() -> Reply {
     Reply::array([answer("42"), completed()])
@@ -313,6 +314,18 @@ fn an_unreachable_agent_is_named_and_the_question_kept() {
 }
 
 #[test]
+fn doctor_finds_a_grpc_port_that_does_not_speak_grpc() {
+    let port = Server::new(|_| Reply::hang_up());
+    let interfaces = json!([{ "protocolBinding": "GRPC", "url": port.origin() }]);
+    let card = with(card(), json!({ "supportedInterfaces": interfaces }));
+    let agent = Server::with_card(card, |_| Reply::hang_up());
+    let checked = Home::new()
+        .run(&["doctor", "--agent", &agent.origin()])
+        .exits(1);
+    assert_mentions(&checked.stdout, &["✗ reachable", &port.origin()]);
+}
+
+#[test]
 fn a_busy_agent_is_waited_for_in_plain_view() {
     let busy = |status, wait| Reply::error(status, "Later").header("Retry-After", wait);
     let agent = Server::in_turn([busy(429, "1"), busy(503, "0"), fine()]);
@@ -387,4 +400,105 @@ fn a_refusal_that_only_sounds_like_it_is_no_forgotten_context() {
         chat.ask("q");
         assert_eq!(chat.ask("q").failure.as_ref().unwrap().fault, Fault::Other);
     }
+}
+
+#[test]
+fn a_question_that_is_not_streamed_is_never_sent_again_to_a_busy_agent() {
+    let unstreamed = with(
+        card_for("1.0", "JSONRPC"),
+        json!({ "capabilities": { "streaming": false } }),
+    );
+    for status in [429, 503] {
+        let busy = move |_: &Request| Reply::error(status, "Later").header("Retry-After", "0");
+        let google = Server::answering(busy);
+        let polled = Server::with_card(unstreamed.clone(), busy);
+        let blocking = Chat {
+            streaming: false,
+            ..Chat::with(&google.address())
+        };
+        for (agent, chat) in [(&google, blocking), (&polled, Chat::with(&polled.origin()))] {
+            assert_mentions(&error(&chat.ask("q")), &["may have run", "not sent again"]);
+            assert_eq!(agent.questions().len(), 1);
+        }
+    }
+}
+
+#[test]
+fn a_busy_stream_is_waited_for_as_long_as_its_retry_info_says() {
+    let details =
+        json!([{ "@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "41.5s" }]);
+    let busy = Reply::json(json!([{ "error": { "code": 429, "details": details } }])).status(429);
+    let agent = Server::agent(busy);
+    let chat = Chat::with(&agent.address());
+    let mut waits = Vec::new();
+    chat.run(Start::New(chat.question("q")), |progress, stop| {
+        if let Progress::Waiting(Some(reason)) = progress {
+            waits.push(reason);
+            stop.cancel();
+        }
+    });
+    assert_eq!(waits[0], "The agent is busy (429); trying again in 42 s");
+}
+
+#[test]
+fn the_fields_at_fault_are_named() {
+    let violations = json!([
+        { "field": "message.parts", "description": "At least one part is required" },
+        { "field": "tenant", "description": "Unknown" },
+    ]);
+    let details = json!([{ "fieldViolations": violations }]);
+    let rpc =
+        json!({ "error": { "code": -32602, "message": "Invalid parameters", "data": details } });
+    let rest =
+        json!({ "error": { "code": 400, "message": "Invalid parameters", "details": details } });
+    let words =
+        "Invalid parameters (message.parts: At least one part is required; tenant: Unknown)";
+    for reply in [Reply::json(rpc), Reply::json(rest).status(400)] {
+        assert_ends(reply, State::Failed, "", &[words]);
+    }
+}
+
+#[test]
+fn a_denial_inside_a_stream_gets_the_same_advice_as_one_before_it() {
+    let cases = [
+        (
+            "Access Denied: User does not have bigquery.jobs.create permission",
+            "roles/bigquery.jobUser",
+        ),
+        (
+            "Access Denied: Table p:shop.orders: User does not have permission",
+            "roles/bigquery.dataViewer",
+        ),
+    ];
+    for (reason, role) in cases {
+        let as_error = json!({ "error": { "code": 403, "message": reason } });
+        for last in [status("failed", [text(reason)]), as_error] {
+            assert_ends(
+                Reply::array([answer("So far"), last]),
+                State::Failed,
+                "So far",
+                &[reason, role],
+            );
+        }
+    }
+
+    let reason = "Syntax error in a query for bigquery.jobs";
+    let agent = Server::agent(Reply::array([status("failed", [text(reason)])]));
+    assert_eq!(error(&Chat::with(&agent.address()).ask("q")), reason);
+}
+
+#[test]
+fn a_built_in_agent_needs_the_stateless_role() {
+    let agent = Server::agent(Reply::error(
+        403,
+        "Lacks 'geminidataanalytics.locations.chat'",
+    ));
+    let address = agent
+        .address()
+        .replace("dataAgents/sales", "agents/bigquery-ca");
+    let turn = Chat::saved(&address, "tables = ['p.d.t']").ask("q");
+    assert_mentions(
+        &error(&turn),
+        &["roles/geminidataanalytics.dataAgentStatelessUser"],
+    );
 }

@@ -1,12 +1,14 @@
 //! Google's credentials and catalogue, with the real binary. One loopback server plays every
 //! service of Google's.
 
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
 use crate::support::events::*;
-use crate::support::{Home, Output, RESOURCE, Reply, Request, Server, assert_mentions};
+use crate::support::{
+    Gate, Home, Output, RESOURCE, Reply, Request, Server, assert_mentions, wait_until,
+};
 
 const USUAL_PLACE: &str = ".config/gcloud/application_default_credentials.json";
 
@@ -43,6 +45,9 @@ fn services(request: &Request) -> Reply {
     match request.path() {
         "/user" => granted("user-token"),
         "/revoked" => Reply::json(json!({ "error": "invalid_grant" })).status(400),
+        "/workforce" if request.header("authorization") == Some("Basic aWQ6c2VjcmV0") => granted(
+            &format!("for-{}", request.parameter("refresh_token").unwrap()),
+        ),
         "/exchange" => granted(&format!(
             "exchanged-{}",
             request.parameter("subject_token").unwrap()
@@ -79,6 +84,17 @@ impl Cloud {
             "client_secret": "secret",
             "refresh_token": "refresh",
             "token_uri": self.server.origin() + path,
+        })
+    }
+
+    fn workforce_user(&self, path: &str) -> Value {
+        json!({
+            "type": "external_account_authorized_user",
+            "client_id": "id",
+            "client_secret": "secret",
+            "refresh_token": "badge",
+            "token_url": self.server.origin() + path,
+            "quota_project_id": "billed",
         })
     }
 
@@ -254,10 +270,23 @@ fn discovery_goes_through_every_page_of_the_credentials_project() {
     let output = discover().exits(0);
     assert_mentions(&output.stdout, &[RESOURCE, "SALES", "dataAgents/finance"]);
     assert_mentions(&output.stderr, &["europe-west9"]);
-    let last = cloud.server.requests().pop().unwrap();
+    assert_eq!(output.stdout.matches(RESOURCE).count(), 1);
+    let requests = cloud.server.requests();
+    let last = requests
+        .iter()
+        .rfind(|request| request.target.contains("/global/"))
+        .unwrap();
     assert_eq!(
         last.target,
-        "/v1beta/projects/mine/locations/global/dataAgents:listAccessible?pageToken=last"
+        "/v1beta/projects/mine/locations/global/dataAgents:listAccessible\
+         ?pageSize=20&pageToken=last"
+    );
+    assert_eq!(
+        requests
+            .iter()
+            .filter(|request| request.path() == "/user")
+            .count(),
+        1
     );
     assert_eq!(last.header("authorization"), Some("Bearer user-token"));
 }
@@ -279,4 +308,113 @@ fn login_runs_gcloud_only_when_the_credentials_do_not_work() {
         .home
         .write(USUAL_PLACE, cloud.user("/user").to_string());
     assert_eq!(login(), "");
+}
+
+#[test]
+fn a_workforce_user_signs_in() {
+    let cloud = Cloud::new();
+    cloud
+        .home
+        .write(USUAL_PLACE, cloud.workforce_user("/workforce").to_string());
+    assert_eq!(
+        cloud.signature(&mut cloud.ask("q")),
+        json!(["Bearer for-badge", "billed"])
+    );
+}
+
+#[test]
+fn gcloud_never_stands_in_for_another_kind_of_account() {
+    let cloud = Cloud::new();
+    cloud.home.script("gcloud", "echo gcloud-token");
+    let cases = [
+        (cloud.workforce_user("/revoked"), "invalid_grant"),
+        (json!({ "type": "novel" }), "novel"),
+    ];
+    for (file, cause) in cases {
+        cloud.home.write(USUAL_PLACE, file.to_string());
+        assert_mentions(&Output::of(&mut cloud.ask("q")).exits(3).stderr, &[cause]);
+    }
+    assert!(cloud.server.questions().is_empty());
+}
+
+#[test]
+fn askgrid_token_goes_with_the_quota_project() {
+    let cloud = Cloud::new();
+    let ask = || cloud.signature(cloud.ask("q").env("ASKGRID_TOKEN", "given"));
+    assert_eq!(ask(), json!(["Bearer given", null]));
+    cloud
+        .home
+        .write("config.toml", "google.quota_project = 'set'");
+    assert_eq!(ask(), json!(["Bearer given", "set"]));
+}
+
+fn discover(home: &Home, server: &Server) -> Command {
+    let mut command = home.command(&[
+        "agents",
+        "discover",
+        "--project",
+        "p",
+        "--endpoint",
+        &server.origin(),
+    ]);
+    command.env("ASKGRID_TOKEN", "given");
+    command
+}
+
+#[test]
+fn discovery_asks_every_location_at_once_and_one_that_fails_hides_no_other() {
+    let all_asked = Gate::default();
+    let gate = all_asked.clone();
+    let server = Server::new(move |request| {
+        gate.wait();
+        match request.path().split('/').nth(5).unwrap() {
+            "global" => Reply::json(json!({})),
+            "eu" => Reply::error(403, "Not in the EU"),
+            "us-east4" => Reply::hang_up(),
+            location => {
+                Reply::json(json!({ "dataAgents": [{ "name": format!("in {location}.") }] }))
+            }
+        }
+    });
+    let home = Home::new();
+    let child = discover(&home, &server)
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn();
+    wait_until("every location is asked", || server.requests().len() == 7);
+    all_asked.open();
+
+    let output = Output::from(child.unwrap().wait_with_output().unwrap()).exits(0);
+    assert_mentions(
+        &output.stdout,
+        &[
+            "in us.",
+            "in northamerica-northeast2.",
+            "in asia-northeast1.",
+        ],
+    );
+    assert_mentions(
+        &output.stderr,
+        &[
+            "agents of eu, us-east4",
+            "eu: The agent answered 403",
+            "Not in the EU",
+        ],
+    );
+}
+
+#[test]
+fn discovery_fails_when_every_location_does() {
+    let server = Server::new(|_| Reply::error(403, "Not anywhere"));
+    let output = Output::of(&mut discover(&Home::new(), &server)).exits(1);
+    assert_eq!(output.stderr.matches("Not anywhere").count(), 1);
+}
+
+#[test]
+fn a_page_of_agents_may_be_larger_than_a_card() {
+    let agents = json!([{ "name": RESOURCE, "instructions": "x".repeat(5 << 20) }]);
+    let server = Server::new(move |_| Reply::json(json!({ "dataAgents": agents })));
+    let output = Output::of(discover(&Home::new(), &server).args(["--location", "us"])).exits(0);
+    assert_mentions(&output.stdout, &[RESOURCE]);
+    assert_eq!(server.requests().len(), 1);
 }

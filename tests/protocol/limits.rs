@@ -152,7 +152,7 @@ fn a_card_is_limited_in_size_and_depth() {
     for (reply, limit) in cases {
         let agent = Server::new(move |_| reply.clone());
         assert_mentions(
-            &Chat::with(&agent.address()).dossier().unwrap_err().message,
+            &Chat::with(&agent.address()).details().unwrap_err().message,
             &[limit],
         );
     }

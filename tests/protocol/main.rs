@@ -19,4 +19,7 @@ mod requests;
 #[cfg(unix)]
 mod signing_in;
 mod streams;
+#[cfg(unix)]
+mod tokens;
 mod viewer;
+mod waiting;

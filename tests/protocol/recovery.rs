@@ -12,21 +12,21 @@ use crate::dialects::card_for;
 use crate::support::events::*;
 use crate::support::{Reply, Request, Server, assert_mentions};
 
-const DIALECTS: [(&str, &str); 4] = [
+pub const DIALECTS: [(&str, &str); 4] = [
     ("0.3", "JSONRPC"),
     ("0.3", "HTTP+JSON"),
     ("1.0", "JSONRPC"),
     ("1.0", "HTTP+JSON"),
 ];
 
-fn route(request: &Request) -> String {
+pub fn route(request: &Request) -> String {
     match request.json()["method"].as_str() {
         Some(method) => method.into(),
         None => format!("{} {}", request.method, request.target),
     }
 }
 
-fn snapshot(state: &str, words: &str) -> Reply {
+pub fn snapshot(state: &str, words: &str) -> Reply {
     Reply::json(task(state, [artifact("a", [text(words)])])["task"].take())
 }
 
@@ -34,12 +34,12 @@ fn begun() -> Reply {
     Reply::sse([thought("Reading", ""), artifact("a", [text("par")])])
 }
 
-fn not_found() -> Reply {
+pub fn not_found() -> Reply {
     Reply::json(json!({ "error": { "code": -32001, "message": "Task not found" } }))
 }
 
 /// An agent that answers its calls with `replies` in order, whatever they are.
-fn agent(card: Value, replies: impl IntoIterator<Item = Reply>) -> Server {
+pub fn agent(card: Value, replies: impl IntoIterator<Item = Reply>) -> Server {
     let replies = Vec::from_iter(replies);
     let next = AtomicUsize::new(0);
     Server::with_card(card, move |_| {
@@ -50,7 +50,7 @@ fn agent(card: Value, replies: impl IntoIterator<Item = Reply>) -> Server {
     })
 }
 
-fn rpc_agent(replies: impl IntoIterator<Item = Reply>) -> Server {
+pub fn rpc_agent(replies: impl IntoIterator<Item = Reply>) -> Server {
     agent(card_for("1.0", "JSONRPC"), replies)
 }
 
@@ -236,4 +236,54 @@ fn a_task_id_stays_one_segment_of_the_path() {
     let agent = agent(card_for("0.3", "HTTP+JSON"), [Reply::sse([odd])]);
     Chat::with(&agent.origin()).ask("q");
     assert_eq!(agent.requests()[2].target, "/a2a/v1/tasks/..%2Fa%2Fb%3Fc");
+}
+
+#[test]
+fn a_server_that_subscribes_only_by_post_is_asked_that_way() {
+    for version in ["0.3", "1.0"] {
+        let agent = agent(
+            card_for(version, "HTTP+JSON"),
+            [
+                begun().cut(),
+                snapshot("working", "par"),
+                Reply::error(405, ""),
+                Reply::sse([append("a", [text("tial")]), completed()]),
+            ],
+        );
+        assert_recovers(&agent);
+        let requests = agent.requests();
+        let subscriptions = requests
+            .iter()
+            .filter(|request| request.target.ends_with(":subscribe"));
+        assert!(
+            subscriptions
+                .map(|request| &request.method)
+                .eq(["GET", "POST"])
+        );
+    }
+}
+
+#[test]
+fn after_a_cut_an_answer_that_is_only_in_the_history_is_found() {
+    for (last_words, expected) in [
+        ("Task completed successfully", "West leads."),
+        ("It is 42.", "It is 42."),
+    ] {
+        let history =
+            ["Let me query the table.", "West leads."].map(|words| message([text(words)]));
+        let ended =
+            json!({ "status": { "message": message([text(last_words)]) }, "history": history });
+        let fetched = with(task("completed", [])["task"].take(), ended);
+        let agent = rpc_agent([
+            Reply::sse([status("working", [])]).cut(),
+            Reply::json(fetched),
+        ]);
+        let chat = Chat::with(&agent.origin());
+        let turn = chat.ask("q");
+        assert_eq!(
+            (turn.state, turn.text().as_str()),
+            (State::Completed, expected)
+        );
+        assert_eq!(chat.turns()[0].text(), expected);
+    }
 }

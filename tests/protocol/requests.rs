@@ -7,7 +7,7 @@ use askgrid::conversation::{Question, State};
 use askgrid::workspace::Start;
 use serde_json::{Value, json};
 
-use crate::chat::{Chat, error};
+use crate::chat::{Chat, error, home_with};
 use crate::support::events::*;
 use crate::support::{Reply, Request, Server, assert_mentions};
 
@@ -294,4 +294,45 @@ fn the_data_engineering_agent_gets_its_resource_and_the_latest_token() {
         assert_eq!(resource["gcpResourceId"], "projects/p/repositories/r");
         assert_eq!(metadata[TOKEN_EXTENSION].as_str(), token);
     }
+}
+
+#[test]
+fn a_tables_catalogue_is_part_of_its_dataset() {
+    let agent = agent_with(json!({}));
+    for (name, project) in [
+        ("p.catalog.ns.t", "p"),
+        ("example.com:p.catalog.ns.t", "example.com:p"),
+    ] {
+        let chat = Chat::saved(
+            &built_in(&agent, "bigquery-ca"),
+            &format!("tables = ['{name}']"),
+        );
+        let input =
+            &sent(&agent, &chat).json()["metadata"][format!("{ANALYTICS}/bigquery_context/v1")];
+        assert_eq!(
+            input["datasource_references"]["bq"]["tableReferences"],
+            json!([{ "projectId": project, "datasetId": "catalog.ns", "tableId": "t" }])
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_saved_data_agent_may_have_a_looker_token_alone_but_not_half_an_explore() {
+    let agent = agent_with(json!({}));
+    let chat = Chat::saved(
+        &agent.address(),
+        "looker.token.command = 'echo looker-token'",
+    );
+    let uri = "https://www.googleapis.com/gemini-enterprise/a2a/extensions/authorizations/v1";
+    assert_eq!(
+        sent(&agent, &chat).json()["metadata"],
+        json!({ uri: { "looker_auth": { "access_token": "looker-token" } } })
+    );
+
+    let home = home_with(&agent.address(), "looker.model = 'shop'");
+    assert_mentions(
+        &home.run(&["ask", "q"]).exits(2).stderr,
+        &["line 4", "`explore`"],
+    );
 }

@@ -1,8 +1,11 @@
 //! The card viewer leaves nothing out.
 
+use askgrid::a2a::Card;
+use askgrid::a2a::signature::Verdict;
 use serde_json::{Value, json};
 
 use crate::chat::Chat;
+use crate::support::events::with;
 use crate::support::{Reply, Server, assert_mentions};
 
 /// A card with every field of the proto. Each text that starts with `@` must be shown.
@@ -144,4 +147,57 @@ fn the_interface_the_satisfied_scheme_and_active_extensions_are_shown() {
             "active: urn:ours",
         ],
     );
+}
+
+#[test]
+fn a_signature_covers_required_and_optional_fields_but_no_other_defaults() {
+    let keys = json!({
+        "keys": [{
+            "kty": "OKP",
+            "crv": "Ed25519",
+            "kid": "k",
+            "x": "ZOBbQY4tD37WP2sCCJOS8j-im1iEqY9tKJ6TkGX4NzY",
+        }],
+    });
+    let signature = "tp-fBt0bM4uTBMT54b80QuP-SGG79pSUr3BkqrO0QAD\
+                     _eji7PDb9HyMq6lszGNbwlOsEq86MnuYB8oOEV_RdDA";
+    let signed = json!({
+        "name": "Example Agent",
+        "description": "",
+        "capabilities": { "streaming": false, "pushNotifications": false, "extensions": [] },
+        "skills": [],
+        "supportedInterfaces": [
+            {
+                "url": "http://127.0.0.1:7222/",
+                "protocolBinding": "JSONRPC",
+                "protocolVersion": "1.0",
+            },
+        ],
+        "signatures": [{
+            "protected": "eyJhbGciOiAiRWREU0EiLCAia2lkIjogImsiLCAidHlwIjogIkpPU0UifQ",
+            "signature": signature,
+        }],
+    });
+    let cases = [
+        (json!({}), true),
+        (
+            json!({ "securitySchemes": {}, "securityRequirements": [] }),
+            true,
+        ),
+        (
+            json!({ "capabilities": { "extendedAgentCard": false } }),
+            false,
+        ),
+        (json!({ "iconUrl": "" }), false),
+        (json!({ "description": "Trust me" }), false),
+    ];
+    for (change, is_valid) in cases {
+        let card = Card::parse(with(signed.clone(), change.clone()).to_string()).unwrap();
+        let verdict = card.signatures[0].check(&card, &keys, "the test");
+        assert_eq!(
+            matches!(verdict, Verdict::Valid(_)),
+            is_valid,
+            "{change}: {verdict:?}"
+        );
+    }
 }

@@ -7,7 +7,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
-use askgrid::agent::Dossier;
+use askgrid::agent::AgentDetails;
 use askgrid::artifact::Turn;
 use askgrid::conversation::{Failure, Kind, Question};
 use askgrid::export;
@@ -155,15 +155,15 @@ impl Chat {
         child.wait_with_output().unwrap().into()
     }
 
-    pub fn dossier(&self) -> Result<Dossier, Failure> {
+    pub fn details(&self) -> Result<AgentDetails, Failure> {
         self.runtime
-            .block_on(self.workspace.dossier(&self.context.agent))
+            .block_on(self.workspace.agent_details(&self.context.agent))
     }
 
     /// What the card viewer shows, as lines of `label: text`.
     pub fn card(&self) -> String {
         let mut card = String::new();
-        for (title, entries) in self.dossier().unwrap().sections() {
+        for (title, entries) in self.details().unwrap().sections() {
             card += &format!("{title}\n");
             for (label, text) in entries {
                 card += &format!("{label}: {text}\n");

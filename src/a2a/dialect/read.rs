@@ -27,6 +27,7 @@ messages! {
 
     struct DataPart {
         data: Option<Json>,
+        media_type | "mime_type": String,
     }
 }
 
@@ -53,8 +54,15 @@ impl Dialect {
     fn unwrap_part(self, part: &mut Part) {
         match &mut part.content {
             Content::Data(data) => {
-                if let Some(DataPart { data: Some(inner) }) = data.read() {
+                if let Some(DataPart {
+                    data: Some(inner),
+                    media_type,
+                }) = data.read()
+                {
                     *data = inner;
+                    if part.media_type.is_empty() {
+                        part.media_type = media_type;
+                    }
                 }
             }
             Content::File(FileContent::Bytes(bytes)) if self == Self::Rest03 => {

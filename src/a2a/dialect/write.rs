@@ -9,7 +9,7 @@ use url::Url;
 use super::{Call, Dialect};
 use crate::a2a::proto::is_empty;
 use crate::a2a::{
-    Authentication, Configuration, Content, FileContent, Message, Part, Request, Webhook,
+    Authentication, Configuration, Content, FileContent, Json, Message, Part, Request, Webhook,
 };
 use crate::net;
 
@@ -21,8 +21,8 @@ pub struct HttpCall {
 }
 
 impl Call<'_> {
-    /// The method's name in A2A 1.0.
-    fn method(self) -> &'static str {
+    /// The method's name in A2A 1.0, over both JSON-RPC and gRPC.
+    pub(in crate::a2a) fn method(self) -> &'static str {
         match self {
             Self::Send(_) => "SendMessage",
             Self::Stream(_) => "SendStreamingMessage",
@@ -69,9 +69,10 @@ impl Dialect {
     }
 
     /// All of a call's arguments as one object.
-    fn params(self, call: Call<'_>, tenant: &str) -> Value {
+    pub(in crate::a2a) fn params(self, call: Call<'_>, tenant: &str) -> Value {
         let mut params = match call {
-            Call::Send(request) | Call::Stream(request) => self.request(request),
+            Call::Send(request) => self.send_request(request),
+            Call::Stream(request) => self.request(request),
             Call::Get(id) | Call::Cancel(id) | Call::Subscribe(id) => json!({ "id": id }),
             Call::ExtendedCard => json!({}),
         };
@@ -94,7 +95,7 @@ impl Dialect {
             body: Some(body),
         };
         match call {
-            Call::Send(request) => post(&["message:send"], self.request(request)),
+            Call::Send(request) => post(&["message:send"], self.send_request(request)),
             Call::Stream(request) => post(&["message:stream"], self.request(request)),
             Call::Get(id) => get(&["tasks", id]),
             Call::Cancel(id) => post(&["tasks", &format!("{id}:cancel")], json!({})),
@@ -102,6 +103,18 @@ impl Dialect {
             Call::ExtendedCard if self.is_v1() => get(&["extendedAgentCard"]),
             Call::ExtendedCard => get(&["card"]),
         }
+    }
+
+    /// A request that is not streamed also says whether its answer waits for the task to end.
+    fn send_request(self, request: &Request) -> Value {
+        let mut written = self.request(request);
+        let blocking = request.configuration.blocking;
+        if !self.is_v1() {
+            written["configuration"]["blocking"] = blocking.into();
+        } else if !blocking {
+            written["configuration"]["returnImmediately"] = true.into();
+        }
+        written
     }
 
     fn request(self, request: &Request) -> Value {
@@ -126,6 +139,7 @@ impl Dialect {
             parts_key: parts,
             "contextId": message.context_id,
             "taskId": message.task_id,
+            "metadata": message.metadata.as_ref().map(Json::value),
             "extensions": message.extensions,
         }))
     }
@@ -135,9 +149,7 @@ impl Dialect {
             "acceptedOutputModes": configuration.accepted_output_modes,
             "historyLength": configuration.history_length,
         });
-        if configuration.blocking && !self.is_v1() {
-            written["blocking"] = true.into();
-        }
+
         if let Some(webhook) = &configuration.push_notification {
             let key = match self {
                 Self::Google | Self::Rest03 => "pushNotification",

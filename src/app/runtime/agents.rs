@@ -20,7 +20,7 @@ pub async fn card(
     if let Some(card) = workspace.cached_card(&agent).await {
         let _ = sender.send(Event::Card(agent.clone(), Box::new(Ok(card.into()))));
     }
-    let details = workspace.dossier(&agent).await;
+    let details = workspace.agent_details(&agent).await;
     Ok(Event::Card(agent, Box::new(details)))
 }
 

@@ -122,7 +122,7 @@ async fn download(
     let mut received = 0;
     let mut reported_at = Instant::now();
     loop {
-        let chunk = tokio::time::timeout(net::PATIENCE, response.chunk()).await?;
+        let chunk = tokio::time::timeout(net::REQUEST_TIMEOUT, response.chunk()).await?;
         let Some(chunk) = chunk.map_err(reqwest::Error::without_url)? else {
             return Ok(());
         };

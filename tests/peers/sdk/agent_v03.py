@@ -115,7 +115,7 @@ def build_card(options: serve.Options, name: str) -> types.AgentCard:
             for word, text in script.SKILLS.items()
         ],
     )
-    if options.secured:
+    if options.bearer:
         scheme = types.HTTPAuthSecurityScheme(scheme="bearer")
         card.security_schemes = {"bearer": types.SecurityScheme(scheme)}
         card.security = [{"bearer": []}]

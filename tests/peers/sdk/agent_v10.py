@@ -2,6 +2,7 @@
 
 import uuid
 
+import grpc_server
 import script
 import serve
 from a2a.server.agent_execution import AgentExecutor, RequestContext
@@ -121,7 +122,7 @@ def build_card(options: serve.Options, name: str) -> types.AgentCard:
             for word, text in script.SKILLS.items()
         ],
     )
-    if options.secured:
+    if options.bearer:
         card.security_schemes["bearer"].http_auth_security_scheme.scheme = "bearer"
         card.security_requirements.add(schemes={"bearer": types.StringList()})
     return options.sign(card)
@@ -140,6 +141,8 @@ def build_app(options: serve.Options) -> ASGIApp:
         extended_agent_card=build_card(options, "SDK agent 1.0 (extended)"),
     )
     routes = create_agent_card_routes(card)
+    if options.binding == "GRPC":
+        return Starlette(routes=routes, lifespan=grpc_server.lifespan(handler, card, options))
     if options.binding == "JSONRPC":
         return Starlette(routes=[*routes, *create_jsonrpc_routes(handler, "/")])
     return Starlette(routes=[*routes, *create_rest_routes(handler)])

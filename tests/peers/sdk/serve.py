@@ -20,7 +20,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 HOST = "127.0.0.1"
-BINDINGS = {"jsonrpc": "JSONRPC", "rest": "HTTP+JSON"}
+BINDINGS = {"jsonrpc": "JSONRPC", "rest": "HTTP+JSON", "grpc": "GRPC"}
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,8 @@ class Options:
     url: str
     binding: str
     streaming: bool
-    secured: bool
+    bearer: str | None
+    tls: Path | None
     sign: Callable[[AgentCard], AgentCard]
 
 
@@ -106,9 +107,8 @@ def main(build_app: Callable[[Options], ASGIApp]) -> None:
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     url = f"{'https' if args.tls else 'http'}://{HOST}:{listener.getsockname()[1]}"
     sign = card_signer(Path(args.sign[0]), args.sign[1]) if args.sign else lambda card: card
-    secured = args.bearer is not None
-    app = build_app(Options(url, BINDINGS[args.transport], not args.no_streaming, secured, sign))
-    if secured:
+    app = build_app(Options(url, BINDINGS[args.transport], not args.no_streaming, args.bearer, args.tls, sign))
+    if args.bearer:
         app = require_bearer(app, args.bearer)
 
     print(url, flush=True)

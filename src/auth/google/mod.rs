@@ -1,5 +1,7 @@
 //! Google's Application Default Credentials, with `gcloud` to fall back on.
 
+mod workforce;
+
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -14,7 +16,9 @@ use tokio::sync::Mutex;
 use tokio::time::error::Elapsed;
 use tokio::time::timeout;
 
+use self::workforce::WorkforceUser;
 use super::OFFLINE_ADVICE;
+use super::oauth::TransportError;
 use super::secrets::{SecretError, output_of};
 use crate::conversation::{Failure, Fault};
 use crate::net::{self, RequestCredentials};
@@ -38,6 +42,7 @@ pub struct GoogleCredentials {
 enum TokenSource {
     /// Google's library, which renews its own tokens.
     Library(AccessTokenCredentials),
+    Workforce(Box<WorkforceUser>),
     /// A token that `gcloud` printed, which is used until the agent refuses it.
     Gcloud(String),
 }
@@ -67,6 +72,13 @@ impl GoogleCredentials {
         credentials
             .authorization("Bearer", &token)
             .map_err(explain)?;
+        self.add_quota_project(credentials)
+    }
+
+    pub(super) fn add_quota_project(
+        &self,
+        credentials: &mut RequestCredentials,
+    ) -> Result<(), Failure> {
         if let Some(project) = self.quota_project() {
             credentials
                 .header("x-goog-user-project", &project)
@@ -108,7 +120,7 @@ impl GoogleCredentials {
     async fn token(&self) -> anyhow::Result<String> {
         let mut cached = self.source.lock().await;
         // It is taken out, so that a source which fails is looked for again next time.
-        let source = match cached.take() {
+        let mut source = match cached.take() {
             Some(source) => source,
             None => self.find_source().await?,
         };
@@ -124,7 +136,8 @@ impl GoogleCredentials {
         }
         let cause = match self.working_default_source().await {
             Ok(source) => return Ok(source),
-            Err(cause) => cause,
+            Err(cause) if may_fall_back_on_gcloud() => cause,
+            Err(cause) => return Err(cause),
         };
         match gcloud("auth print-access-token").await {
             Ok(token) => Ok(TokenSource::Gcloud(token)),
@@ -133,7 +146,7 @@ impl GoogleCredentials {
     }
 
     async fn working_default_source(&self) -> anyhow::Result<TokenSource> {
-        let source = match default_file() {
+        let mut source = match default_file() {
             Some(path) => TokenSource::from_file(&path)?,
             None if self.settings.metadata_server => {
                 TokenSource::Library(mds::Builder::default().build_access_token_credentials()?)
@@ -158,7 +171,11 @@ impl TokenSource {
     /// file's type ourselves.
     fn from_file(path: &Path) -> anyhow::Result<Self> {
         let json = read_json(path)?;
-        let built = match json["type"].as_str().unwrap_or_default() {
+        Self::from_json(json).with_context(|| format!("{} cannot be used", path.display()))
+    }
+
+    fn from_json(json: Value) -> anyhow::Result<Self> {
+        let credentials = match json["type"].as_str().unwrap_or_default() {
             "authorized_user" => user_account::Builder::new(json).build_access_token_credentials(),
             "service_account" => {
                 service_account::Builder::new(json).build_access_token_credentials()
@@ -169,18 +186,18 @@ impl TokenSource {
             "external_account" => {
                 external_account::Builder::new(json).build_access_token_credentials()
             }
-            other => bail!(
-                "{} holds credentials of the unknown type {other:?}",
-                path.display()
-            ),
+            "external_account_authorized_user" => {
+                return Ok(Self::Workforce(WorkforceUser::new(json)?.into()));
+            }
+            other => bail!("it holds credentials of the unknown type {other:?}"),
         };
-        let credentials = built.with_context(|| format!("{} cannot be used", path.display()))?;
-        Ok(Self::Library(credentials))
+        Ok(Self::Library(credentials?))
     }
 
-    async fn token(&self) -> anyhow::Result<String> {
+    async fn token(&mut self) -> anyhow::Result<String> {
         match self {
             Self::Gcloud(token) => Ok(token.clone()),
+            Self::Workforce(user) => user.token().await,
             Self::Library(credentials) => {
                 let answer = timeout(net::REQUEST_TIMEOUT, credentials.access_token())
                     .await
@@ -189,6 +206,13 @@ impl TokenSource {
             }
         }
     }
+}
+
+/// `gcloud`'s account can stand in for a user's own expired login. A default file of any other kind
+/// was put there to be someone else.
+fn may_fall_back_on_gcloud() -> bool {
+    default_file().is_none()
+        || credentials_file_member("type").as_deref() == Some("authorized_user")
 }
 
 /// How to come by credentials that work.
@@ -205,6 +229,7 @@ pub fn sign_in_advice() -> String {
 
 fn explain(error: anyhow::Error) -> Failure {
     let is_offline = error.is::<Elapsed>()
+        || error.chain().any(|cause| cause.is::<TransportError>())
         || error
             .downcast_ref()
             .is_some_and(CredentialsError::is_transient);

@@ -1,5 +1,7 @@
 //! Checking the JWS signatures of a card.
 
+mod canonical;
+
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use jsonwebtoken::jwk::Jwk;
@@ -8,7 +10,6 @@ use serde_json::Value;
 
 use super::Card;
 use super::card::Signature;
-use super::proto::is_empty;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -42,7 +43,7 @@ impl Signature {
         let Some(key) = find_key(key_set, key_id) else {
             return Verdict::NotCheckable(format!("{owner} has no usable key {key_id}"));
         };
-        if canonical_forms(card)
+        if canonical::forms(card)
             .iter()
             .any(|payload| self.signs(payload, &key, algorithm))
         {
@@ -71,80 +72,4 @@ fn find_key(key_set: &Value, id: &Value) -> Option<DecodingKey> {
     let key = keys.iter().find(|key| id.is_null() || key["kid"] == *id)?;
     let key: Jwk = serde_json::from_str(&key.to_string()).ok()?;
     DecodingKey::from_jwk(&key).ok()
-}
-
-/// The texts that a signer may have signed, since they disagree on a card's canonical form.
-fn canonical_forms(card: &Card) -> Vec<String> {
-    let mut unsigned: Value = serde_json::from_str(card.text()).unwrap_or_default();
-    remove_member(&mut unsigned, "signatures");
-    vec![
-        rfc_8785(&unsigned),
-        form_of_sdk_1_0(unsigned.clone()),
-        form_of_sdk_0_3(unsigned),
-    ]
-}
-
-fn rfc_8785(card: &Value) -> String {
-    serde_json_canonicalizer::to_string(card).unwrap_or_default()
-}
-
-fn form_of_sdk_1_0(mut card: Value) -> String {
-    prune(&mut card);
-    rfc_8785(&card)
-}
-
-/// This SDK drops its model's defaults too, and writes JSON as Python does.
-fn form_of_sdk_0_3(mut card: Value) -> String {
-    for (key, default) in [
-        ("protocolVersion", "0.3.0"),
-        ("preferredTransport", "JSONRPC"),
-    ] {
-        if card[key] == default {
-            remove_member(&mut card, key);
-        }
-    }
-    if let Some(Value::Object(schemes)) = card.get_mut("securitySchemes") {
-        for scheme in schemes.values_mut() {
-            remove_member(scheme, "type");
-        }
-    }
-    prune(&mut card);
-    card.sort_all_objects();
-    escape_non_ascii(&card.to_string())
-}
-
-fn escape_non_ascii(json: &str) -> String {
-    let mut escaped = String::new();
-    for unit in json.encode_utf16() {
-        match u8::try_from(unit) {
-            Ok(byte @ ..0x7f) => escaped.push(byte.into()),
-            _ => escaped += &format!("\\u{unit:04x}"),
-        }
-    }
-    escaped
-}
-
-fn remove_member(object: &mut Value, key: &str) {
-    if let Some(members) = object.as_object_mut() {
-        members.shift_remove(key);
-    }
-}
-
-/// Drops nulls and empty strings, lists and objects, at every depth.
-fn prune(value: &mut Value) {
-    match value {
-        Value::Object(members) => {
-            for member in members.values_mut() {
-                prune(member);
-            }
-            members.retain(|_, member| !is_empty(member));
-        }
-        Value::Array(items) => {
-            for item in items.iter_mut() {
-                prune(item);
-            }
-            items.retain(|item| !is_empty(item));
-        }
-        _ => {}
-    }
 }

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::action::Action;
+use super::artifacts::limits;
 use super::effect::{Change, Effect, Request};
 use super::event::Notice;
 use super::focus::Pane;
@@ -10,7 +11,6 @@ use super::overlays::confirm::Decision;
 use super::overlays::prompt::{Prompt, Purpose};
 use super::overlays::state::Overlay;
 use crate::conversation::{Attachment, ContextId};
-use crate::limits::{self, Limit};
 use crate::settings::AgentChoice;
 
 /// Something that a pane wants of another pane, or of the screen as a whole.
@@ -86,16 +86,12 @@ impl Outbox {
 
     /// Copies `text`, and tells the user that `what` was copied.
     pub fn copy(&mut self, text: String, what: &str) {
-        if let Err(limit) = limits::COPY.check(text.len()) {
-            self.refuse_copy(limit);
+        if let Err(too_large) = limits::check_text_to_copy(text.len()) {
+            self.error(too_large.to_string());
             return;
         }
         self.note(format!("Copied {what}."));
         self.request(Request::Copy(text));
-    }
-
-    pub fn refuse_copy(&mut self, limit: Limit) {
-        self.error(format!("That is {limit}. Export it instead."));
     }
 
     pub fn next_outcome(&mut self) -> Option<Outcome> {

@@ -50,17 +50,6 @@ impl View {
         (0..self.columns.len()).filter_map(|position| self.column(position))
     }
 
-    /// The bytes of its cells, with a separator after each.
-    pub(crate) fn text_len(&self) -> usize {
-        let mut bytes = 0;
-        for column in self.shown_columns() {
-            for position in 0..self.height() {
-                bytes += column.cell(self.row(position)).text().len() + 1;
-            }
-        }
-        bytes
-    }
-
     pub fn to_table(&self) -> Arc<Table> {
         if self.rows.is_none() && self.columns.len() == self.table.columns().len() {
             return self.table.clone();

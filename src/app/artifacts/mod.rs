@@ -9,6 +9,7 @@ pub mod shaping;
 pub mod tree;
 
 // Work that runs off the loop: what it is, and how the pane asks for it and takes it in.
+pub(super) mod limits;
 pub(super) mod sync;
 pub mod work;
 

@@ -87,6 +87,14 @@ impl Shaping {
         self.apply(grid);
     }
 
+    /// Takes back the step whose derivation was running, if one was.
+    pub(super) fn abandon_deriving(&mut self, grid: &mut Grid) {
+        if self.deriving.take().as_ref() == Some(&self.steps) {
+            self.steps.end_at(grid.stage());
+            self.apply(grid);
+        }
+    }
+
     fn apply(&mut self, grid: &mut Grid) {
         let plan = self.steps.plan(grid.stage(), &grid.view.table);
         grid.query = plan.query;

@@ -214,9 +214,12 @@ pub fn finish(pane: &mut ArtifactPane, done: Done, out: &mut Outbox) {
             pane.busy = None;
             out.copy(text, &what);
         }
-        Done::TooLargeToCopy(limit) => {
+        Done::Refused(too_large) => {
             pane.busy = None;
-            out.refuse_copy(limit);
+            if let Some(grid) = &mut pane.grid {
+                pane.shaping.abandon_deriving(grid);
+            }
+            out.error(too_large.to_string());
         }
         Done::Previewed(preview) => {
             pane.running.read = false;

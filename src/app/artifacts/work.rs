@@ -5,13 +5,13 @@ use std::sync::Arc;
 use ratatui::layout::Size;
 
 use super::grid::{CellPosition, ChartColumns, View};
+use super::limits::{self, TooLarge};
 use super::preview::{self, Graphics, Preview};
 use crate::a2a::Json;
 use crate::artifact::File;
 use crate::chart::Chart;
 use crate::conversation::TurnRecord;
 use crate::export::{self, Formulas};
-use crate::limits::{self, Limit};
 use crate::table::Table;
 use crate::table::query::{Filter, Query};
 use crate::table::step::Derivation;
@@ -72,12 +72,26 @@ pub(crate) enum Done {
         /// What was copied, in words.
         what: String,
     },
-    TooLargeToCopy(Limit),
     Previewed(Preview),
     RawEvents(Vec<String>),
+    Refused(TooLarge),
 }
 
 impl Work {
+    /// Runs the work, unless it would take more memory than askgrid allows itself.
+    pub fn run_within_limits(self, records: impl Iterator<Item = TurnRecord>) -> Done {
+        let allowed = match &self {
+            Self::Derive(view, derivation) => limits::check_derivation(view, derivation),
+            Self::Chart { view, .. } => limits::check_chart(view),
+            Self::Copy { view, .. } => limits::check_copy(view),
+            _ => Ok(()),
+        };
+        match allowed {
+            Ok(()) => self.run(records),
+            Err(too_large) => Done::Refused(too_large),
+        }
+    }
+
     /// `records` are those of the artifact's turn, for the work that needs them.
     pub fn run(self, records: impl Iterator<Item = TurnRecord>) -> Done {
         match self {
@@ -99,10 +113,7 @@ impl Work {
                 from,
                 backward,
             } => Done::Found(find(&view, &needle, from, backward)),
-            Self::Copy { view, with_header } => match limits::COPY.check(view.text_len()) {
-                Ok(()) => copy(&view, with_header),
-                Err(limit) => Done::TooLargeToCopy(limit),
-            },
+            Self::Copy { view, with_header } => copy(&view, with_header),
             Self::PreviewData(json) => Done::Previewed(Preview::of_data(&json)),
             Self::PreviewFile(file, area, graphics) => {
                 Done::Previewed(Preview::of_file(&file, area, graphics))
@@ -159,7 +170,7 @@ fn find(view: &View, needle: &str, from: CellPosition, backward: bool) -> Option
     None
 }
 
-pub(crate) fn copy(view: &View, with_header: bool) -> Done {
+fn copy(view: &View, with_header: bool) -> Done {
     let table = view.to_table();
     let mut bytes = Vec::new();
     // Writing to memory cannot fail, and what is written is text.

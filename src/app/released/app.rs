@@ -75,7 +75,7 @@ impl App {
                     let worked = Event::Worked {
                         context,
                         artifact,
-                        done: work.run(std::iter::empty()),
+                        done: work.run_within_limits(std::iter::empty()),
                     };
                     self.with_public_fields(|app| app.handle(worked, app.now));
                     effects.extend(self.take_effects());

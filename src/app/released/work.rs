@@ -42,12 +42,7 @@ pub enum Work {
 impl Work {
     pub fn run(self, log: Option<Log>) -> Done {
         let records = log.into_iter().flat_map(|log| log.records);
-        let done = match self {
-            // `Done` cannot say that a copy is too large, so the app says it when it gets the text.
-            Self::Copy { view, with_header } => private::copy(&view, with_header),
-            work => private::Work::from(work).run(records.map(TurnRecord::from)),
-        };
-        match done {
+        match private::Work::from(self).run(records.map(TurnRecord::from)) {
             private::Done::Arranged { table, query, rows } => Done::Arranged(table, query, rows),
             private::Done::Summarised {
                 table,

@@ -119,7 +119,8 @@ pub async fn work(
         let saved = workspace.saved_turns(&context, turn.0..turn.next().0).await;
         log = saved.unwrap_or_default().pop().map(|saved| saved.log);
     }
-    let done = compute(|| work.run(log.into_iter().flat_map(|log| log.records))).await;
+    let done =
+        compute(|| work.run_within_limits(log.into_iter().flat_map(|log| log.records))).await;
     Ok(Event::Worked {
         context,
         artifact,

@@ -1,6 +1,7 @@
 //! Moving about in the transcript, and the actions on the turn that the user is at.
 
 use crate::app::action::TranscriptAction;
+use crate::app::artifacts::limits;
 use crate::app::composer::command;
 use crate::app::focus::Pane;
 use crate::app::open_context::Context;
@@ -8,7 +9,6 @@ use crate::app::outbox::{Outbox, Outcome};
 use crate::app::scroll::{Motion, Scroll};
 use crate::app::viewport::TranscriptViewport;
 use crate::conversation::TurnIndex;
-use crate::limits;
 
 pub fn is_available(action: TranscriptAction, context: &Context) -> bool {
     action == TranscriptAction::ToggleSteps || !context.is_new()
@@ -113,9 +113,9 @@ fn copy_answer(context: &mut Context, out: &mut Outbox) {
     };
     let bytes = turn.prose().map(str::len).sum();
     if bytes > 0 {
-        match limits::COPY.check(bytes) {
+        match limits::check_text_to_copy(bytes) {
             Ok(()) => out.copy(turn.text(), "the answer"),
-            Err(limit) => out.refuse_copy(limit),
+            Err(too_large) => out.error(too_large.to_string()),
         }
     } else if context.select_in_turn(index) {
         out.outcome(Outcome::CopyArtifact);

@@ -5,12 +5,15 @@ use std::collections::HashSet;
 use super::grid::View;
 use crate::limits::{self, Limit};
 use crate::table::step::Derivation;
+use crate::table::summary::Summary;
 use crate::text;
 
 /// A group takes a few hundred bytes while it is being summed.
 const MAX_GROUPED_CELLS: usize = 1_000_000;
 /// So does a row while it is being charted, even if the chart comes to a few bars.
 const MAX_CHARTED_ROWS: usize = 1_000_000;
+/// Statistics take less for each row, but they are computed unasked for the footer.
+const MAX_SUMMARISED_ROWS: usize = 3_000_000;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum TooLarge {
@@ -59,6 +62,19 @@ pub fn check_chart(view: &View) -> Result<(), TooLarge> {
     Ok(())
 }
 
+/// What stands in for the statistics of a view that has too many rows for them.
+pub fn summary_in_place_of(view: &View) -> Option<Summary> {
+    if view.height() <= MAX_SUMMARISED_ROWS {
+        return None;
+    }
+    let limit = text::count(MAX_SUMMARISED_ROWS, "row");
+    let advice = format!("over the limit of {limit}. Filter the rows, or use /sql.");
+    Some(Summary {
+        figures: vec![("Not counted:", advice)],
+        ..Summary::default()
+    })
+}
+
 pub fn check_copy(view: &View) -> Result<(), TooLarge> {
     let mut bytes = 0;
     for column in view.shown_columns() {
@@ -77,6 +93,15 @@ pub fn check_text_to_copy(bytes: usize) -> Result<(), TooLarge> {
 mod tests {
     use super::*;
     use crate::table::{Builder, Cell};
+
+    #[test]
+    fn statistics_of_too_many_rows_give_way_to_the_limit() {
+        let mut view = View::new(Builder::new(["n"]).finish().into());
+        assert_eq!(summary_in_place_of(&view), None);
+        view.rows = Some(vec![0; MAX_SUMMARISED_ROWS + 1].into());
+        let (_, advice) = &summary_in_place_of(&view).unwrap().figures[0];
+        assert!(advice.contains("limit of 3,000,000 rows"), "{advice}");
+    }
 
     #[test]
     fn a_copy_is_measured_by_the_rows_that_show() {

@@ -133,9 +133,12 @@ fn arrange(table: Arc<Table>, query: Query) -> Done {
 }
 
 fn summarise(view: View, column: usize, filters: Vec<Filter>) -> Done {
+    let stand_in = limits::summary_in_place_of(&view);
     let View { table, rows, .. } = view;
-    let rows = rows.unwrap_or_else(|| Query::default().rows(&table).into());
-    let summary = Summary::of(&table.columns()[column], &rows);
+    let summary = stand_in.unwrap_or_else(|| {
+        let rows = rows.unwrap_or_else(|| Query::default().rows(&table).into());
+        Summary::of(&table.columns()[column], &rows)
+    });
     Done::Summarised {
         table,
         column,

@@ -83,6 +83,7 @@ pub(crate) enum ArtifactAction {
     ShowTab,
     Export,
     ExportRaw,
+    ExportForExcel,
     Copy,
     LocalSql,
     OpenOutside,

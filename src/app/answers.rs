@@ -108,6 +108,7 @@ impl App {
                 let purpose = Purpose::NameAgent { address };
                 self.out.prompt(purpose, &suggested_name);
             }
+            Choice::Load(request) => self.composer_pane().load(&request.to_string()),
             Choice::DiscoverAgents => self.out.prompt(Purpose::Project, ""),
         }
         if picker.kind == Kind::Turns {

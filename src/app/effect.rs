@@ -7,9 +7,10 @@ use std::sync::Arc;
 use super::artifacts::grid::View;
 use super::artifacts::id::ArtifactId;
 use super::artifacts::work::Work;
+use crate::artifact::local::LoadRequest;
 use crate::artifact::{File, QueryResult};
 use crate::conversation::ContextId;
-use crate::export::Formulas;
+use crate::export::CsvOptions;
 use crate::settings::AgentChoice;
 use crate::store::{Bookmark, ContextInfo};
 use crate::workspace::Job;
@@ -45,6 +46,11 @@ pub(crate) enum Effect {
     Attach {
         context: ContextId,
         source: String,
+    },
+    /// Finds out which sheets a workbook has, before it is loaded.
+    ListSheets {
+        context: ContextId,
+        request: LoadRequest,
     },
     CompletePath(String),
     Work {
@@ -123,7 +129,7 @@ pub(crate) enum Subject {
         result: Box<QueryResult>,
         /// The table as it is shown.
         view: Option<View>,
-        formulas: Formulas,
+        options: CsvOptions,
     },
     Context(Box<ContextInfo>),
 }

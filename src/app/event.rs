@@ -10,6 +10,7 @@ use super::effect::Export;
 use crate::agent::AgentDetails;
 use crate::agent::catalogue::Catalogue;
 use crate::artifact::Turn;
+use crate::artifact::local::LoadRequest;
 use crate::conversation::{Attachment, ContextId, Failure, TurnIndex};
 use crate::settings::AgentChoice;
 use crate::store::{Bookmark, ContextInfo, Hit};
@@ -58,6 +59,11 @@ pub(crate) enum Event {
     SignedIn,
 
     Attached(ContextId, Attachment),
+    Sheets {
+        context: ContextId,
+        request: LoadRequest,
+        sheets: Vec<String>,
+    },
     Completions {
         typed: String,
         candidates: Vec<String>,

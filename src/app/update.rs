@@ -87,6 +87,17 @@ impl App {
             }
 
             Event::Attached(id, attachment) => self.attached(&id, attachment),
+            Event::Sheets {
+                context,
+                request,
+                sheets,
+            } => {
+                if self.context.has_id(&context) {
+                    self.composer_pane().sheets_listed(&request, &sheets);
+                } else {
+                    self.out.note(format!("{} was not loaded.", request.path));
+                }
+            }
             Event::Completions { typed, candidates } => self.completed(&typed, &candidates),
             Event::Edited(text) => {
                 self.composer_pane().set_text(text.trim_end());

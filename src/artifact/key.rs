@@ -56,7 +56,6 @@ impl Turn {
 
     /// A key for each of [`Self::artifacts`]. Where two would have the same, as two charts of one
     /// table do, the later one's is derived from it.
-    #[expect(dead_code)]
     pub(crate) fn artifact_keys(&self) -> Vec<ArtifactKey> {
         let mut taken = HashSet::new();
         let mut keys = Vec::new();

@@ -125,6 +125,11 @@ impl LoadRequest {
         Self { path, options }
     }
 
+    /// Whether it is for a workbook, and does not say which sheet.
+    pub fn lacks_sheet(&self) -> bool {
+        FileFormat::of(&self.path) == FileFormat::Workbook && self.options.sheet.is_none()
+    }
+
     /// A path and a sheet's name can both hold spaces, so each runs up to the next option.
     pub fn parse(typed: &str) -> Self {
         let mut request = Self::default();

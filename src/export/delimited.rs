@@ -22,6 +22,15 @@ pub(crate) struct CsvOptions {
     pub byte_order_mark: bool,
 }
 
+impl Default for CsvOptions {
+    fn default() -> Self {
+        Self {
+            formulas: Formulas::Guarded,
+            byte_order_mark: false,
+        }
+    }
+}
+
 impl CsvOptions {
     pub fn write_delimited(
         self,

@@ -26,6 +26,8 @@ pub(super) struct Reading {
     pub decimal_mark: DecimalMark,
     pub unit: Unit,
     pub precision: Precision,
+    /// Some amount has more digits than that precision shows.
+    pub hides_digits: bool,
     /// Set for text that names months, weekdays or quarters.
     pub calendar: Option<Calendar>,
     /// Every cell that came as a number is whole, so `11519.0` reads as `11519`.

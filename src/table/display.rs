@@ -85,6 +85,11 @@ impl Column {
         self.reading.precision
     }
 
+    /// Whether [`Self::rounded`] leaves out digits of some cell.
+    pub(crate) fn hides_digits(&self) -> bool {
+        self.reading.hides_digits
+    }
+
     /// The cell's amount, if the column shows all of its amounts in one form.
     fn amount(&self, row: usize) -> Option<Number<'_>> {
         let has_one_unit = !matches!(self.unit(), Unit::Currencies | Unit::Mixed);

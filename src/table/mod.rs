@@ -117,6 +117,12 @@ impl Table {
         self.total_rows
     }
 
+    /// Its source has said that the query had more rows than these.
+    pub(crate) fn is_known_to_be_cut(&self) -> bool {
+        self.total_rows
+            .is_some_and(|total| total > self.rows as u64)
+    }
+
     /// Records how many rows the query had, which also settles whether the table is cut.
     pub(crate) fn set_total_rows(&mut self, total_rows: u64) {
         self.total_rows = Some(total_rows);
@@ -213,7 +219,7 @@ impl Table {
     pub fn extent(&self) -> String {
         let rows = text::count(self.data_len(), "row");
         let mut extent = match self.total_rows {
-            Some(total) if total > self.rows as u64 => format!(
+            Some(total) if self.is_known_to_be_cut() => format!(
                 "{} of {} rows",
                 text::group_digits(&self.data_len().to_string()),
                 text::group_digits(&total.to_string())

@@ -9,7 +9,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::Table;
-use super::query::{Filter, Query, Sort};
+use super::query::{Filter, FilterError, Query, Sort};
 
 /// A column by its name, so that a step still fits when a new answer orders its columns otherwise.
 ///
@@ -50,13 +50,12 @@ pub(crate) enum Step {
 }
 
 /// Why a step does not fit a table.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub(crate) enum StepError {
     #[error("there is no column {0}")]
     NoColumn(String),
-    /// Holds advice on how to write the condition.
-    #[error("{0}")]
-    Condition(String),
+    #[error(transparent)]
+    Condition(#[from] FilterError),
 }
 
 impl Step {
@@ -165,8 +164,7 @@ impl Plan {
                 });
             }
             Step::Filter { column, condition } => {
-                let filter = Filter::parse(table, column.index_in(names)?, condition);
-                let filter = filter.map_err(StepError::Condition)?;
+                let filter = Filter::read(table, column.index_in(names)?, condition)?;
                 self.query.filters.push(filter);
             }
             Step::Hide { column } => {

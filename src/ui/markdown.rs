@@ -1,6 +1,6 @@
 //! Markdown as styled lines. HTML and links are shown as the text that they are.
 
-use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, Options, Tag, TagEnd};
 use ratatui::style::Style;
 use ratatui::text::Line;
 
@@ -25,7 +25,7 @@ pub fn render(markdown: &str, width: usize) -> Lines {
         ..Writer::default()
     };
     let options = Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
-    for event in Parser::new_ext(markdown, options) {
+    for event in text::markup::events(markdown, options) {
         writer.event(event);
     }
     writer.flush();

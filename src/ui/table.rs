@@ -53,12 +53,19 @@ pub fn widths<'a>(
     widths.iter().map(|width| width.capped(cap, room)).collect()
 }
 
-pub fn cell(column: &Column, row: usize, width: usize) -> Span<'static> {
-    let style = match column.cell(row) {
-        Cell::Null => theme::FAINT,
-        _ => theme::PLAIN,
+pub fn cell(table: &Table, column: &Column, row: usize, width: usize) -> Span<'static> {
+    let mut content = column.fitted(row, width);
+    let style = match (column.cell(row), table.is_total(row)) {
+        // A total has nothing to say in most columns, and lacks no value there.
+        (Cell::Null, true) => {
+            content.clear();
+            theme::PLAIN
+        }
+        (Cell::Null, false) => theme::FAINT,
+        (_, true) => theme::STRONG,
+        (_, false) => theme::PLAIN,
     };
-    Span::styled(text::fit(&column.shown(row), width, column.align()), style)
+    Span::styled(text::fit(&content, width, column.align()), style)
 }
 
 /// The first rows and the columns that fit, or one record after another where not even two do.
@@ -72,8 +79,13 @@ pub fn first_rows(table: &Table, width: usize) -> Lines {
         PREVIEW_ROWS
     };
     let mut lines;
+    let mut total = None;
     if columns >= widths.len().min(2) {
-        lines = as_rows(&table.columns()[..columns], &widths, rows);
+        let widths = &widths[..columns];
+        lines = vec![header_line(table, widths)];
+        lines.extend((0..rows).map(|row| row_line(table, widths, row)));
+        let last_total = table.totals().last().filter(|&&row| row >= rows);
+        total = last_total.map(|&row| row_line(table, widths, row));
     } else {
         rows = rows.min(PREVIEW_RECORDS);
         columns = widths.len().min(PREVIEW_ROWS);
@@ -81,8 +93,9 @@ pub fn first_rows(table: &Table, width: usize) -> Lines {
     }
 
     let mut left_out = Vec::new();
-    if rows < table.len() {
-        left_out.push(text::count(table.len() - rows, "more row"));
+    let more_rows = table.len() - rows - usize::from(total.is_some());
+    if more_rows > 0 {
+        left_out.push(text::count(more_rows, "more row"));
     }
     if columns < widths.len() {
         left_out.push(text::count(widths.len() - columns, "more column"));
@@ -91,6 +104,7 @@ pub fn first_rows(table: &Table, width: usize) -> Lines {
         let words = format!("… {}", left_out.join(", "));
         lines.push(lines::clipped(&words, theme::FAINT, width).into());
     }
+    lines.extend(total);
     lines
 }
 
@@ -105,18 +119,18 @@ fn columns_that_fit(widths: &[usize], room: usize) -> usize {
     widths.len()
 }
 
-fn as_rows(columns: &[Column], widths: &[usize], rows: usize) -> Lines {
-    let names = columns.iter().zip(widths).map(|(column, &width)| {
+/// Only the columns that have a width are shown.
+fn header_line(table: &Table, widths: &[usize]) -> Line<'static> {
+    let names = table.columns().iter().zip(widths).map(|(column, &width)| {
         let name = text::fit(column.name(), width, column.align());
         Span::styled(name, theme::STRONG)
     });
-    let mut lines = vec![with_gaps(names)];
-    for row in 0..rows {
-        let cells = columns.iter().zip(widths);
-        let cells = cells.map(|(column, &width)| cell(column, row, width));
-        lines.push(with_gaps(cells));
-    }
-    lines
+    with_gaps(names)
+}
+
+fn row_line(table: &Table, widths: &[usize], row: usize) -> Line<'static> {
+    let columns = table.columns().iter().zip(widths);
+    with_gaps(columns.map(|(column, &width)| cell(table, column, row, width)))
 }
 
 fn with_gaps(cells: impl Iterator<Item = Span<'static>>) -> Line<'static> {
@@ -136,7 +150,7 @@ fn as_records(columns: &[Column], rows: usize, width: usize) -> Lines {
             let name = text::fit(column.name(), name_width, Align::Left) + " ";
             lines.push(Line::from(vec![
                 Span::styled(name, theme::FAINT),
-                lines::clipped(&column.shown(row), theme::PLAIN, value_width),
+                Span::raw(column.fitted(row, value_width)),
             ]));
         }
     }

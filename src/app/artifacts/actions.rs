@@ -15,7 +15,7 @@ use crate::app::open_context::Context;
 use crate::app::outbox::{Outbox, Outcome};
 use crate::app::overlays::prompt::Purpose;
 use crate::artifact::{Block, File, QueryResult, job_link, local};
-use crate::export::{self, Formulas};
+use crate::export::{self, CsvOptions, Formulas};
 use crate::table::Cell;
 use crate::{files, text};
 
@@ -24,7 +24,7 @@ pub fn is_available(action: ArtifactAction, context: &Context) -> bool {
         ArtifactAction::Previous => context.previous_artifact().is_some(),
         ArtifactAction::Next => context.next_artifact().is_some(),
         ArtifactAction::NextTab | ArtifactAction::ShowTab => context.result().is_some(),
-        ArtifactAction::LocalSql => table::is_available(context),
+        ArtifactAction::LocalSql | ArtifactAction::ExportForExcel => table::is_available(context),
         ArtifactAction::OpenOutside => match context.artifact() {
             Some(Block::Result(result)) => {
                 result.job.is_some() && context.pane().is_some_and(|pane| pane.tab == Tab::Source)
@@ -49,9 +49,22 @@ pub fn act(action: ArtifactAction, number: usize, context: &mut Context, out: &m
         ArtifactAction::Export => match context.artifact() {
             Some(Block::File(file)) => out.effect(save(file.clone(), context, false)),
             Some(Block::Data(json)) => out.effect(save(data_file(json), context, false)),
-            _ => ask_where_to_export(context, Formulas::Guarded, out),
+            _ => ask_where_to_export(context, CsvOptions::default(), out),
         },
-        ArtifactAction::ExportRaw => ask_where_to_export(context, Formulas::Raw, out),
+        ArtifactAction::ExportRaw => {
+            let options = CsvOptions {
+                formulas: Formulas::Raw,
+                ..CsvOptions::default()
+            };
+            ask_where_to_export(context, options, out);
+        }
+        ArtifactAction::ExportForExcel => {
+            let options = CsvOptions {
+                byte_order_mark: true,
+                ..CsvOptions::default()
+            };
+            ask_where_to_export(context, options, out);
+        }
         ArtifactAction::Copy => copy(text_under_cursor(context), out),
         ArtifactAction::LocalSql => offer_query(context, out),
         ArtifactAction::OpenOutside => open_outside(context, out),
@@ -88,7 +101,7 @@ fn data_file(json: &Json) -> Arc<File> {
     })
 }
 
-fn ask_where_to_export(context: &Context, formulas: Formulas, out: &mut Outbox) {
+fn ask_where_to_export(context: &Context, options: CsvOptions, out: &mut Outbox) {
     let (Some(result), Some(pane)) = (context.result(), context.pane()) else {
         return;
     };
@@ -96,7 +109,7 @@ fn ask_where_to_export(context: &Context, formulas: Formulas, out: &mut Outbox) 
         "svg"
     } else if pane.tab == Tab::Sql || result.table.is_none() {
         "sql"
-    } else if formulas == Formulas::Raw {
+    } else if options != CsvOptions::default() {
         "csv"
     } else {
         "xlsx"
@@ -108,7 +121,7 @@ fn ask_where_to_export(context: &Context, formulas: Formulas, out: &mut Outbox) 
             ..QueryResult::clone(result)
         }),
         view: pane.grid.as_ref().map(|grid| grid.view.clone()),
-        formulas,
+        options,
     };
     out.prompt(Purpose::Export(subject), &name);
 }
@@ -146,7 +159,7 @@ fn sql_identifier(name: &str) -> String {
     if name == text::identifier(name) {
         name.to_owned()
     } else {
-        format!("\"{}\"", name.replace('"', "\"\""))
+        text::sql::quote_name(name)
     }
 }
 

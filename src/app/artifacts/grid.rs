@@ -13,7 +13,7 @@ use crate::table::{Column, Kind, Table};
 #[derive(Clone, Debug)]
 pub struct View {
     pub table: Arc<Table>,
-    /// Every row in its own order, unless a query has chosen.
+    /// Every row in its own order, unless a query has chosen. Then any totals come last.
     pub rows: Option<Arc<Vec<u32>>>,
     pub columns: Vec<usize>,
 }
@@ -40,6 +40,26 @@ impl View {
             Some(rows) => rows.get(position).map_or(usize::MAX, |&row| row as usize),
             None => position,
         }
+    }
+
+    /// The number of rows that are not totals.
+    pub(crate) fn data_height(&self) -> usize {
+        match &self.rows {
+            Some(rows) => rows.partition_point(|&row| !self.table.is_total(row as usize)),
+            None => self.table.data_len(),
+        }
+    }
+
+    /// The number by which the row at a position is shown. A total has none.
+    pub(crate) fn row_number(&self, position: usize) -> Option<usize> {
+        if self.table.is_total(self.row(position)) {
+            return None;
+        }
+        let totals_above = match &self.rows {
+            Some(_) => 0,
+            None => self.table.totals().partition_point(|&row| row < position),
+        };
+        Some(position + 1 - totals_above)
     }
 
     pub fn column(&self, position: usize) -> Option<&Column> {

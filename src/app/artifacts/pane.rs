@@ -113,6 +113,12 @@ impl ArtifactPane {
         }
     }
 
+    /// Gives up on the work that is under way, whose outcome will not find this pane.
+    pub(crate) fn abandon_work(&mut self) {
+        self.busy = None;
+        self.running = Running::default();
+    }
+
     pub fn is_busy(&self) -> bool {
         self.busy.is_some() || self.running.arrange || self.running.read
     }

@@ -197,6 +197,8 @@ pub fn finish(pane: &mut ArtifactPane, done: Done, out: &mut Outbox) {
                 grid.summary = Some((column, filters, summary));
             }
         }
+        // The pane that asked has moved with its artifact, and this one has taken its place.
+        Done::Charted(_) | Done::Found(_) | Done::Copied { .. } if pane.busy.is_none() => {}
         Done::Charted(chart) => {
             pane.busy = None;
             pane.chart = Some(chart.into());
@@ -221,6 +223,7 @@ pub fn finish(pane: &mut ArtifactPane, done: Done, out: &mut Outbox) {
             }
             out.error(too_large.to_string());
         }
+        Done::Previewed(_) if !pane.running.read => {}
         Done::Previewed(preview) => {
             pane.running.read = false;
             pane.preview = Some(preview);

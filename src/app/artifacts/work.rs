@@ -124,20 +124,24 @@ impl Work {
 }
 
 fn arrange(table: Arc<Table>, query: Query) -> Done {
-    let rows = if query == Query::default() {
-        None
-    } else {
-        Some(Arc::new(query.rows(&table)))
-    };
+    let rows = (query != Query::default()).then(|| {
+        let mut rows = query.rows(&table);
+        // The totals are those of all the rows, so beside fewer they would mislead.
+        if query.filters.is_empty() {
+            rows.extend(table.totals().iter().map(|&row| row as u32));
+        }
+        Arc::new(rows)
+    });
     Done::Arranged { table, query, rows }
 }
 
 fn summarise(view: View, column: usize, filters: Vec<Filter>) -> Done {
+    let data_height = view.data_height();
     let stand_in = limits::summary_in_place_of(&view);
     let View { table, rows, .. } = view;
     let summary = stand_in.unwrap_or_else(|| {
         let rows = rows.unwrap_or_else(|| Query::default().rows(&table).into());
-        Summary::of(&table.columns()[column], &rows)
+        Summary::of(&table.columns()[column], &rows[..data_height])
     });
     Done::Summarised {
         table,

@@ -18,10 +18,12 @@ use crate::app::key::Key;
 use crate::app::open_context::{Context, Draft};
 use crate::app::outbox::{Outbox, Outcome};
 use crate::app::overlays::confirm::Decision;
+use crate::app::overlays::lists;
 use crate::app::overlays::prompt::Purpose;
 use crate::app::scroll::Scroll;
 use crate::app::text_box::TextBox;
 use crate::app::transcript::turns;
+use crate::artifact::local::LoadRequest;
 use crate::conversation::Attachment;
 use crate::{agent, limits};
 
@@ -171,7 +173,8 @@ impl Composer<'_> {
             Command::Attach("") => self.out.prompt(Purpose::Attach, ""),
             Command::Load("") => self.out.prompt(Purpose::Load, ""),
             Command::Attach(source) => self.attach(source),
-            Command::Sql(_) | Command::Load(_) => self.submit(Draft::new(typed)),
+            Command::Load(arguments) => self.load(arguments),
+            Command::Sql(_) => self.submit(Draft::new(typed)),
             Command::Ask(_) => {
                 let attachments = std::mem::take(&mut self.context.draft.attachments);
                 self.submit(Draft {
@@ -195,9 +198,23 @@ impl Composer<'_> {
         }
     }
 
-    /// Answers [`Purpose::Load`].
-    pub fn load(&mut self, path: &str) {
-        self.submit(Draft::new(format!("/load {path}")));
+    /// Answers [`Purpose::Load`]. Of a workbook, the user may first have to choose a sheet.
+    pub fn load(&mut self, arguments: &str) {
+        let request = LoadRequest::parse(arguments);
+        if request.lacks_sheet() {
+            let context = self.context.id();
+            self.out.effect(Effect::ListSheets { context, request });
+        } else {
+            self.submit(Draft::new(format!("/load {arguments}")));
+        }
+    }
+
+    pub fn sheets_listed(&mut self, request: &LoadRequest, sheets: &[String]) {
+        if sheets.len() > 1 {
+            self.out.show(lists::sheets(request, sheets));
+        } else {
+            self.submit(Draft::new(format!("/load {request}")));
+        }
     }
 
     /// Answers [`Purpose::Attach`].
@@ -269,6 +286,7 @@ impl Composer<'_> {
                 self.context.is_fresh = true;
                 self.send_again();
             }
+            Some(Remedy::Encoding(request)) => self.out.show(lists::encodings(&request)),
             Some(Remedy::SendAgain) => self.send_again(),
         }
     }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::app::open_context::Context;
-use crate::text;
+use crate::{table, text};
 
 pub const NO_CANDIDATES: &str = "No name starts with that.";
 const MAX_LISTED: usize = 30;
@@ -39,7 +39,8 @@ fn common_prefix<'a>(a: &'a str, b: &str) -> &'a str {
     &a[..a.floor_char_boundary(same_bytes)]
 }
 
-/// The word at the end of `query`, and the names of tables and columns that start with it.
+/// The word at the end of `query`, and the names that start with it: those of tables and columns,
+/// or else those of functions, in the letter case that is being typed.
 pub fn sql_names<'a>(query: &'a str, context: &Context) -> Option<(&'a str, Vec<String>)> {
     let mut words = query.rsplit(|character| !text::is_word(character));
     let typed = words.next().filter(|word| !word.is_empty())?;
@@ -57,6 +58,27 @@ pub fn sql_names<'a>(query: &'a str, context: &Context) -> Option<(&'a str, Vec<
         }
     }
     names.retain(|name| name.starts_with(typed));
-    let names = names.into_iter().sorted().dedup().map(str::to_owned);
-    Some((typed, names.collect()))
+    let mut names: Vec<String> = names.into_iter().map(str::to_owned).collect();
+    if names.is_empty() && !wants_table {
+        names = functions_starting_with(typed);
+    }
+    names.sort();
+    names.dedup();
+    Some((typed, names))
+}
+
+fn functions_starting_with(typed: &str) -> Vec<String> {
+    let start = typed.to_lowercase();
+    let is_upper_case = !typed.contains(char::is_lowercase);
+    let mut functions = Vec::new();
+    for name in table::sql::function_names() {
+        match name.strip_prefix(&start) {
+            Some(rest) if is_upper_case => {
+                functions.push(format!("{typed}{}(", rest.to_uppercase()))
+            }
+            Some(rest) => functions.push(format!("{typed}{rest}(")),
+            None => {}
+        }
+    }
+    functions
 }

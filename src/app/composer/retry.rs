@@ -1,7 +1,9 @@
 //! What it takes to try a failed question again.
 
 use crate::app::open_context::Context;
-use crate::conversation::Fault;
+use crate::artifact::local::LoadRequest;
+use crate::conversation::{Fault, Kind};
+use crate::table::read::ReadError;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Remedy {
@@ -9,6 +11,8 @@ pub(crate) enum Remedy {
     /// The user must allow the agent's credentials to go to this origin.
     Consent(String),
     FreshThread,
+    /// A file to load is not text in the encoding that it was read in.
+    Encoding(LoadRequest),
     SendAgain,
 }
 
@@ -18,7 +22,12 @@ impl Remedy {
         if context.run.is_some() {
             return None;
         }
-        Some(match &context.last()?.failure.as_ref()?.fault {
+        let turn = context.last()?;
+        let failure = turn.failure.as_ref()?;
+        if turn.question.kind == Kind::Load && ReadError::blames_encoding(&failure.message) {
+            return Some(Self::Encoding(LoadRequest::parse(&turn.question.text)));
+        }
+        Some(match &failure.fault {
             Fault::SignIn => Self::SignIn,
             Fault::Consent(origin) => Self::Consent(origin.clone()),
             Fault::ForgottenContext => Self::FreshThread,
@@ -32,6 +41,7 @@ impl Remedy {
             Self::SignIn => "signs in and sends it again",
             Self::Consent(_) => "asks for your consent and sends it again",
             Self::FreshThread => "sends it in a fresh context on the server",
+            Self::Encoding(_) => "lists the encodings to choose from",
             Self::SendAgain => "sends it again",
         }
     }

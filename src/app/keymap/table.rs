@@ -176,6 +176,8 @@ const ARTIFACTS: &[Row] = &[
         .help("Export the result (Excel, CSV, SVG…), or save the file").hint("export"),
     row(Artifact(ArtifactAction::ExportRaw), "export_raw", &["E"])
         .help("Export with no guard against formulas"),
+    row(Artifact(ArtifactAction::ExportForExcel), "export_bom", &["B"])
+        .help("Export CSV with the byte order mark that Excel needs"),
     row(Artifact(ArtifactAction::Copy), "copy", &["y"])
         .help("Copy the cell, value or SQL").hint("copy"),
     row(Artifact(ArtifactAction::Previous), "previous_artifact", &["["])

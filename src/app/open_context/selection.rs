@@ -10,13 +10,6 @@ use crate::app::artifacts::pane::ArtifactPane;
 use crate::artifact::{Block, QueryResult, Turn};
 use crate::conversation::TurnIndex;
 
-/// A turn's results, files and data.
-pub fn artifacts(turn: &Turn) -> impl Iterator<Item = &Block> {
-    turn.blocks
-        .iter()
-        .filter(|block| !matches!(block, Block::Prose(_)))
-}
-
 impl Context {
     pub(crate) fn selection(&self) -> Option<ArtifactId> {
         self.selected.map(ArtifactId::from)
@@ -29,7 +22,7 @@ impl Context {
     /// The selected artifact, if its turn is in memory.
     pub fn artifact(&self) -> Option<&Block> {
         let selection = self.selection()?;
-        artifacts(self.turn(selection.turn)?).nth(selection.index)
+        self.turn(selection.turn)?.artifacts().nth(selection.index)
     }
 
     /// The selected artifact, if it is a result.
@@ -45,10 +38,11 @@ impl Context {
         let Some(loaded) = self.turn(turn) else {
             return false;
         };
-        let last_result = artifacts(loaded)
+        let last_result = loaded
+            .artifacts()
             .positions(|block| matches!(block, Block::Result(_)))
             .last();
-        let last_artifact = artifacts(loaded).count().checked_sub(1);
+        let last_artifact = loaded.artifacts().count().checked_sub(1);
         let Some(index) = last_result.or(last_artifact) else {
             return false;
         };
@@ -72,7 +66,7 @@ impl Context {
 
     /// A turn that is not in memory may hold an artifact, so it counts as holding one.
     fn artifact_ids(&self, turn: TurnIndex) -> impl DoubleEndedIterator<Item = ArtifactId> {
-        let count = self.turn(turn).map_or(1, |turn| artifacts(turn).count());
+        let count = self.turn(turn).map_or(1, |turn| turn.artifacts().count());
         (0..count).map(move |index| ArtifactId { turn, index })
     }
 
@@ -91,6 +85,39 @@ impl Context {
 
     pub(crate) fn pane_or_default(&mut self, artifact: ArtifactId) -> &mut ArtifactPane {
         self.benches.entry(pane_key(artifact)).or_default()
+    }
+
+    /// Puts in a newer reading of a turn. Its artifacts may have moved, and the selection and the
+    /// state of each pane move with them.
+    pub(crate) fn replace_turn(&mut self, index: TurnIndex, turn: Arc<Turn>) {
+        let Some(before) = self.turns.insert(index.0, turn.clone()) else {
+            return;
+        };
+        if !self.benches.keys().any(|(turn, _)| *turn == index.0) {
+            return;
+        }
+        let keys = turn.artifact_keys();
+        let selection = self.selection();
+        let mut moved = Vec::new();
+        for (from, key) in before.artifact_keys().into_iter().enumerate() {
+            let Some(to) = keys.iter().position(|other| *other == key) else {
+                continue;
+            };
+            let [from, to] = [from, to].map(|at| ArtifactId {
+                turn: index,
+                index: at,
+            });
+            if from != to {
+                moved.extend(self.benches.remove(&pane_key(from)).map(|pane| (to, pane)));
+                if selection == Some(from) {
+                    self.select(to);
+                }
+            }
+        }
+        for (artifact, mut pane) in moved {
+            pane.abandon_work();
+            self.benches.insert(pane_key(artifact), pane);
+        }
     }
 
     pub(super) fn drop_panes_of_unloaded_turns(&mut self) {

@@ -1,4 +1,4 @@
-//! The pickers that there are: commands, contexts, turns and agents.
+//! The pickers that there are: commands, contexts, turns, agents, and a file's sheets or encodings.
 
 use super::picker::{Choice, Item, Kind, Picker, Wording};
 use super::state::Overlay;
@@ -7,6 +7,7 @@ use crate::app::action::Action;
 use crate::app::agents::SavedAgent;
 use crate::app::keymap::Keymap;
 use crate::app::keymap::scope::Scope;
+use crate::artifact::local::LoadRequest;
 use crate::conversation::ContextId;
 use crate::settings::{AgentChoice, DEMO};
 use crate::store::ContextInfo;
@@ -17,6 +18,22 @@ const AGENTS: Wording = Wording {
     placeholder: "Choose one, or paste a URL or a Google resource name",
     no_match: "Paste a whole URL or resource name to add an agent.",
 };
+
+/// The encodings in which spreadsheets save CSV, and where each is at home.
+const ENCODINGS: [(&str, &str); 12] = [
+    ("windows-1252", "Western Europe, the Americas"),
+    ("windows-1250", "Central Europe"),
+    ("windows-1251", "Cyrillic"),
+    ("windows-1253", "Greek"),
+    ("windows-1254", "Turkish"),
+    ("windows-1256", "Arabic"),
+    ("macintosh", "Excel on an older Mac"),
+    ("shift_jis", "Japanese"),
+    ("gbk", "Simplified Chinese"),
+    ("big5", "Traditional Chinese"),
+    ("euc-kr", "Korean"),
+    ("utf-16le", "Unicode text"),
+];
 
 fn overlay(picker: Picker) -> Overlay {
     Overlay::Picker(Box::new(picker))
@@ -78,6 +95,37 @@ pub fn agents(saved: &[SavedAgent]) -> Overlay {
     let discover = Choice::DiscoverAgents;
     items.push(Item::new("Find my Google data agents…", "", discover));
     overlay(Picker::new(Kind::Agents, AGENTS, items))
+}
+
+pub fn sheets(request: &LoadRequest, sheets: &[String]) -> Overlay {
+    let mut items = Vec::new();
+    for sheet in sheets {
+        let mut request = request.clone();
+        request.options.sheet = Some(sheet.clone());
+        items.push(Item::new(sheet, "", Choice::Load(request)));
+    }
+    let wording = Wording {
+        title: "Load which sheet?",
+        placeholder: "Type to search",
+        no_match: "No sheet is called that.",
+    };
+    overlay(Picker::new(Kind::Commands, wording, items))
+}
+
+pub fn encodings(request: &LoadRequest) -> Overlay {
+    let mut items = Vec::new();
+    for (encoding, home) in ENCODINGS {
+        let mut request = request.clone();
+        request.options.encoding = Some(encoding.to_owned());
+        let label = format!("{home} ({encoding})");
+        items.push(Item::new(label, "", Choice::Load(request)));
+    }
+    let wording = Wording {
+        title: "Read it in which encoding?",
+        placeholder: "Type to search",
+        no_match: "For another, write /load FILE --encoding NAME.",
+    };
+    overlay(Picker::new(Kind::Commands, wording, items))
 }
 
 /// The data agents that Google lists for a project.

@@ -9,6 +9,7 @@ use crate::agent::address;
 use crate::app::action::Action;
 use crate::app::effect::Effect;
 use crate::app::text_box::TextBox;
+use crate::artifact::local::LoadRequest;
 use crate::conversation::{ContextId, TurnIndex};
 use crate::settings::AgentChoice;
 use crate::store::{ContextInfo, Hit};
@@ -64,6 +65,7 @@ pub(crate) enum Choice {
         suggested_name: String,
     },
     DiscoverAgents,
+    Load(LoadRequest),
 }
 
 impl Item {

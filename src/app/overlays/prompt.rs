@@ -3,7 +3,7 @@
 use crate::app::effect::{Export, Subject};
 use crate::app::text_box::TextBox;
 use crate::conversation::ContextId;
-use crate::export::Format;
+use crate::export::Exporter;
 use crate::export::report::Report;
 use crate::files;
 use crate::table::step::StepError;
@@ -84,12 +84,15 @@ impl Purpose {
             Self::Export(Subject::Context(_)) => {
                 "Formats: .html .md .ipynb, and .json to import again."
             }
+            Self::Export(Subject::Result { options, .. }) if options.byte_order_mark => {
+                "A .csv or .tsv file, marked as UTF-8 for Excel."
+            }
             Self::Export(Subject::Result { .. }) => {
                 "Table: .xlsx .csv .tsv .json .md · chart: .svg .vl.json · .sql"
             }
             Self::Rename(_) => "Enter keeps the new title.",
             Self::Attach => "A file (Tab completes), a URL, or data:FILE for a JSON data part.",
-            Self::Load => "A CSV, TSV or JSON Lines file (Tab completes), to query with /sql.",
+            Self::Load => "A CSV, Excel, Parquet or JSON file (Tab completes), for /sql.",
             Self::Project => "PROJECT or PROJECT/LOCATION. Empty means that of your credentials.",
             Self::NameAgent { .. } => {
                 "A short name, for the list and --agent. Empty tries it unsaved."
@@ -116,7 +119,7 @@ pub(crate) fn export_to(typed: &str, subject: Subject) -> Result<Export, Refusal
     let path = files::expand(typed);
     let unknown_format = match subject {
         Subject::Context(_) => Report::of(&path).err(),
-        Subject::Result { .. } => Format::of(&path).err(),
+        Subject::Result { .. } => Exporter::of(&path).err(),
     };
     if let Some(error) = unknown_format {
         return Err(Refusal::Format(error));

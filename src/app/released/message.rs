@@ -15,7 +15,7 @@ pub use crate::app::effect::Request;
 use crate::app::event::{Event, SavedContext};
 use crate::artifact::{File, QueryResult, Turn};
 use crate::conversation::{Attachment, Failure, TurnIndex};
-use crate::export::Formulas;
+use crate::export::{CsvOptions, Formulas};
 use crate::settings::AgentChoice;
 use crate::store::{Bookmark, ContextInfo, Hit};
 use crate::workspace::{Job, Progress};
@@ -221,8 +221,8 @@ impl Subject {
             effect::Subject::Result {
                 result,
                 view,
-                formulas,
-            } => Some(Self::Result(result, view, formulas)),
+                options,
+            } if !options.byte_order_mark => Some(Self::Result(result, view, options.formulas)),
             effect::Subject::Context(info) => Some(Self::Context(info)),
             _ => None,
         }
@@ -235,7 +235,10 @@ impl From<Subject> for effect::Subject {
             Subject::Result(result, view, formulas) => Self::Result {
                 result,
                 view,
-                formulas,
+                options: CsvOptions {
+                    formulas,
+                    ..CsvOptions::default()
+                },
             },
             Subject::Context(info) => Self::Context(info),
         }

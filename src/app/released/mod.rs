@@ -29,9 +29,14 @@ pub mod bench {
 pub mod context {
     pub use crate::app::artifacts::id::Spot;
     pub use crate::app::open_context::paging::PAGE;
-    pub use crate::app::open_context::selection::artifacts;
     pub use crate::app::open_context::{Context, Draft, Run};
     pub use crate::app::scroll::{Anchor, Motion as Step, Scroll};
+    use crate::artifact::{Block, Turn};
+
+    /// A turn's results, files and data.
+    pub fn artifacts(turn: &Turn) -> impl Iterator<Item = &Block> {
+        turn.artifacts()
+    }
 }
 
 pub mod editor {

@@ -12,11 +12,12 @@ use crate::a2a::FileContent;
 use crate::app::effect::{Export, Subject};
 use crate::app::event::Event;
 use crate::artifact::File;
+use crate::artifact::local::LoadRequest;
 use crate::conversation::ContextId;
-use crate::export::Format;
+use crate::export::Exporter;
 use crate::settings::AgentChoice;
 use crate::workspace::{Workspace, compute};
-use crate::{agent, export, files, limits, net, text};
+use crate::{agent, files, limits, net, table, text};
 
 /// What another program only shows. Anything else from an agent might be run, so it is not opened.
 const SAFE_TO_OPEN: [&str; 12] = [
@@ -27,6 +28,16 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 pub fn attach(context: ContextId, source: &str) -> anyhow::Result<Event> {
     Ok(Event::Attached(context, agent::attachment(source)?))
+}
+
+/// A workbook that cannot be read has no sheets here. Loading it will say why.
+pub fn list_sheets(context: ContextId, request: LoadRequest) -> Event {
+    let bytes = files::read(&files::expand(&request.path), limits::LOAD);
+    Event::Sheets {
+        context,
+        request,
+        sheets: table::read::sheet_names(&bytes.unwrap_or_default()),
+    }
 }
 
 pub fn complete(typed: String) -> Event {
@@ -50,12 +61,12 @@ pub async fn export(workspace: Arc<Workspace>, export: Export) -> anyhow::Result
         Subject::Result {
             mut result,
             view,
-            formulas,
+            options,
         } => {
-            let format = Format::of(&path)?;
+            let exporter = Exporter::of(&path)?;
             let write = move || {
                 result.table = view.map(|view| view.to_table());
-                files::write(&path, |out| export::write(&result, format, formulas, out))
+                files::write(&path, |out| exporter.write(&result, options, out))
             };
             compute(write).await?;
         }

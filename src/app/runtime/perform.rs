@@ -88,6 +88,9 @@ impl Performer {
             Effect::Attach { context, source } => {
                 self.detach(compute(move || files::attach(context, &source)));
             }
+            Effect::ListSheets { context, request } => {
+                self.detach(compute(|| Ok(files::list_sheets(context, request))));
+            }
             Effect::CompletePath(typed) => self.detach(compute(|| Ok(files::complete(typed)))),
             Effect::Export(export) => {
                 let task = self.spawn(files::export(workspace, export));

@@ -6,7 +6,6 @@ use std::time::Instant;
 
 use crate::app::composer::command::Command;
 use crate::app::effect::{Change, Effect};
-use crate::app::open_context::selection::artifacts;
 use crate::app::open_context::{Context, Draft, Run};
 use crate::app::outbox::{Outbox, Outcome};
 use crate::app::scroll::Scroll;
@@ -115,9 +114,10 @@ pub fn progress(context: &mut Context, progress: Progress, keep_selection: bool)
         }
         Progress::Placed(_) => {}
         Progress::Turn(turn) => {
-            let count = artifacts(&turn).count();
-            let before = context.turns.insert(index.0, turn);
-            let count_before = before.map_or(0, |before| artifacts(&before).count());
+            let count = turn.artifacts().count();
+            let before = context.turn(index);
+            let count_before = before.map_or(0, |before| before.artifacts().count());
+            context.replace_turn(index, turn);
             context.has_news = !context.scroll.follows_end();
             if count > count_before && !keep_selection {
                 context.select_in_turn(index);

@@ -160,7 +160,10 @@ impl Inference<'_> {
         let may_be_label = unit == Unit::Plain && decimals.significant == 0;
         let years = rows.map(|row| column.cells.text(row));
         column.reading.is_measure = !(may_be_label && self.name.names_things(years));
-        column.reading.precision = Precision::choose(decimals, unit, column.typical_size());
+        let precision = Precision::choose(decimals, unit, column.typical_size());
+        column.reading.precision = precision;
+        column.reading.hides_digits =
+            !matches!(precision, Precision::Decimals(shown) if shown >= decimals.significant);
 
         let guess = match survey.first_ambiguous {
             Some((row, written)) if is_guess => Some(guess_caveat(column, row, written)),

@@ -11,8 +11,6 @@ use std::borrow::Cow;
 
 pub(crate) use delimited::delimited;
 pub(crate) use json::{JsonTable, json_lines};
-#[expect(unused_imports)]
-pub(crate) use workbook::sheet_names;
 
 use super::builder::{MAX_CELLS, MAX_COLUMNS};
 pub(crate) use super::infer::Source;
@@ -38,9 +36,11 @@ pub(crate) enum ReadError {
          the spreadsheet as “CSV UTF-8”"
     )]
     NotUtf8,
-    #[error("it is not text in {0}")]
+    #[error("it is not text in {0}. Name another with --encoding")]
     WrongEncoding(&'static str),
-    #[error("“{0}” is no known encoding; the usual ones are windows-1252, shift_jis and gbk")]
+    #[error(
+        "“{0}” is no known encoding. The usual ones for --encoding are windows-1252, shift_jis and gbk"
+    )]
     UnknownEncoding(String),
     #[error("it is protected by a password; save a copy without one")]
     Password,
@@ -60,6 +60,14 @@ pub(crate) enum ReadError {
     TooLarge(#[from] Limit),
     #[error("it has more than {} million cells or {MAX_COLUMNS} columns", MAX_CELLS / 1_000_000)]
     TooManyCells,
+}
+
+impl ReadError {
+    /// Whether another encoding could mend the failure with this message. A turn keeps only the
+    /// words of its failure, and each such message names the option.
+    pub fn blames_encoding(message: &str) -> bool {
+        message.contains(" --encoding")
+    }
 }
 
 /// What the user says about a file of theirs, besides its name.
@@ -128,6 +136,12 @@ impl FileFormat {
                 .unwrap_or_else(|| Err(ReadError::DamagedParquet(INCONSISTENT.into()))),
         }
     }
+}
+
+/// The sheets of a workbook that are not hidden, or none if it cannot be read.
+pub(crate) fn sheet_names(bytes: &[u8]) -> Vec<String> {
+    let names = panics::contain(|| workbook::sheet_names(bytes));
+    names.and_then(Result::ok).unwrap_or_default()
 }
 
 fn decode<'a>(bytes: &'a [u8], label: Option<&str>) -> Result<Cow<'a, str>, ReadError> {

@@ -40,8 +40,7 @@ impl SheetCell {
 }
 
 /// The worksheets that the user can see, in order.
-#[expect(dead_code)]
-pub(crate) fn sheet_names(bytes: &[u8]) -> Result<Vec<String>, ReadError> {
+pub(super) fn sheet_names(bytes: &[u8]) -> Result<Vec<String>, ReadError> {
     Ok(visible_sheets(&open(bytes)?))
 }
 

@@ -91,7 +91,6 @@ const BUILT_IN: [&str; 24] = [
 ];
 
 /// The functions that Tab completes.
-#[expect(dead_code)]
 pub(crate) fn function_names() -> impl Iterator<Item = &'static str> {
     let of_numbers = UNARY.iter().chain(&ROUNDING).map(|(name, _)| *name);
     of_numbers

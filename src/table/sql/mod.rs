@@ -11,7 +11,6 @@ mod statement;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-#[expect(unused_imports)]
 pub(crate) use functions::function_names;
 use rusqlite::Connection;
 

@@ -19,7 +19,9 @@ use crate::ui::{scroll, theme};
 const MIN_CUT_WIDTH: usize = 6;
 /// The cells beside a column's name for the marks of a sort and a chart.
 const MARKS_WIDTH: usize = 2;
-const MAX_REMARK_ROWS: usize = 2;
+/// Remarks take at most one row in this many.
+const ROWS_PER_REMARK_ROW: usize = 4;
+const MIN_REMARK_ROWS: usize = 2;
 
 pub fn draw(
     surface: &mut Surface<'_>,
@@ -29,7 +31,8 @@ pub fn draw(
     is_focused: bool,
 ) -> Scrolled {
     let width = usize::from(area.width);
-    let mut footer = remarks(grid, misfits, width);
+    let remark_rows = (usize::from(area.height) / ROWS_PER_REMARK_ROW).max(MIN_REMARK_ROWS);
+    let mut footer = remarks(grid, misfits, width, remark_rows);
     footer.extend(readout(grid, width));
     let (area, foot) = split_bottom(area, footer.len());
     surface.put_all(foot, &footer);
@@ -204,11 +207,15 @@ fn row_line(grid: &Grid, layout: &Layout<'_>, position: usize, is_focused: bool)
     } else {
         theme::FAINT
     };
-    let number = format!("{:>1$}", position + 1, layout.digits);
+    let number = match grid.view.row_number(position) {
+        Some(number) => number.to_string(),
+        None => "Σ".to_owned(),
+    };
+    let number = text::fit(&number, layout.digits, Align::Right);
     let mut line = Line::from(Span::styled(number, number_style));
     let row = grid.view.row(position);
     for slot in &layout.slots {
-        let mut cell = table::cell(slot.column, row, slot.width);
+        let mut cell = table::cell(&grid.view.table, slot.column, row, slot.width);
         if !grid.needle.is_empty() && slot.column.contains(row, &grid.needle) {
             cell.style = theme::MATCH;
         }
@@ -222,7 +229,7 @@ fn row_line(grid: &Grid, layout: &Layout<'_>, position: usize, is_focused: bool)
 }
 
 /// What narrows the table, and what the user should know of it.
-fn remarks(grid: &Grid, misfits: &[StepError], width: usize) -> Lines {
+fn remarks(grid: &Grid, misfits: &[StepError], width: usize, max_rows: usize) -> Lines {
     let table = &grid.view.table;
     let mut remarks = Vec::new();
     if let Some(parent) = &grid.parent {
@@ -238,7 +245,9 @@ fn remarks(grid: &Grid, misfits: &[StepError], width: usize) -> Lines {
     for misfit in misfits {
         remarks.push(format!("a step is left out: {misfit}"));
     }
-    if table.possibly_cut {
+    if table.is_known_to_be_cut() {
+        remarks.push(format!("only {} came", table.extent()));
+    } else if table.possibly_cut {
         remarks.push("possibly cut at the source's limit".into());
     }
     remarks.extend(table.notes.iter().cloned());
@@ -246,11 +255,16 @@ fn remarks(grid: &Grid, misfits: &[StepError], width: usize) -> Lines {
         return Lines::new();
     }
     let mut lines = lines::plain(&remarks.join(" · "), theme::NOTABLE, width);
-    lines.truncate(MAX_REMARK_ROWS);
+    if lines.len() > max_rows {
+        lines.truncate(max_rows - 1);
+        let words = "… The Source tab has every note.";
+        lines.push(lines::clipped(words, theme::NOTABLE, width).into());
+    }
     lines
 }
 
-/// The cursor's place and the figures of the current column, on one line if they fit.
+/// The cursor's place and the figures of the current column, on one line if they fit. In a column
+/// that is shown rounded, a line above them has every digit of the current cell.
 fn readout(grid: &Grid, width: usize) -> Lines {
     let mut figures = Vec::new();
     for label in ["sum", "mean"] {
@@ -260,20 +274,41 @@ fn readout(grid: &Grid, width: usize) -> Lines {
     }
     let figures = figures.join(" · ");
 
-    let rows = grid.view.height();
-    let columns = grid.view.columns.len();
-    let place = format!(
-        "row {}/{} · column {}/{columns}",
-        text::group_digits(&(grid.row + 1).min(rows).to_string()),
-        text::group_digits(&rows.to_string()),
-        (grid.column + 1).min(columns),
-    );
+    let mut lines = Lines::new();
+    if let Some(column) = grid.current_column()
+        && (column.hides_digits() || column.width() > width / 2)
+        && column.is_measure()
+        && grid.view.height() > 0
+    {
+        let exact = format!("= {}", column.exact(grid.view.row(grid.row)));
+        lines.extend(lines::plain(&exact, theme::PLAIN, width));
+        lines.truncate(MIN_REMARK_ROWS);
+    }
+    let place = place(grid);
     if figures.is_empty() || text::width(&figures) + GAP + text::width(&place) <= width {
         let place = (place.as_str(), theme::FAINT);
-        return vec![lines::ends(place, (&figures, theme::FAINT), width)];
+        lines.push(lines::ends(place, (&figures, theme::FAINT), width));
+    } else {
+        // A figure is never cut, so those that do not fit side by side are wrapped.
+        lines.extend(lines::plain(&figures, theme::FAINT, width));
+        lines.push(lines::clipped(&place, theme::FAINT, width).into());
     }
-    vec![
-        lines::clipped(&figures, theme::FAINT, width).into(),
-        lines::clipped(&place, theme::FAINT, width).into(),
-    ]
+    lines
+}
+
+fn place(grid: &Grid) -> String {
+    let rows = grid.view.data_height();
+    let row = match grid.view.row_number(grid.row) {
+        Some(number) => format!(
+            "row {}/{}",
+            text::group_digits(&number.min(rows).to_string()),
+            text::group_digits(&rows.to_string()),
+        ),
+        None => "total, not summed".to_owned(),
+    };
+    let columns = grid.view.columns.len();
+    format!(
+        "{row} · column {}/{columns}",
+        (grid.column + 1).min(columns)
+    )
 }

@@ -15,10 +15,13 @@ const MAX_FIGURE_WIDTH: usize = 32;
 
 /// The row under the cursor, a field on each line.
 pub fn record(grid: &Grid, width: usize) -> Lines {
-    let rows = grid.view.height();
-    let title = format!("Row {} of {rows}", (grid.row + 1).min(rows));
+    let rows = grid.view.data_height();
+    let title = match grid.view.row_number(grid.row) {
+        Some(number) => format!("Row {} of {rows}", number.min(rows)),
+        None => "A total of other rows".to_owned(),
+    };
     let mut lines = vec![title_line(&title, "← → other rows", width)];
-    if rows > 0 {
+    if grid.view.height() > 0 {
         let row = grid.view.row(grid.row);
         let columns = grid.view.shown_columns();
         let fields: Vec<_> = columns
@@ -39,6 +42,11 @@ pub fn statistics(grid: &Grid, width: usize) -> Lines {
     if grid.view.table.possibly_cut {
         let warning = "The table is possibly cut, and so are these figures.";
         lines.extend(lines::plain(warning, theme::NOTABLE, width));
+    }
+    if let Some(column) = grid.current_column() {
+        for caveat in column.caveats() {
+            lines.extend(lines::plain(caveat, theme::NOTABLE, width));
+        }
     }
     let Some(summary) = grid.summary() else {
         lines.push(Line::styled("◐ Counting…", theme::FAINT));
@@ -100,6 +108,15 @@ pub fn source(result: &QueryResult, width: usize) -> Lines {
     let mut lines = Lines::new();
     if !result.description.is_empty() {
         lines.extend(lines::plain(&result.description, theme::PLAIN, width));
+        lines.push(Line::default());
+    }
+    if let Some(table) = &result.table
+        && !table.notes.is_empty()
+    {
+        lines.extend(lines::heading("Notes", width));
+        for note in &table.notes {
+            lines.extend(lines::plain(&text::sentence(note), theme::NOTABLE, width));
+        }
         lines.push(Line::default());
     }
     if !result.sources.is_empty() {

@@ -16,7 +16,7 @@ use crate::ui::{chart, theme};
 /// Past this, a longer bar is no easier to read.
 const MAX_WIDTH: usize = 100;
 const MAX_SQL_BYTES: usize = 4096;
-const MAX_NOTES: usize = 2;
+const MAX_NOTES: usize = 3;
 
 /// `key` is the one that opens the artifact, if one key does.
 pub fn lines(
@@ -81,7 +81,15 @@ fn result_body(result: &QueryResult, width: usize, chart_height: usize) -> Lines
     };
     let mut notes = Vec::new();
     if let Some(table) = &result.table {
-        notes.extend(table.notes.iter().take(MAX_NOTES).cloned());
+        // A chart that is drawn has shown its own notes, and some of them are its table's.
+        let drawn = result.chart.as_ref().filter(|chart| chart.plots.is_ok());
+        let is_shown = |note| drawn.is_some_and(|chart| chart.notes.contains(note));
+        notes.extend(table.notes.iter().filter(|note| !is_shown(note)).cloned());
+    }
+    if notes.len() > MAX_NOTES {
+        let more = text::count(notes.len() - (MAX_NOTES - 1), "more note");
+        notes.truncate(MAX_NOTES - 1);
+        notes.push(format!("The Source tab has {more}"));
     }
     notes.extend(result.chart.as_deref().and_then(chart::refusal));
     for note in &notes {

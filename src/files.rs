@@ -6,7 +6,6 @@ use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, ensure};
-use itertools::Itertools;
 use tempfile::NamedTempFile;
 
 use crate::limits::Limit;
@@ -14,42 +13,51 @@ use crate::limits::Limit;
 /// A typed path, without the quotes that a drag-and-drop adds and with `~` as the home folder.
 pub fn expand(typed: &str) -> PathBuf {
     let typed = typed.trim().trim_matches(['"', '\'']);
-    let home = typed.strip_prefix("~/").zip(std::env::home_dir());
-    home.map_or_else(|| typed.into(), |(rest, home)| home.join(rest))
+    match (typed.strip_prefix("~/"), std::env::home_dir()) {
+        (Some(rest), Some(home)) => home.join(rest),
+        _ => typed.into(),
+    }
 }
 
 /// The paths that begin with `typed`, spelt as it is. Folders end in a slash.
 pub fn completions(typed: &str) -> Vec<String> {
-    let (folder, start) =
-        typed.split_at(typed.rfind(std::path::is_separator).map_or(0, |at| at + 1));
-    let entries = std::fs::read_dir(if folder.is_empty() {
-        ".".into()
-    } else {
-        expand(folder)
-    });
-    let spelt = entries.into_iter().flatten().flatten().filter_map(|entry| {
-        let name = entry.file_name().into_string().ok()?;
-        let is_wanted = name.starts_with(start) && (!name.starts_with('.') || !start.is_empty());
-        is_wanted.then(|| {
-            format!(
-                "{folder}{name}{}",
-                if entry.path().is_dir() { "/" } else { "" }
-            )
-        })
-    });
-    spelt.sorted().collect()
+    let name_start = typed.rfind(std::path::is_separator).map_or(0, |at| at + 1);
+    let (folder, start) = typed.split_at(name_start);
+    let listed = if folder.is_empty() { "." } else { folder };
+    let Ok(entries) = std::fs::read_dir(expand(listed)) else {
+        return Vec::new();
+    };
+    let mut paths = Vec::new();
+    for entry in entries.flatten() {
+        let Ok(name) = entry.file_name().into_string() else {
+            continue;
+        };
+        let is_hidden = name.starts_with('.') && start.is_empty();
+        if name.starts_with(start) && !is_hidden {
+            let slash = if entry.path().is_dir() { "/" } else { "" };
+            paths.push(format!("{folder}{name}{slash}"));
+        }
+    }
+    paths.sort();
+    paths
 }
 
 pub fn read(path: &Path, limit: Limit) -> anyhow::Result<Vec<u8>> {
-    read_from(
-        File::open(path).with_context(|| format!("cannot read {}", path.display()))?,
-        path.display(),
-        limit,
-    )
+    let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let length = file
+        .metadata()
+        .map_or(0, |metadata| metadata.len() as usize);
+    read_from(file, length, path.display(), limit)
 }
 
-fn read_from(source: impl Read, name: impl Display, limit: Limit) -> anyhow::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
+/// `length` is the expected one. With it, a large file takes no more memory than its size.
+fn read_from(
+    source: impl Read,
+    length: usize,
+    name: impl Display,
+    limit: Limit,
+) -> anyhow::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(length.min(limit.most()) + 1);
     source
         .take(limit.most() as u64 + 1)
         .read_to_end(&mut bytes)
@@ -65,7 +73,7 @@ pub fn read_text(path: &Path, limit: Limit) -> anyhow::Result<String> {
 }
 
 pub fn text_from(source: impl Read, name: &str, limit: Limit) -> anyhow::Result<String> {
-    decode(&read_from(source, name, limit)?, name)
+    decode(&read_from(source, 0, name, limit)?, name)
 }
 
 pub fn decode(bytes: &[u8], name: impl Display) -> anyhow::Result<String> {
@@ -153,7 +161,8 @@ pub fn safe_name(name: &str) -> String {
 pub fn keep_as_new(mut file: NamedTempFile, path: &Path) -> io::Result<PathBuf> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
-    let (mut candidate, mut number) = (path.to_owned(), 1);
+    let mut candidate = path.to_owned();
+    let mut number = 1;
     loop {
         match file.persist_noclobber(&candidate) {
             Ok(_) => return Ok(candidate),

@@ -15,7 +15,7 @@ use axum::serve::ListenerExt;
 use axum::{Json, Router};
 use bytes::Bytes;
 use itertools::Itertools;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::RESOURCE;
 use crate::support::events::*;
@@ -91,9 +91,24 @@ pub fn events(shape: &str, count: usize) -> Box<dyn Iterator<Item = Value>> {
             Box::new(lines.map(chunk))
         }
         "paragraph" => Box::new((0..count).map(|number| format!("word{number} ")).map(chunk)),
+        "tokens" => Box::new((0..count).map(|number| token(number, &format!(" word{number}")))),
+        "cumulative" => {
+            let mut so_far = String::new();
+            Box::new((0..count).map(move |number| {
+                so_far += &format!("word{number} ");
+                token(number, &so_far)
+            }))
+        }
+        "money" => Box::new(iter::once(result("orders", &priced_orders(count)))),
         "prose" => Box::new(iter::once(answer(&prose(count)))),
         _ => Box::new(iter::once(result("orders", &orders(count)))),
     }
+}
+
+/// A working status that holds some of the answer.
+fn token(number: usize, words: &str) -> Value {
+    let id = json!({ "statusUpdate": { "status": { "message": { "messageId": format!("m{number}") } } } });
+    with(status("working", [text(words)]), id)
 }
 
 /// This many bytes of real English, which compresses as an answer would.
@@ -111,6 +126,18 @@ fn orders(rows: usize) -> String {
             "| {row} | {region} | 2026-02-{day:02} | {} |\n",
             amount(row)
         );
+    }
+    table
+}
+
+/// As many columns as [`orders`], two of them written as people write money and shares.
+fn priced_orders(rows: usize) -> String {
+    let mut table = String::from("| id | region | share | amount |\n|:--|:--|:--|:--|\n");
+    for row in 0..rows {
+        let region = ["North", "South", "East", "West"][row % 4];
+        let share = format!("{}.{}%", row % 100, row % 7);
+        let amount = askgrid::text::group_digits(&amount(row));
+        table += &format!("| {row} | {region} | {share} | ${amount} |\n");
     }
     table
 }

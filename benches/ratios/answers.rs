@@ -25,23 +25,60 @@ pub fn chunks(agent: &Agent) {
     report_growth("chunks", large, small);
 }
 
+pub fn tokens(agent: &Agent) {
+    let works = [
+        ("50,000 tokens as statuses", "tokens 50000 sse"),
+        (
+            "3,000 statuses of all the text so far",
+            "cumulative 3000 sse",
+        ),
+    ];
+    for (work, question) in works {
+        let [ours, floor] = median_costs(agent, [("show", question), ("floor", question)]);
+        report(work, (ours.seconds, floor.seconds), ms, "floor", 3.0);
+    }
+    let questions = ["cumulative 3000 sse", "cumulative 1000 sse"];
+    let [large, small] = median_costs(agent, questions.map(|question| ("show", question)));
+    let [large_body, small_body] = questions.map(|question| agent.prepare(question) as f64);
+    let per_ten_mb = (
+        large.seconds / large_body * 1e7,
+        small.seconds / small_body * 1e7,
+    );
+    report(
+        "Those, for each 10 MB",
+        per_ten_mb,
+        ms,
+        "of 1,000 statuses",
+        1.2,
+    );
+}
+
 pub fn rows(agent: &Agent) {
     let jobs = [
         ("show", MILLION),
         ("floor", MILLION),
         ("show", "rows 100000 array"),
+        ("show", "money 1000000 array"),
     ];
-    let [ours, floor, small] = median_costs(agent, jobs);
+    let [ours, floor, small, money] = median_costs(agent, jobs);
     let seconds = (ours.seconds, floor.seconds);
     report(
         "1,000,000 rows, to the first screen",
         seconds,
         ms,
         "floor",
-        5.0,
+        1.5,
     );
     let bytes = (ours.bytes, agent.prepare(MILLION) as f64);
-    report("1,000,000 rows, peak memory", bytes, mb, "body", 5.0);
+    report("1,000,000 rows, peak memory", bytes, mb, "body", 2.5);
+    let seconds = (money.seconds, ours.seconds);
+    report(
+        "1,000,000 rows of money and percentages",
+        seconds,
+        ms,
+        "plain",
+        1.5,
+    );
     report_growth("rows", ours, small);
     sorting(agent);
 }

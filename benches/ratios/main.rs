@@ -16,6 +16,7 @@ mod measure;
 #[path = "../../tests/screen/pty.rs"]
 #[allow(dead_code, reason = "the tests use the rest")]
 mod pty;
+mod queries;
 #[cfg(target_os = "linux")]
 mod rest;
 #[path = "../../tests/screen/spelling.rs"]
@@ -31,7 +32,9 @@ type Section = fn(&Agent);
 
 const SECTIONS: &[(&str, Section)] = &[
     ("chunks", answers::chunks),
+    ("tokens", answers::tokens),
     ("rows", answers::rows),
+    ("queries", queries::compare),
     ("keys", keys::compare),
     ("stores", stores::compare),
     ("turns", answers::turns),

@@ -101,7 +101,13 @@ pub(super) fn is_empty(value: &Value) -> bool {
 /// JSON kept as the text that came. Its digits and key order are exact, and it costs only its
 /// bytes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Json(Arc<Box<RawValue>>);
+#[serde(transparent)]
+pub struct Json {
+    raw: Arc<Box<RawValue>>,
+    /// See [`Self::folded`].
+    #[serde(skip)]
+    is_folded: bool,
+}
 
 impl Json {
     pub fn parse(text: &str) -> Option<Self> {
@@ -109,7 +115,20 @@ impl Json {
     }
 
     pub fn text(&self) -> &str {
-        self.0.get()
+        self.raw.get()
+    }
+
+    /// The same JSON, marked as a data part that its turn shows in another form, such as a step or a
+    /// table. Scripts still find it among the turn's data.
+    pub(crate) fn folded(&self) -> Self {
+        Self {
+            raw: self.raw.clone(),
+            is_folded: true,
+        }
+    }
+
+    pub(crate) fn is_folded(&self) -> bool {
+        self.is_folded
     }
 
     pub fn read<'a, T: Deserialize<'a>>(&'a self) -> Option<T> {
@@ -124,7 +143,10 @@ impl Json {
 impl From<Value> for Json {
     fn from(value: Value) -> Self {
         let raw = serde_json::value::to_raw_value(&value).unwrap_or_default();
-        Self(Arc::new(raw))
+        Self {
+            raw: Arc::new(raw),
+            is_folded: false,
+        }
     }
 }
 

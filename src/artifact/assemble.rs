@@ -5,63 +5,61 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
+use super::amendment::Amended;
+use super::calls::Calls;
 use super::piece::Piece;
-use super::results::{Blocks, RECENT};
+use super::repeats::{DraftRole, Repeats};
+use super::results::{Blocks, Progress, RECENT};
 use super::{Step, Turn, sources};
-use crate::a2a::Content;
 use crate::conversation::{Entry, Failure, Fault, Fold, Origin, Output, State};
-use crate::text::Rope;
 
-pub(super) fn turn<'a>(
+pub(super) fn turn(
     fold: &Fold,
-    readings: impl Iterator<Item = &'a [Piece]>,
+    readings: &[&[Piece]],
+    amended: &mut Amended,
     elapsed: Duration,
 ) -> Turn {
     let state = fold.state();
-    let artifacts: Vec<&Output> = fold
-        .outputs()
-        .iter()
-        .rev()
-        .filter(|output| matches!(output.origin, Origin::Artifact { .. }))
-        .take(RECENT)
-        .collect();
-    let is_echo = |output: &Output| artifacts.iter().any(|artifact| same_text(artifact, output));
-
+    let repeats = Repeats::new(fold, readings);
     let mut answer = Answer::default();
+    if state.is_running() {
+        answer.blocks.progress = Progress::Arriving;
+    } else if state != State::Completed && !state.is_waiting() {
+        answer.blocks.progress = Progress::BrokenOff;
+    }
     let mut failure = fold.failure().cloned();
-    let mut last_words = None;
-    for (entry, pieces) in fold.entries().zip(readings) {
+    for (index, (entry, pieces)) in fold.entries().zip(readings).enumerate() {
         let output = entry.output;
         match &output.origin {
-            Origin::Artifact { .. } => answer.add(pieces, &output.origin),
             Origin::Status(state) if state.is_unsuccessful() => {
                 if failure.is_none() {
                     failure = stated_failure(output);
                 }
             }
-            Origin::Status(state) if !state.is_waiting() && is_echo(output) => {}
-            Origin::Status(_) | Origin::Message => {
-                answer.add(pieces, &output.origin);
-                if pieces.iter().any(|piece| matches!(piece, Piece::Step(_))) {
-                    last_words = Some(entry);
-                }
-            }
+            _ if entry.is_draft => match repeats.role_of_draft(index) {
+                DraftRole::Answer => answer.add(pieces, entry),
+                DraftRole::Step => answer.add_words(sources::read_as_step(entry), entry),
+                DraftRole::Replaced => {}
+            },
+            _ if repeats.is_echo(output) => {}
+            _ => answer.add(pieces, entry),
         }
     }
 
     // Some agents never send an artifact, and what they last said while working is their answer.
     let is_unanswered =
-        answer.blocks.is_empty() || (artifacts.is_empty() && !answer.blocks.has_prose());
-    if state == State::Completed
-        && is_unanswered
-        && let Some(entry) = last_words
-    {
-        answer.promote(entry);
+        answer.blocks.is_empty() || (!repeats.has_artifacts() && !answer.blocks.has_prose());
+    if state == State::Completed && is_unanswered {
+        answer.promote_last_words();
     }
     if failure.is_none() && state.is_unsuccessful() {
         let message = format!("The task ended as {state}, and the agent gave no reason.");
         failure = Some(Failure::new(Fault::Other, message, ""));
     }
+    answer
+        .blocks
+        .loose_sql
+        .extend(answer.calls.unanswered_queries());
     Turn {
         question: fold.question().clone(),
         state,
@@ -70,55 +68,64 @@ pub(super) fn turn<'a>(
         thread: fold.thread(),
         is_resumable: fold.is_resumable(),
         steps: answer.steps,
-        blocks: answer.blocks.finish(),
+        blocks: answer.blocks.finish(amended),
         follow_ups: answer.follow_ups,
     }
 }
 
-fn texts(output: &Output) -> impl Iterator<Item = &Rope> {
-    output.parts.iter().filter_map(|part| match &part.content {
-        Content::Text(text) => Some(text),
-        Content::Data(_) | Content::File(_) => None,
-    })
-}
-
-/// Whether `message` has only text, and says just what `artifact` does.
-fn same_text(artifact: &Output, message: &Output) -> bool {
-    let is_text =
-        texts(message).count() == message.parts.len() && !texts(message).all(Rope::is_blank);
-    is_text && texts(artifact).eq(texts(message))
-}
-
 fn stated_failure(output: &Output) -> Option<Failure> {
-    let message = texts(output).join("\n");
+    let message = output.text();
     (!message.trim().is_empty()).then(|| Failure::new(Fault::Other, message, ""))
 }
 
 #[derive(Default)]
-struct Answer {
+struct Answer<'a> {
     steps: Vec<Arc<Step>>,
     blocks: Blocks,
     follow_ups: Vec<String>,
+    calls: Calls,
+    /// The last step that could be the answer instead: its index, and the message that it is from.
+    last_words: Option<(usize, Entry<'a>)>,
 }
 
-impl Answer {
-    fn add(&mut self, pieces: &[Piece], origin: &Origin) {
+impl<'a> Answer<'a> {
+    fn add(&mut self, pieces: &[Piece], entry: Entry<'a>) {
         for piece in pieces {
             match piece {
-                Piece::Step(step) => self.steps.push(step.clone()),
+                Piece::Step(step) => self.add_words(step.clone(), entry),
+                Piece::Aside(step) => {
+                    if !self.steps.iter().rev().take(RECENT).contains(step) {
+                        self.steps.push(step.clone());
+                    }
+                }
                 Piece::FollowUp(question) => {
                     if !self.follow_ups.iter().take(RECENT).contains(question) {
                         self.follow_ups.push(question.clone());
                     }
                 }
-                other => self.blocks.add(other.clone(), origin),
+                Piece::Call(call) => {
+                    let pieces = self.calls.call(call);
+                    self.add(&pieces, entry);
+                }
+                Piece::Response(response) => {
+                    let pieces = self.calls.response(response);
+                    self.add(&pieces, entry);
+                }
+                other => self.blocks.add(other.clone(), &entry.output.origin),
             }
         }
     }
 
-    /// Makes prose of a message that was taken for the last step.
-    fn promote(&mut self, entry: Entry<'_>) {
-        self.steps.pop();
-        self.add(&sources::read_as_prose(entry), &entry.output.origin);
+    fn add_words(&mut self, step: Arc<Step>, entry: Entry<'a>) {
+        self.last_words = Some((self.steps.len(), entry));
+        self.steps.push(step);
+    }
+
+    /// Makes prose of the message that was taken for the last step.
+    fn promote_last_words(&mut self) {
+        if let Some((index, entry)) = self.last_words {
+            self.steps.remove(index);
+            self.add(&sources::read_as_prose(entry), entry);
+        }
     }
 }

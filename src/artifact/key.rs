@@ -49,8 +49,7 @@ impl ArtifactKey {
 impl Turn {
     /// The turn's results, files and data parts, in the order that they are shown.
     pub(crate) fn artifacts(&self) -> impl Iterator<Item = &Block> {
-        self.blocks
-            .iter()
+        self.shown_blocks()
             .filter(|block| !matches!(block, Block::Prose(_)))
     }
 

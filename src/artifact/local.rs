@@ -84,25 +84,28 @@ pub(crate) fn run_query(
 
 /// The record of a file loaded as a table. It holds the file's own bytes.
 pub fn file(name: &str, bytes: &[u8]) -> anyhow::Result<Record> {
-    load_file(name, bytes.into(), LoadOptions::default()).map(Record::from)
+    let (result, _) = load_file(name, bytes.into(), LoadOptions::default())?;
+    Ok(result.into())
 }
 
+/// Returns the table too, which had to be read to see that the file is one.
 pub(crate) fn load_file(
     name: &str,
     bytes: Arc<[u8]>,
     options: LoadOptions,
-) -> anyhow::Result<LocalResult> {
+) -> anyhow::Result<(LocalResult, Table)> {
     let format = FileFormat::of(name);
-    format
+    let table = format
         .read(&bytes, &options)
         .map_err(|cause| anyhow!("{name} cannot be read as a table: {cause}."))?;
-    Ok(LocalResult::File {
+    let result = LocalResult::File {
         name: name.to_owned(),
         media_type: format.media_type().to_owned(),
         bytes,
         encoding: options.encoding,
         sheet: options.sheet,
-    })
+    };
+    Ok((result, table))
 }
 
 /// What follows `/load`: a path, and then perhaps `--sheet NAME` and `--encoding NAME`.

@@ -2,14 +2,18 @@
 //!
 //! `sources` reads each part into pieces, and `assemble` joins the pieces of a whole turn.
 
+mod amendment;
 mod assemble;
+mod calls;
 mod key;
 pub mod local;
 mod passage;
 mod piece;
+mod prompt;
 mod reader;
 mod redaction;
 mod released;
+mod repeats;
 mod results;
 mod sources;
 pub mod sql;
@@ -20,6 +24,7 @@ use std::time::Duration;
 use itertools::Itertools;
 pub(crate) use key::ArtifactKey;
 pub use passage::Passage;
+pub(crate) use prompt::Prompt;
 pub use reader::Reader;
 #[allow(deprecated)]
 pub use released::*;
@@ -97,6 +102,11 @@ impl Turn {
         Reader::default().read(&Fold::new(question), Duration::ZERO)
     }
 
+    /// The blocks, without the data parts that show as steps or results.
+    pub(crate) fn shown_blocks(&self) -> impl Iterator<Item = &Block> {
+        self.blocks.iter().filter(|block| !block.is_folded())
+    }
+
     /// All of the answer's prose.
     pub fn text(&self) -> String {
         self.prose().collect()
@@ -149,6 +159,12 @@ impl Turn {
             }
         }
         lines.join("\n")
+    }
+}
+
+impl Block {
+    fn is_folded(&self) -> bool {
+        matches!(self, Self::Data(data) if data.is_folded())
     }
 }
 

@@ -11,7 +11,22 @@ use crate::text::{self, Rope};
 #[derive(Clone, Debug)]
 pub(super) enum Piece {
     Block(Block),
+    /// What the agent said while it worked, which is its answer if it gives no other.
     Step(Arc<Step>),
+    /// A step that is never the answer, such as a thought.
+    Aside(Arc<Step>),
+    Call(Arc<Call>),
+    Response(Arc<Response>),
+    /// A query that stands in prose, and so may or may not be that of a table.
+    LooseSql(Arc<str>),
+    /// How many rows the next table's query had.
+    RowCount(u64),
+    /// The next table has as many rows as some sources allow.
+    AtRowLimit,
+    /// The next table runs to the end of a text that may have been going on.
+    OpenEnded,
+    /// The tool that the next table is from.
+    ToolName(String),
     FollowUp(String),
     Sql(Sql),
     /// The question of a verified query, whose SQL comes next.
@@ -37,6 +52,41 @@ pub(super) struct Sql {
     pub precedes_table: bool,
 }
 
+/// A tool's call. Its id is empty if the agent gave none.
+#[derive(Debug)]
+pub(super) struct Call {
+    pub id: String,
+    pub name: String,
+    /// Of its arguments.
+    pub fingerprint: u64,
+    pub sql: Option<Arc<str>>,
+    pub step: Arc<Step>,
+}
+
+#[derive(Debug)]
+pub(super) struct Response {
+    pub id: String,
+    pub name: String,
+    pub fingerprint: u64,
+    pub outcome: Outcome,
+}
+
+#[derive(Debug)]
+pub(super) enum Outcome {
+    Rows {
+        table: Arc<Table>,
+        sql: Option<Arc<str>>,
+        /// Only its call can tell whether the list is a query's rows.
+        is_bare: bool,
+        /// What shows if it is not.
+        otherwise: Arc<Step>,
+    },
+    /// The tool is an agent itself, and this is its answer.
+    Pieces(Vec<Piece>),
+    Failed(Arc<Step>),
+    Other(Arc<Step>),
+}
+
 /// How a table was sent. Agents send one result in several forms, but never twice in the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Form {
@@ -45,6 +95,7 @@ pub(super) enum Form {
     Text,
     Data,
     File,
+    Tool,
 }
 
 impl Step {
@@ -60,5 +111,27 @@ impl Step {
             text.clone()
         };
         Arc::new(Self { title, body })
+    }
+
+    /// Whether it is a message that begins with `words`.
+    pub(crate) fn begins_with(&self, words: &str) -> bool {
+        let words = words.trim();
+        self.title.starts_with(words) || self.body.head().trim_start().starts_with(words)
+    }
+
+    /// A model's thought, which often has a title in bold.
+    pub(super) fn from_thought(text: &Rope) -> Arc<Self> {
+        let whole = text.to_string();
+        let titled = whole
+            .trim_start()
+            .strip_prefix("**")
+            .and_then(|rest| rest.split_once("**\n"));
+        match titled {
+            Some((title, body)) if !title.contains('\n') => Arc::new(Self {
+                title: title.to_owned(),
+                body: body.trim().into(),
+            }),
+            _ => Self::from_text(text),
+        }
     }
 }

@@ -2,15 +2,20 @@
 
 use std::time::Duration;
 
+use super::amendment::Amended;
 use super::piece::Piece;
 use super::{Turn, assemble, redaction, sources};
-use crate::conversation::{Fold, Log, TurnLog, TurnRecord};
+use crate::conversation::{Fold, Kind, Log, TurnLog, TurnRecord};
+use crate::table::Table;
 
 /// Reads a turn again and again, without reading any unchanged output twice.
 #[derive(Default)]
 pub struct Reader {
     /// One for each of the fold's outputs.
     readings: Vec<Reading>,
+    amended: Amended,
+    /// The table in the file that the turn is about to record, if that has been read already.
+    pub(crate) loaded: Option<Table>,
 }
 
 #[derive(Default)]
@@ -28,12 +33,18 @@ impl Reader {
             if reading.revision != entry.output.revision {
                 // The old reading goes first, so that a large table is never in memory twice.
                 reading.pieces.clear();
-                reading.pieces = sources::read(entry, fold.question().kind);
+                reading.pieces = match fold.question().kind {
+                    Kind::Load => sources::read_loaded(entry, self.loaded.take()),
+                    Kind::Ask | Kind::Sql => sources::read(entry),
+                };
                 reading.revision = entry.output.revision;
             }
         }
         let readings = self.readings.iter().map(|reading| &reading.pieces[..]);
-        let mut turn = assemble::turn(fold, readings, elapsed);
+        let readings: Vec<&[Piece]> = readings.collect();
+        self.amended.begin_reading();
+        let mut turn = assemble::turn(fold, &readings, &mut self.amended, elapsed);
+        self.amended.end_reading();
         if fold.is_redacted() {
             redaction::add_notes(&mut turn);
         }

@@ -3,6 +3,9 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use itertools::Itertools;
+
+use super::amendment::{Amended, Amendment};
 use super::piece::{Form, Piece, Sql};
 use super::{Block, QueryResult};
 use crate::a2a::Json;
@@ -22,6 +25,17 @@ pub(super) struct Blocks {
     /// The result that the next piece joins, if it has room for it.
     open: Option<usize>,
     announced: Announced,
+    /// Queries that came with no rows. Each goes to the table that has its columns, if one has.
+    pub loose_sql: Vec<Arc<str>>,
+    pub progress: Progress,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Progress {
+    #[default]
+    Whole,
+    Arriving,
+    BrokenOff,
 }
 
 enum Slot {
@@ -35,6 +49,8 @@ struct PartialResult {
     result: QueryResult,
     /// The ways in which its table has been sent so far.
     sent_as: Vec<Sending>,
+    amendment: Amendment,
+    is_at_row_limit: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -51,11 +67,16 @@ struct Announced {
     name: Option<String>,
     file_stem: Option<String>,
     chart_of: Option<String>,
+    tool_name: Option<String>,
+    row_count: Option<u64>,
+    is_open_ended: bool,
+    is_at_row_limit: bool,
 }
 
 impl Blocks {
     pub fn is_empty(&self) -> bool {
-        self.slots.is_empty()
+        let is_folded = |slot: &Slot| matches!(slot, Slot::Block(block) if block.is_folded());
+        self.slots.iter().all(is_folded)
     }
 
     pub fn has_prose(&self) -> bool {
@@ -77,7 +98,16 @@ impl Blocks {
             Piece::Name(name) => self.announced.name = non_empty(name),
             Piece::FileStem(stem) => self.announced.file_stem = non_empty(stem),
             Piece::ChartOf(name) => self.announced.chart_of = Some(name),
-            Piece::Step(_) | Piece::FollowUp(_) => {}
+            Piece::ToolName(name) => self.announced.tool_name = Some(text::identifier(&name)),
+            Piece::RowCount(rows) => self.announced.row_count = Some(rows),
+            Piece::AtRowLimit => self.announced.is_at_row_limit = true,
+            Piece::OpenEnded => self.announced.is_open_ended = true,
+            Piece::LooseSql(sql) => self.loose_sql.push(sql),
+            Piece::Step(_)
+            | Piece::Aside(_)
+            | Piece::FollowUp(_)
+            | Piece::Call(_)
+            | Piece::Response(_) => {}
         }
     }
 
@@ -120,6 +150,17 @@ impl Blocks {
     }
 
     fn add_block(&mut self, block: Block) {
+        if let Block::Data(data) = &block
+            && data.is_folded()
+            && self
+                .slots
+                .iter()
+                .rev()
+                .take(RECENT)
+                .any(|slot| matches!(slot, Slot::Block(Block::Data(known)) if known == data))
+        {
+            return;
+        }
         // Prose ends a result, unless that still waits for its table.
         let has_table = self
             .open
@@ -133,6 +174,8 @@ impl Blocks {
     fn add_sql(&mut self, sql: Sql) {
         let repeated =
             self.find(|result| result.sql.as_deref().map(str::trim) == Some(sql.text.trim()));
+        // A tool that runs the same query again may get other rows, as it does after a change.
+        let repeated = repeated.filter(|_| self.announced.tool_name.is_none());
         let has_room = |open: &QueryResult| {
             open.sql.is_none() && !(sql.precedes_table && open.table.is_some())
         };
@@ -158,6 +201,10 @@ impl Blocks {
     fn add_table(&mut self, table: Arc<Table>, form: Form, origin: &Origin) {
         let name = self.announced.name.take();
         let file_stem = self.announced.file_stem.take();
+        let tool_name = self.announced.tool_name.take();
+        let row_count = self.announced.row_count.take();
+        let is_at_row_limit = std::mem::take(&mut self.announced.is_at_row_limit);
+        let is_open_ended = std::mem::take(&mut self.announced.is_open_ended);
         let sending = Sending {
             form,
             is_in_artifact: matches!(origin, Origin::Artifact { .. }),
@@ -166,18 +213,29 @@ impl Blocks {
             .open
             .is_some_and(|open| self.result(open).table.is_none());
         if !is_awaited && let Some(index) = self.repeated_table(&table, name.as_deref(), sending) {
-            self.results[index].sent_as.push(sending);
+            self.results[index].repeat(table, sending, origin);
             self.open = Some(index);
+            return;
+        }
+        if self.progress != Progress::Whole && form == Form::Prose && self.is_retyping(&table) {
             return;
         }
 
         let index = self.open_or_begin(|open| open.table.is_none());
         self.move_to_end(index);
-        self.results[index].sent_as.push(sending);
+        let partial = &mut self.results[index];
+        partial.sent_as.push(sending);
+        partial.is_at_row_limit = is_at_row_limit;
+        partial.amendment.total_rows = row_count;
+        partial.amendment.has_broken_off = is_open_ended && self.progress == Progress::BrokenOff;
+        if matches!(form, Form::Tool | Form::Data) {
+            partial.amendment.order_of = partial.result.sql.clone();
+        }
         let (artifact_name, description) = name_and_description(origin);
         let result = self.join(index);
         result.name = name
             .or(file_stem)
+            .or(tool_name)
             .unwrap_or_else(|| name_from(artifact_name));
         description.clone_into(&mut result.description);
         result.table = Some(table);
@@ -187,12 +245,23 @@ impl Blocks {
     /// June's do when both are zero, so a repeat must have the same name or come in another form.
     fn repeated_table(&self, table: &Table, name: Option<&str>, sending: Sending) -> Option<usize> {
         self.recent().rev().find(|&index| {
-            let PartialResult { result, sent_as } = &self.results[index];
+            let PartialResult {
+                result, sent_as, ..
+            } = &self.results[index];
             let may_repeat = match name {
                 Some(name) => name == result.name,
                 None => !sent_as.contains(&sending),
             };
             may_repeat && result.holds(table)
+        })
+    }
+
+    /// Whether `table` is the start of a tool's rows, which the model is writing out again.
+    fn is_retyping(&self, table: &Table) -> bool {
+        self.recent().any(|index| {
+            let partial = &self.results[index];
+            let rows = partial.result.table.as_ref();
+            partial.is_only_from_tool() && rows.is_some_and(|rows| rows.begins_as(table))
         })
     }
 
@@ -248,14 +317,56 @@ impl Blocks {
         }
     }
 
-    pub fn finish(mut self) -> Vec<Block> {
+    /// Gives a table that has no SQL the one loose query that names all of its columns.
+    fn attach_loose_sql(&mut self) {
+        let mut loose = std::mem::take(&mut self.loose_sql);
+        loose.truncate(RECENT);
+        for index in self.recent() {
+            let QueryResult {
+                sql: None,
+                table: Some(table),
+                ..
+            } = self.result(index)
+            else {
+                continue;
+            };
+            let fits = |sql: &&Arc<str>| selects_columns_of(sql, table);
+            let mut fitting = loose
+                .iter()
+                .filter(fits)
+                .unique_by(|sql| sql.split_whitespace().join(" "));
+            if let (Some(sql), None) = (fitting.next(), fitting.next()) {
+                let is_another_tables = |other: &PartialResult| {
+                    other
+                        .result
+                        .table
+                        .as_ref()
+                        .is_some_and(|table| selects_columns_of(sql, table))
+                };
+                if self
+                    .results
+                    .iter()
+                    .filter(|other| is_another_tables(other))
+                    .count()
+                    == 1
+                {
+                    self.results[index].result.sql = Some(sql.clone());
+                }
+            }
+        }
+    }
+
+    pub fn finish(mut self, amended: &mut Amended) -> Vec<Block> {
+        if !self.loose_sql.is_empty() {
+            self.attach_loose_sql();
+        }
         let mut taken = HashSet::new();
         let mut blocks = Vec::with_capacity(self.slots.len());
         for slot in self.slots {
             blocks.push(match slot {
                 Slot::Block(block) => block,
                 Slot::Result(index) => {
-                    let mut result = std::mem::take(&mut self.results[index].result);
+                    let mut result = std::mem::take(&mut self.results[index]).finish(amended);
                     result.name = unique_name(&result.name, &mut taken);
                     result.share_rows();
                     Block::Result(result.into())
@@ -263,6 +374,43 @@ impl Blocks {
             });
         }
         blocks
+    }
+}
+
+fn selects_columns_of(sql: &str, table: &Table) -> bool {
+    let selected = text::sql::selected_names(sql);
+    let selected: Vec<String> = selected.iter().map(|name| text::identifier(name)).collect();
+    let mut names = table.names().map(text::identifier);
+    selected.len() == table.columns().len() && names.all(|name| selected.contains(&name))
+}
+
+impl PartialResult {
+    fn is_only_from_tool(&self) -> bool {
+        self.sent_as
+            .iter()
+            .all(|sending| sending.form == Form::Tool)
+    }
+
+    /// Takes in that its table has come again. What a tool gave and the answer then shows is the
+    /// answer's table, under the answer's name for it and with the tool's cut mark.
+    fn repeat(&mut self, table: Arc<Table>, sending: Sending, origin: &Origin) {
+        if self.is_only_from_tool()
+            && let Some(from_tool) = self.result.table.replace(table)
+        {
+            self.result.name = name_from(name_and_description(origin).0);
+            self.amendment.is_possibly_cut = from_tool.possibly_cut;
+            self.amendment.total_rows = from_tool.total_rows();
+            self.amendment.origin = from_tool.origin;
+        }
+        self.sent_as.push(sending);
+    }
+
+    fn finish(mut self, amended: &mut Amended) -> QueryResult {
+        // BigQuery, which alone has jobs, sets no limit on rows.
+        self.amendment.is_possibly_cut |= self.is_at_row_limit && self.result.job.is_none();
+        let table = self.result.table.take();
+        self.result.table = table.map(|table| amended.get(table, self.amendment));
+        self.result
     }
 }
 

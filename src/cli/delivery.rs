@@ -64,6 +64,16 @@ fn advise(id: &ContextId, turn: &Turn) {
         note(&failure.to_string());
     } else if turn.state == State::InputRequired {
         note(&format!("Reply with `askgrid ask --context {id} REPLY`."));
+        let choices = turn
+            .prompt()
+            .map(|prompt| prompt.choices())
+            .unwrap_or_default();
+        if !choices.is_empty() {
+            note(&format!(
+                "The choices are: {}",
+                text::line(&choices.join(" | "))
+            ));
+        }
     } else if turn.state == State::AuthRequired {
         note(&format!(
             "Sign in, then go on with `askgrid ask --context {id} REPLY`."

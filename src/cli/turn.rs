@@ -33,6 +33,15 @@ pub async fn ask(workspace: &Workspace, ask: Ask) -> anyhow::Result<Exit> {
         attachments,
         ..Question::new(Kind::Ask, text, thread)
     };
+    let id = context.context_id();
+    if let Some((asking, prompt)) = workspace
+        .pending_prompt(&id, context.turns, &question)
+        .await?
+        && let Err(no_choice) = prompt.reply(&question)
+    {
+        note(&no_choice.to_string());
+        return ask.delivery.conclude(&id, &asking);
+    }
     let mut job = new_job(&mut context, question);
     job.streaming = !ask.no_stream;
     Runner::new(workspace, &ask.delivery).deliver(job).await

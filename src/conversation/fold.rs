@@ -3,6 +3,7 @@
 use chrono::{DateTime, Utc};
 use serde_json::Value;
 
+use super::drafts::Arrival;
 use super::outputs::{Entry, Origin, Output, Outputs, message_key};
 use super::parts::checksum;
 use super::{Failure, Fault, Kind, Question, State, TaskId, Thread, TurnLog, TurnRecord, ending};
@@ -10,6 +11,7 @@ use crate::a2a::{
     self, Dialect, Event, Json, Message, Part, Refusal, Role, Status, TOKEN_EXTENSION, Task,
 };
 use crate::limits;
+use crate::text::json::fingerprint;
 
 /// The least that an event counts for, so that an endless stream of empty ones reaches the limit.
 const MIN_EVENT_WEIGHT: usize = 256;
@@ -267,13 +269,14 @@ impl Fold {
                     self.state = State::Completed;
                     self.may_continue = !message.task_id.is_empty();
                 }
-                self.apply_message(message, Origin::Message);
+                self.apply_message(message, Origin::Message, Arrival::Live);
             }
             Event::Status(update) => {
                 self.update_task(update.task_id);
                 self.update_thread(&update.context_id, update.metadata.as_ref());
                 self.is_status_final = update.is_final;
-                self.apply_status(update.status);
+                self.apply_tool_notice(&update.status, update.metadata);
+                self.apply_status(update.status, Arrival::Live);
             }
             Event::Artifact(update) => {
                 self.update_task(update.task_id);
@@ -328,7 +331,8 @@ impl Fold {
         let start = task.history.iter().position(is_question).unwrap_or(0);
         for message in task.history.into_iter().skip(start) {
             if task.status.message.as_ref() != Some(&message) {
-                self.apply_message(message, Origin::Status(State::Working));
+                let origin = Origin::Status(State::Working);
+                self.apply_message(message, origin, Arrival::InSnapshot);
             }
         }
 
@@ -346,13 +350,29 @@ impl Fold {
             && let Some(message) = &task.status.message
             && self.was_shown(&message_key(message), &message.parts)
         {
-            self.apply_status(Status::default());
+            self.apply_status(Status::default(), Arrival::InSnapshot);
         } else {
-            self.apply_status(task.status);
+            self.apply_status(task.status, Arrival::InSnapshot);
         }
     }
 
-    fn apply_status(&mut self, status: Status) {
+    /// Keeps a status that has no message, if its metadata tells of a tool.
+    fn apply_tool_notice(&mut self, status: &Status, metadata: Option<Json>) {
+        if let Some(metadata) = metadata
+            && status.message.is_none()
+            && metadata.text().contains("\"tool_name\"")
+        {
+            let notice = Message {
+                message_id: format!("tool {}", fingerprint(metadata.text())),
+                metadata: Some(metadata),
+                ..Message::default()
+            };
+            let origin = Origin::Status(State::Working);
+            self.outputs.add_message(notice, origin, self.event_count);
+        }
+    }
+
+    fn apply_status(&mut self, status: Status, arrival: Arrival) {
         let state = State::from(status.state);
         let time = status.time();
         // A subscription may replay the task's past, with the questions that it once asked.
@@ -362,11 +382,11 @@ impl Fold {
         self.set_state(state);
         self.status_time = time.max(self.status_time);
         if let Some(message) = status.message {
-            self.apply_message(message, Origin::Status(state));
+            self.apply_message(message, Origin::Status(state), arrival);
         }
     }
 
-    fn apply_message(&mut self, message: Message, origin: Origin) {
+    fn apply_message(&mut self, message: Message, origin: Origin, arrival: Arrival) {
         if message.role == Role::User || message.message_id == self.question.id {
             return;
         }
@@ -374,7 +394,12 @@ impl Fold {
             return;
         }
         self.update_thread(&message.context_id, message.metadata.as_ref());
-        self.outputs.add_message(message, origin, self.event_count);
+        let revision = self.event_count;
+        let may_be_token =
+            origin.is_progress() || (origin == Origin::Message && self.task.is_some());
+        if !may_be_token || !self.outputs.add_token(&message, &origin, arrival, revision) {
+            self.outputs.add_message(message, origin, revision);
+        }
     }
 
     /// Whether an earlier turn of the same task showed these parts under this key.

@@ -1,5 +1,6 @@
 //! A turn as pure data: the question, the records of what happened, and the fold over them.
 
+mod drafts;
 mod ending;
 mod fold;
 mod id;
@@ -9,6 +10,7 @@ mod question;
 mod record;
 mod released;
 mod state;
+mod tokens;
 
 pub use fold::Fold;
 pub(crate) use id::{ContextId, TaskId, TurnId, TurnIndex};

@@ -5,8 +5,10 @@ use std::collections::HashMap;
 use itertools::Itertools;
 
 use super::State;
-use super::parts::{cells_weight, checksum, continues_text};
-use crate::a2a::{Artifact, Content, Message, Part};
+use super::drafts::Drafts;
+use super::parts::{cells_weight, checksum, continues_text, same_parts};
+use crate::a2a::{Artifact, Content, Json, Message, Part};
+use crate::text::Rope;
 
 /// About what a kept part costs in memory beyond its text, once it is read and laid out.
 const PART_WEIGHT: usize = 2048;
@@ -22,12 +24,19 @@ pub struct Output {
 
 impl Output {
     /// Its text parts, each on a line of its own.
-    pub(super) fn text(&self) -> String {
-        let mut texts = self.parts.iter().filter_map(|part| match &part.content {
+    pub(crate) fn text(&self) -> String {
+        self.texts().join("\n")
+    }
+
+    pub(crate) fn is_artifact(&self) -> bool {
+        matches!(self.origin, Origin::Artifact { .. })
+    }
+
+    pub(crate) fn texts(&self) -> impl Iterator<Item = &Rope> {
+        self.parts.iter().filter_map(|part| match &part.content {
             Content::Text(text) => Some(text),
-            _ => None,
-        });
-        texts.join("\n")
+            Content::Data(_) | Content::File(_) => None,
+        })
     }
 }
 
@@ -55,6 +64,18 @@ pub(crate) struct Entry<'a> {
     pub output: &'a Output,
     /// The id of its artifact, or its [`message_key`].
     pub id: &'a str,
+    /// That of its message, or of the status that it stands for.
+    pub metadata: Option<&'a Json>,
+    /// It is the answer so far, put together from tokens.
+    pub is_draft: bool,
+}
+
+/// What an [`Entry`] has besides its output.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Label {
+    pub id: String,
+    pub metadata: Option<Json>,
+    pub is_draft: bool,
 }
 
 /// The key by which a message is known again. One with no id is known by its content, or else
@@ -69,11 +90,12 @@ pub(super) fn message_key(message: &Message) -> String {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Outputs {
-    list: Vec<Output>,
+    pub(super) list: Vec<Output>,
     /// One for each of `list`.
-    ids: Vec<String>,
+    pub(super) labels: Vec<Label>,
     /// Indexes into `list`, by [`message_key`] or artifact id.
     indexes: HashMap<String, usize>,
+    pub(super) drafts: Drafts,
     weight: usize,
 }
 
@@ -83,8 +105,13 @@ impl Outputs {
     }
 
     pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
-        let outputs = self.list.iter().zip(&self.ids);
-        outputs.map(|(output, id)| Entry { output, id })
+        let outputs = self.list.iter().zip(&self.labels);
+        outputs.map(|(output, label)| Entry {
+            output,
+            id: &label.id,
+            metadata: label.metadata.as_ref(),
+            is_draft: label.is_draft,
+        })
     }
 
     /// What reading the outputs will cost in memory, beyond their text.
@@ -102,7 +129,7 @@ impl Outputs {
     pub fn add_message(&mut self, message: Message, origin: Origin, revision: usize) {
         let key = message_key(&message);
         if let Some(&index) = self.indexes.get(&key)
-            && self.list[index].parts == message.parts
+            && same_parts(&self.list[index].parts, &message.parts)
         {
             if !origin.is_progress() {
                 let known = &mut self.list[index];
@@ -112,13 +139,33 @@ impl Outputs {
             return;
         }
         self.weight += PART_WEIGHT * message.parts.len().max(1) + cells_weight(&message.parts);
-        self.ids.push(key.clone());
+        self.labels.push(Label {
+            id: key.clone(),
+            metadata: message.metadata,
+            is_draft: false,
+        });
         self.indexes.insert(key, self.list.len());
         self.list.push(Output {
             origin,
             parts: message.parts,
             revision,
         });
+    }
+
+    /// Whether a message is known by this key, and is no part of a draft.
+    pub fn has_message(&self, key: &str) -> bool {
+        self.indexes.contains_key(key)
+    }
+
+    pub(super) fn add_output_weight(&mut self) {
+        self.weight += PART_WEIGHT;
+    }
+
+    /// Takes the last output's key out of use, since its message has become part of a draft.
+    pub(super) fn unlist_last(&mut self) {
+        if let Some(label) = self.labels.last() {
+            self.indexes.remove(&label.id);
+        }
     }
 
     /// Adds an artifact, replaces the one with its id, or appends to that one.
@@ -163,7 +210,10 @@ impl Outputs {
             return index;
         }
         let index = self.list.len();
-        self.ids.push(id.clone());
+        self.labels.push(Label {
+            id: id.clone(),
+            ..Label::default()
+        });
         self.indexes.insert(id, index);
         self.list.push(Output {
             origin: Origin::Artifact {

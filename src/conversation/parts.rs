@@ -1,7 +1,8 @@
 //! What the fold needs to know of parts: which continue each other, whether they have changed, and
 //! what they weigh.
 
-use crate::a2a::{Content, FileContent, Part};
+use crate::a2a::{Content, FileContent, Json, Part};
+use crate::text::json::fingerprint;
 use crate::text::{self, Rope};
 
 /// About what a table's cell costs in memory while the table is read again.
@@ -13,7 +14,10 @@ pub(super) fn continues_text(last: &Part, next: &Part) -> bool {
     let (Content::Text(text), Content::Text(chunk)) = (&last.content, &next.content) else {
         return false;
     };
-    let has_same_metadata = next.metadata.is_none() || next.metadata == last.metadata;
+    // Some agents tag only the first chunk of a text. A thought is tagged in each of its chunks.
+    let is_thought = |metadata: &Json| metadata.text().contains("_thought\"");
+    let has_same_metadata = next.metadata == last.metadata
+        || (next.metadata.is_none() && !last.metadata.as_ref().is_some_and(is_thought));
     let has_same_type = next.media_type.is_empty() || next.media_type == last.media_type;
     has_same_metadata
         && has_same_type
@@ -52,6 +56,39 @@ fn leaves_table(text: &Rope, chunk: &Rope) -> bool {
 /// Counts the bars that separate a row's cells. An escaped bar is part of a cell.
 fn count_bars(row: &str) -> usize {
     row.replace("\\|", "").matches('|').count()
+}
+
+/// Whether both say the same, though a snapshot of the task may spell its JSON another way.
+pub(super) fn same_parts(ours: &[Part], theirs: &[Part]) -> bool {
+    let same_json = |ours: &Json, theirs: &Json| {
+        ours == theirs || fingerprint(ours.text()) == fingerprint(theirs.text())
+    };
+    let same_part = |(ours, theirs): (&Part, &Part)| {
+        let same_content = match (&ours.content, &theirs.content) {
+            (Content::Data(ours), Content::Data(theirs)) => same_json(ours, theirs),
+            (ours, theirs) => ours == theirs,
+        };
+        let same_metadata = match (&ours.metadata, &theirs.metadata) {
+            (Some(ours), Some(theirs)) => same_json(ours, theirs),
+            (ours, theirs) => ours == theirs,
+        };
+        same_content && same_metadata && ours.name == theirs.name
+    };
+    ours.len() == theirs.len() && ours.iter().zip(theirs).all(same_part)
+}
+
+/// The text of a message that has nothing else, as a token's has not.
+pub(super) fn bare_text(parts: &[Part]) -> Option<&Rope> {
+    match parts {
+        [
+            Part {
+                content: Content::Text(text),
+                metadata: None,
+                ..
+            },
+        ] => Some(text),
+        _ => None,
+    }
 }
 
 pub(super) fn checksum(parts: &[Part]) -> u32 {

@@ -130,6 +130,10 @@ impl Attachment {
         }
     }
 
+    pub(crate) fn is_data(&self) -> bool {
+        matches!(self, Self::Data { .. })
+    }
+
     pub fn to_part(&self) -> Part {
         let content = match self {
             Self::File { bytes, .. } => Content::File(FileContent::Bytes(bytes.clone())),

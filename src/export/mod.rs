@@ -222,6 +222,10 @@ fn write_spec(result: &QueryResult, _: CsvOptions, out: &mut dyn Write) -> anyho
         .chart
         .as_deref()
         .ok_or_else(|| Part::Chart.missing_from(result))?;
+    if chart.is_too_large() {
+        // What makes it so is its rows, which are therefore inside it already.
+        return Ok(writeln!(out, "{}", chart.spec.text())?);
+    }
     Ok(writeln!(out, "{:#}", chart.standalone_spec())?)
 }
 

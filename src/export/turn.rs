@@ -20,6 +20,7 @@ struct TurnJson<'a> {
     files: Vec<FileJson<'a>>,
     data: Vec<&'a Json>,
     follow_ups: &'a [String],
+    choices: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -67,6 +68,10 @@ pub fn json<'a>(context: &'a str, turn: &'a Turn) -> impl Serialize {
         files: Vec::new(),
         data: Vec::new(),
         follow_ups: &turn.follow_ups,
+        choices: turn
+            .prompt()
+            .map(|prompt| prompt.choices())
+            .unwrap_or_default(),
     };
     for block in &turn.blocks {
         match block {

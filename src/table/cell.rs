@@ -119,6 +119,18 @@ pub(super) struct Cells {
     tags: Vec<Tag>,
 }
 
+/// How much room to add to a full buffer. Doubling a large one would ask for far more address space
+/// than the table needs, which fails under a cap on memory.
+fn growth(length: usize) -> usize {
+    const LARGE: usize = 1 << 20;
+
+    if length < LARGE {
+        length.max(8)
+    } else {
+        length / 8
+    }
+}
+
 impl Cells {
     pub fn nulls(rows: usize) -> Self {
         Self {
@@ -130,6 +142,14 @@ impl Cells {
 
     #[inline]
     pub fn push(&mut self, cell: Cell<'_>) {
+        if self.text.capacity() - self.text.len() < cell.text().len() {
+            self.text
+                .reserve_exact(growth(self.text.len()).max(cell.text().len()));
+        }
+        if self.tags.len() == self.tags.capacity() {
+            self.tags.reserve_exact(growth(self.len()));
+            self.ends.reserve_exact(growth(self.len()));
+        }
         self.text.push_str(cell.text());
         self.ends
             .push(u32::try_from(self.text.len()).unwrap_or(u32::MAX));

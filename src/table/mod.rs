@@ -182,6 +182,12 @@ impl Table {
         table
     }
 
+    /// Adds a doubt about the rows, which whatever is computed from them inherits.
+    pub(crate) fn add_caveat(&mut self, caveat: &str) {
+        self.caveats.push(caveat.to_owned());
+        self.note_caveats();
+    }
+
     /// Adds the doubts about the rows and about each column to the notes.
     fn note_caveats(&mut self) {
         let of_columns = self.columns.iter().flat_map(Column::caveats);
@@ -200,6 +206,34 @@ impl Table {
                 .is_some_and(|theirs| self.same_column(ours, other, theirs))
         };
         self.same_shape(other) && self.columns.iter().all(has_twin)
+    }
+
+    /// Whether `other` could be this table cut short, perhaps in the middle of its last row.
+    pub(crate) fn begins_as(&self, other: &Self) -> bool {
+        let whole_rows = other.rows.saturating_sub(1);
+        let begins_as = |theirs: &Column| {
+            let ours = self.column(theirs.name());
+            ours.is_some_and(|ours| (0..whole_rows).all(|row| ours.value(row) == theirs.value(row)))
+        };
+        other.rows <= self.rows
+            && other.columns.len() == self.columns.len()
+            && other.columns.iter().all(begins_as)
+    }
+
+    /// Puts the columns in the order of `names`, if those name them all.
+    pub(crate) fn order_columns(&mut self, names: &[String]) {
+        let place = |column: &Column| {
+            let mut names = names.iter();
+            names.position(|name| name.eq_ignore_ascii_case(column.name()))
+        };
+        // A column that the query gave no name has one of the database's making.
+        let unnamed = self.columns.iter().filter(|column| place(column).is_none());
+        if names.len() != self.columns.len() || unnamed.count() > 1 {
+            return;
+        }
+        let free = (0..names.len())
+            .find(|&at| self.columns.iter().all(|column| place(column) != Some(at)));
+        self.columns.sort_by_key(|column| place(column).or(free));
     }
 
     fn same_shape(&self, other: &Self) -> bool {

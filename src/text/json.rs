@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, Visitor};
@@ -27,6 +28,16 @@ impl<'a> Members<'a> {
         self.iter()
             .find(|(known, _)| *known == name)
             .map(|(_, value)| value)
+    }
+
+    /// The value of the first of these members that there is.
+    pub fn get_any(&self, names: &[&str]) -> Option<&'a str> {
+        names.iter().find_map(|name| self.get(name))
+    }
+
+    /// What the first of these members says, if it is a string.
+    pub fn string(&self, names: &[&str]) -> Option<Cow<'a, str>> {
+        string(self.get_any(names)?)
     }
 
     pub fn take(&mut self, name: &str) -> Option<&'a str> {
@@ -72,6 +83,51 @@ pub(crate) fn string(json: &str) -> Option<Cow<'_, str>> {
     }
     let Unescaped(text) = serde_json::from_str(json).ok()?;
     Some(text)
+}
+
+/// The JSON inside `json`, if that is a string which holds an object or an array. Otherwise `json`.
+pub(crate) fn unwrapped(json: &str) -> Cow<'_, str> {
+    let Some(text) = string(json) else {
+        return json.into();
+    };
+    let inner = quote_non_numbers(text.trim());
+    if inner.starts_with(['{', '[']) && serde_json::from_str::<&RawValue>(&inner).is_ok() {
+        inner.into_owned().into()
+    } else {
+        json.into()
+    }
+}
+
+/// A hash of the value of `json`, whatever its spacing and the order of its members. A server that
+/// keeps JSON in protobuf changes both, and writes 52 as `52.0`.
+pub(crate) fn fingerprint(json: &str) -> u64 {
+    /// Each level is parsed again, so deeper levels are compared as text.
+    const MAX_DEPTH: usize = 12;
+
+    fingerprint_within(json.trim(), MAX_DEPTH)
+}
+
+fn fingerprint_within(json: &str, depth: usize) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    if depth == 0 {
+        compact(json).hash(&mut hasher);
+    } else if json.starts_with('{')
+        && let Some(members) = Members::parse(json)
+    {
+        let hashed = |(name, value)| (name, fingerprint_within(value, depth - 1));
+        let mut members: Vec<_> = members.iter().map(hashed).collect();
+        members.sort_unstable();
+        members.hash(&mut hasher);
+    } else if json.starts_with('[') {
+        for element in elements(json).unwrap_or_default() {
+            fingerprint_within(element, depth - 1).hash(&mut hasher);
+        }
+    } else if let Some(text) = string(json) {
+        ('"', text).hash(&mut hasher);
+    } else {
+        json.strip_suffix(".0").unwrap_or(json).hash(&mut hasher);
+    }
+    hasher.finish()
 }
 
 /// `json` without the spaces and line breaks between its tokens.

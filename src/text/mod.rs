@@ -57,7 +57,8 @@ pub fn is_word(c: char) -> bool {
 
 /// Whether `text` has `phrase` as whole words, in any letter case.
 pub fn mentions(text: &str, phrase: &str) -> bool {
-    let (text, phrase) = (text.to_lowercase(), phrase.to_lowercase());
+    let text = text.to_lowercase();
+    let phrase = phrase.to_lowercase();
     text.match_indices(&phrase).any(|(at, _)| {
         !text[..at].ends_with(is_word) && !text[at + phrase.len()..].starts_with(is_word)
     })
@@ -74,17 +75,27 @@ pub fn width(text: &str) -> usize {
 
 /// `text` as a safe line of at most `cells`, with an ellipsis where it was cut. Reads only what fits.
 pub fn clip(text: &str, cells: usize) -> String {
-    let head = &text[..text.floor_char_boundary(cells.saturating_mul(32).saturating_add(32))];
+    /// Few graphemes, even among emoji, take more bytes than this for each cell.
+    const MAX_BYTES_PER_CELL: usize = 32;
+
+    let enough = cells.saturating_add(1).saturating_mul(MAX_BYTES_PER_CELL);
+    let head = &text[..text.floor_char_boundary(enough)];
     let safe = line(head);
     if head.len() == text.len() && width(&safe) <= cells {
         return safe.into_owned();
     }
-    let mut used = 1;
-    let kept = safe.graphemes(true).take_while(|grapheme| {
-        used += grapheme.width();
-        used <= cells
-    });
-    kept.chain((cells > 0).then_some("…")).collect()
+    let Some(mut room) = cells.checked_sub(1) else {
+        return String::new();
+    };
+    let mut clipped = String::new();
+    for grapheme in safe.graphemes(true) {
+        if grapheme.width() > room {
+            break;
+        }
+        room -= grapheme.width();
+        clipped.push_str(grapheme);
+    }
+    clipped + "…"
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,23 +116,26 @@ pub fn fit(text: &str, cells: usize, align: Align) -> String {
 
 /// Where `needle` first occurs in `text`, whatever the letter case of either.
 pub fn find(text: &str, needle: &str) -> Option<Range<usize>> {
-    let fold = |c: char| {
-        if c.is_ascii() {
-            c.to_ascii_lowercase()
-        } else {
-            c.to_lowercase().next().unwrap_or(c)
+    let first = lower_case(needle.chars().next()?);
+    for (start, c) in text.char_indices() {
+        if lower_case(c) != first {
+            continue;
         }
-    };
-    let first = fold(needle.chars().next()?);
-    text.char_indices()
-        .filter(|&(_, c)| fold(c) == first)
-        .find_map(|(start, _)| {
-            let mut rest = text[start..].chars();
-            let matches = needle
-                .chars()
-                .all(|wanted| rest.next().is_some_and(|c| fold(c) == fold(wanted)));
-            matches.then(|| start..text.len() - rest.as_str().len())
-        })
+        let mut rest = text[start..].chars();
+        let found = rest.by_ref().take(needle.chars().count());
+        if found.map(lower_case).eq(needle.chars().map(lower_case)) {
+            return Some(start..text.len() - rest.as_str().len());
+        }
+    }
+    None
+}
+
+fn lower_case(c: char) -> char {
+    if c.is_ascii() {
+        c.to_ascii_lowercase()
+    } else {
+        c.to_lowercase().next().unwrap_or(c)
+    }
 }
 
 /// Separates the thousands of a plain decimal. Anything else is returned as it is.
@@ -143,31 +157,22 @@ pub fn group_digits(number: &str) -> String {
 
 /// An error with its causes, as a sentence.
 pub fn sentence(error: &impl std::fmt::Display) -> String {
-    let text = format!("{error:#}");
+    let mut sentence = format!("{error:#}");
     // A message that opens with a name, such as a file's, keeps its spelling.
-    let is_word = text
-        .split(' ')
-        .next()
-        .is_some_and(|word| word.bytes().all(|byte| byte.is_ascii_lowercase()));
-    let (first, rest) = text.split_at(usize::from(is_word && !text.is_empty()));
-    format!(
-        "{}{rest}{}",
-        first.to_uppercase(),
-        if text.ends_with(['.', '?', '!']) {
-            ""
-        } else {
-            "."
-        }
-    )
+    let first_word = sentence.split(' ').next().unwrap_or_default();
+    if !first_word.is_empty() && first_word.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        sentence[..1].make_ascii_uppercase();
+    }
+    if !sentence.ends_with(['.', '?', '!']) {
+        sentence.push('.');
+    }
+    sentence
 }
 
 /// `1 row`, `1,200 rows`.
 pub fn count(amount: usize, noun: &str) -> String {
-    format!(
-        "{} {noun}{}",
-        group_digits(&amount.to_string()),
-        if amount == 1 { "" } else { "s" }
-    )
+    let plural = if amount == 1 { "" } else { "s" };
+    format!("{} {noun}{plural}", group_digits(&amount.to_string()))
 }
 
 /// `512 B`, `1.5 KB`, `20.0 MB`.

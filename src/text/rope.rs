@@ -21,8 +21,8 @@ pub struct Rope {
 impl Rope {
     pub fn push(&mut self, mut text: &str) {
         while self.tail.len() + text.len() > PIECE {
-            let (head, rest) =
-                text.split_at(text.ceil_char_boundary((PIECE + 1).saturating_sub(self.tail.len())));
+            let to_overflow = (PIECE + 1).saturating_sub(self.tail.len());
+            let (head, rest) = text.split_at(text.ceil_char_boundary(to_overflow));
             self.tail.push_str(head);
             text = rest;
             let full = &self.tail[..self.tail.floor_char_boundary(PIECE)];
@@ -38,7 +38,9 @@ impl Rope {
     }
 
     pub fn append(&mut self, other: &Self) {
-        other.pieces().for_each(|piece| self.push(piece));
+        for piece in other.pieces() {
+            self.push(piece);
+        }
     }
 
     pub fn pieces(&self) -> impl DoubleEndedIterator<Item = &str> {
@@ -51,25 +53,55 @@ impl Rope {
 
     /// The pieces within a byte range, shared where the range covers them whole.
     pub fn slice(&self, range: Range<usize>) -> Vec<Arc<str>> {
+        let mut slices = Vec::new();
         let mut offset = 0;
-        let within = self.pieces().enumerate().filter_map(|(index, piece)| {
-            let (start, end) = (
-                range.start.saturating_sub(offset),
-                range.end.saturating_sub(offset).min(piece.len()),
-            );
+        for (index, piece) in self.pieces().enumerate() {
+            let start = range.start.saturating_sub(offset);
+            let end = range.end.saturating_sub(offset).min(piece.len());
             offset += piece.len();
-            let whole = self
-                .sealed
-                .get(index)
-                .filter(|_| end == start + piece.len());
-            (start < end).then(|| whole.cloned().unwrap_or_else(|| piece[start..end].into()))
-        });
-        within.collect()
+            match self.sealed.get(index) {
+                _ if start >= end => {}
+                Some(whole) if end - start == piece.len() => slices.push(whole.clone()),
+                _ => slices.push(piece[start..end].into()),
+            }
+        }
+        slices
     }
 
     /// The first piece: the whole text when that is short.
     pub fn head(&self) -> &str {
         self.pieces().next().unwrap_or_default()
+    }
+
+    /// The last piece: the whole text when that is short.
+    pub(crate) fn end(&self) -> &str {
+        self.pieces().next_back().unwrap_or_default()
+    }
+
+    pub(crate) fn byte_len(&self) -> usize {
+        self.pieces().map(str::len).sum()
+    }
+
+    pub(crate) fn starts_with(&self, prefix: &Self) -> bool {
+        let mut pieces = self.pieces().map(str::as_bytes);
+        let mut ours: &[u8] = &[];
+        for mut theirs in prefix.pieces().map(str::as_bytes) {
+            while !theirs.is_empty() {
+                if ours.is_empty() {
+                    let Some(piece) = pieces.next() else {
+                        return false;
+                    };
+                    ours = piece;
+                }
+                let shared = ours.len().min(theirs.len());
+                if ours[..shared] != theirs[..shared] {
+                    return false;
+                }
+                ours = &ours[shared..];
+                theirs = &theirs[shared..];
+            }
+        }
+        true
     }
 
     pub fn is_blank(&self) -> bool {
@@ -123,8 +155,9 @@ mod tests {
             "a line\n".repeat(900)
         );
         let mut streamed = Rope::default();
-        text.chars()
-            .for_each(|c| streamed.push(c.encode_utf8(&mut [0; 4])));
+        for c in text.chars() {
+            streamed.push(c.encode_utf8(&mut [0; 4]));
+        }
         assert_eq!(streamed, Rope::from(text.as_str()));
         assert_eq!(streamed.to_string(), text);
         assert!(streamed.pieces().all(|piece| piece.len() <= PIECE));

@@ -76,6 +76,44 @@ pub(crate) fn is_query(text: &str) -> bool {
     }
 }
 
+/// Whether `text` begins as a statement does that reads or changes data.
+pub(crate) fn is_statement(text: &str) -> bool {
+    const VERBS: [&str; 10] = [
+        "insert", "update", "delete", "merge", "create", "drop", "alter", "truncate", "show",
+        "describe",
+    ];
+    let first = text.split_whitespace().next().unwrap_or_default();
+    is_query(text)
+        || (VERBS.contains(&first.to_lowercase().as_str()) && !first.contains(char::is_lowercase))
+}
+
+/// The last word of each item in a query's outer `SELECT`, which is its column's name if it has one.
+pub(crate) fn selected_names(query: &str) -> Vec<String> {
+    let mut names = Vec::new();
+    let mut depth = 0;
+    let mut is_in_list = false;
+    let mut last_word = String::new();
+    for token in tokenize(query, Dialect::BigQuery) {
+        if token.is("(") {
+            depth += 1;
+        } else if token.is(")") {
+            depth -= 1;
+        } else if depth > 0 || !token.is_significant() {
+            continue;
+        } else if !is_in_list {
+            is_in_list = token.is("select");
+        } else if token.is("from") || token.is(";") {
+            break;
+        } else if token.is(",") {
+            names.push(std::mem::take(&mut last_word));
+        } else {
+            last_word = token.unquoted();
+        }
+    }
+    names.push(last_word);
+    names
+}
+
 /// `name` as SQLite takes any text for a name.
 pub(crate) fn quote_name(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\"").replace('\0', ""))

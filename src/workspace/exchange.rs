@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 use super::journal::Journal;
 use super::task::Snapshot;
 use super::{Job, Start, Workspace};
-use crate::a2a::{Call, Dialect, Error, Events, Request};
+use crate::a2a::{Call, Dialect, Error, Events, Part, Request};
 use crate::agent::{Agent, CallError, Connection};
 use crate::conversation::{Failure, Fault, Question, State, TurnRecord};
 use crate::{limits, text};
@@ -32,6 +32,10 @@ impl Workspace {
         stop: &CancellationToken,
     ) -> Result<(), Failure> {
         let agent = self.agent(&job.context.agent)?;
+        let reply = match &job.start {
+            Start::New(_) => self.reply_parts(job, journal.fold.question()).await?,
+            Start::Resume(_) => None,
+        };
         let mut exchange = Exchange {
             agent: &agent,
             journal,
@@ -39,7 +43,10 @@ impl Workspace {
             last_snapshot: Snapshot::new(Arc::default()),
         };
         let outcome = match job.start {
-            Start::New(_) => stop.run_until_cancelled(exchange.ask(job.streaming)).await,
+            Start::New(_) => {
+                stop.run_until_cancelled(exchange.ask(reply, job.streaming))
+                    .await
+            }
             Start::Resume(_) => stop.run_until_cancelled(exchange.resume()).await,
         };
         if let Some(connection) = &exchange.connection {
@@ -91,9 +98,14 @@ impl Mode {
 }
 
 impl Exchange<'_, '_> {
-    async fn ask(&mut self, wants_stream: bool) -> Result<(), Failure> {
+    /// A `reply` to a prompt is sent in place of the question's own parts.
+    async fn ask(&mut self, reply: Option<Vec<Part>>, wants_stream: bool) -> Result<(), Failure> {
         let agent = self.agent;
-        let question = self.journal.fold.question().clone();
+        let mut question = self.journal.fold.question().clone();
+        if reply.is_some() {
+            // A task that asks with data takes data for an answer, whatever its card lists.
+            question.attachments.retain(|attached| !attached.is_data());
+        }
         if let Err(limit) = limits::QUESTION.check(question.text.len()) {
             let message = format!("The question is {limit}.");
             return Err(Failure::new(Fault::Setup, message, ""));
@@ -102,12 +114,21 @@ impl Exchange<'_, '_> {
         let connection = self.retry_while_busy(|| agent.connect()).await;
         let connection = connection.map_err(|error| agent.explain(error))?;
         let mode = Mode::choose(&connection, &question, wants_stream);
-        let request = agent
+        let mut request = agent
             .request(&connection.card, &question, mode == Mode::Block)
             .await?;
+        if let Some(parts) = reply {
+            request.message.parts = parts;
+        }
 
         self.connection = Some(connection.clone());
-        let (dialect, events) = self.send(&connection, &request, mode).await?;
+        let (dialect, events) = match self.send(&connection, &request, mode).await {
+            Ok(answer) => answer,
+            Err(failure) if failure.fault == Fault::ForgottenTask => {
+                return Err(self.explain_refused_reply(&connection, failure).await);
+            }
+            Err(failure) => return Err(failure),
+        };
         let received = self.record_events(dialect, events).await;
 
         let fold = &self.journal.fold;

@@ -8,8 +8,9 @@ use tokio::time::Instant;
 
 use super::{Workspace, lock};
 use crate::artifact::{Reader, Turn};
-use crate::conversation::{Fold, State, TurnRecord};
+use crate::conversation::{Fold, LocalResult, State, TurnRecord};
 use crate::store::{self, Batch, OpenTurn, Outcome, PackedRecords};
+use crate::table::Table;
 
 const FRAME: Duration = Duration::from_millis(16);
 /// A killed process loses at most this much of an answer, plus the write that was under way.
@@ -96,6 +97,12 @@ impl<'a> Journal<'a> {
         self.fold.push(&record);
         self.pending.push(record);
         self.has_unshown_records = true;
+    }
+
+    /// `table` is that of a loaded file, which then need not be read again.
+    pub fn record_local(&mut self, result: LocalResult, table: Option<Table>) {
+        self.reader.loaded = table;
+        self.record(TurnRecord::Local(result));
     }
 
     /// When [`Self::flush`] next has something to do.

@@ -2,33 +2,39 @@
 
 use tokio_util::sync::CancellationToken;
 
+use super::journal::Journal;
 use super::{Workspace, compute};
 use crate::artifact::local;
-use crate::conversation::{ContextId, Failure, Fault, Kind, LocalResult, Question, TurnRecord};
+use crate::conversation::{ContextId, Failure, Fault, Kind, LocalResult, TurnRecord};
+use crate::table::Table;
 use crate::{files, limits, text};
 
 impl Workspace {
-    /// The one record that answers a local turn.
+    /// Records the one result that answers a local turn.
     pub(super) async fn answer_locally(
         &self,
         context: &ContextId,
-        question: &Question,
+        journal: &mut Journal<'_>,
         stop: &CancellationToken,
-    ) -> Result<TurnRecord, Failure> {
+    ) -> Result<(), Failure> {
+        let question = journal.fold.question();
         let outcome = if question.kind == Kind::Sql {
-            let outcome = self.query(context, &question.text, stop).await;
-            outcome.map_err(|error| format!("The query failed: {error:#}"))
+            match self.query(context, &question.text, stop).await {
+                Ok(result) => Ok((result, None)),
+                Err(error) => Err(format!("The query failed: {error:#}")),
+            }
         } else {
-            let outcome = load(&question.text).await;
-            outcome.map_err(|error| text::sentence(&error))
+            match load(&question.text).await {
+                Ok((result, table)) => Ok((result, Some(table))),
+                Err(error) => Err(text::sentence(&error)),
+            }
         };
-        if stop.is_cancelled() {
-            return Ok(TurnRecord::Stopped(String::new()));
-        }
         match outcome {
-            Ok(result) => Ok(TurnRecord::Local(result)),
-            Err(message) => Err(Failure::new(Fault::Other, message, "")),
+            _ if stop.is_cancelled() => journal.record(TurnRecord::Stopped(String::new())),
+            Ok((result, table)) => journal.record_local(result, table),
+            Err(message) => return Err(Failure::new(Fault::Other, message, "")),
         }
+        Ok(())
     }
 
     async fn query(
@@ -48,7 +54,7 @@ impl Workspace {
     }
 }
 
-async fn load(typed: &str) -> anyhow::Result<LocalResult> {
+async fn load(typed: &str) -> anyhow::Result<(LocalResult, Table)> {
     let request = local::LoadRequest::parse(typed);
     let path = files::expand(&request.path);
     compute(move || {

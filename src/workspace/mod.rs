@@ -6,6 +6,7 @@ mod exchange;
 mod journal;
 mod local;
 mod released;
+mod replies;
 mod run;
 mod saved;
 mod table_cache;

@@ -47,13 +47,11 @@ impl Workspace {
             Start::New(question) => self.begin(context, question, &mut report).await,
             Start::Resume(index) => self.resume(context, TurnIndex(index), &mut report).await?,
         };
-        let question = journal.fold.question();
-        let outcome = match question.kind {
+        let outcome = match journal.fold.question().kind {
             Kind::Ask => self.ask_agent(&job, &mut journal, &stop).await,
             Kind::Sql | Kind::Load => {
                 let id = context.context_id();
-                let answer = self.answer_locally(&id, question, &stop).await;
-                answer.map(|record| journal.record(record))
+                self.answer_locally(&id, &mut journal, &stop).await
             }
         };
         if let Err(failure) = outcome {

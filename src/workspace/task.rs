@@ -7,7 +7,7 @@ use futures_util::{StreamExt, stream};
 use tokio::time::{Instant, sleep, timeout};
 
 use super::exchange::Exchange;
-use crate::a2a::{Call, Error, Events};
+use crate::a2a::{Call, Error, Event, Events};
 use crate::agent::{CallError, Connection};
 use crate::conversation::{Failure, Fault, State, TaskId, TurnRecord};
 use crate::limits;
@@ -16,7 +16,7 @@ use crate::limits;
 const MAX_FAILED_POLLS: u32 = 5;
 const FIRST_POLL_INTERVAL: Duration = Duration::from_millis(200);
 const MAX_POLL_INTERVAL: Duration = Duration::from_secs(3);
-const CANCEL_TIMEOUT: Duration = Duration::from_secs(5);
+const BRIEF_CALL_TIMEOUT: Duration = Duration::from_secs(5);
 const RECONNECTING: &str = "Reconnecting to the task";
 
 /// The task as it was last fetched, so that a poll which finds no change records nothing.
@@ -105,6 +105,35 @@ impl Exchange<'_, '_> {
         }
     }
 
+    /// Servers refuse a reply of the wrong form with the same codes as one to a task that is gone,
+    /// so the task itself is asked which it was.
+    pub async fn explain_refused_reply(
+        &mut self,
+        connection: &Connection,
+        failure: Failure,
+    ) -> Failure {
+        if !connection.client.dialect().has_task_routes() {
+            return failure;
+        }
+        let agent = self.agent;
+        let task = &self.journal.fold.question().thread.task_id;
+        let fetch_state = async {
+            let (dialect, mut events) = agent.call(connection, Call::Get(task)).await.ok()?;
+            match dialect.read(&events.next().await?.ok()?).ok()? {
+                Event::Task(task) => Some(State::from(task.status.state)),
+                _ => None,
+            }
+        };
+        match timeout(BRIEF_CALL_TIMEOUT, fetch_state).await {
+            Ok(Some(state)) if state.is_waiting() => Failure::new(
+                Fault::Other,
+                failure.message,
+                "The task still waits for a reply.",
+            ),
+            _ => failure,
+        }
+    }
+
     /// Losing touch with a task leaves its turn as it was: waiting for a sign-in, or interrupted.
     fn fault_of_lost_task(&self) -> Fault {
         if self.journal.fold.awaits_sign_in() {
@@ -183,7 +212,7 @@ impl Exchange<'_, '_> {
         self.journal.pause(Some("Cancelling the task")).await;
         let call = self.fetch_snapshot(connection, Call::Cancel(task.as_str()));
         // The task's state tells whether the call worked.
-        timeout(CANCEL_TIMEOUT, call).await.ok();
+        timeout(BRIEF_CALL_TIMEOUT, call).await.ok();
         match self.journal.fold.state() {
             State::Cancelled => "The agent has cancelled the task.",
             state if state.is_running() => {

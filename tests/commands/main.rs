@@ -1,6 +1,7 @@
 //! The real binary's commands, against the demo and scripted agents.
 
 mod agents;
+mod approvals;
 mod ask;
 #[path = "../support/chat.rs"]
 mod chat;

@@ -8,6 +8,7 @@ mod chat;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod frameworks;
 mod google;
 mod grpc;
 mod keys;

@@ -45,6 +45,15 @@ impl Peer {
         }
     }
 
+    /// An agent built with a framework, which is `adk`, `strands` or `langgraph`.
+    pub fn framework(name: &str) -> Self {
+        Self::start(
+            python(name, "frameworks/serve.py")
+                .arg(name)
+                .stdin(Stdio::piped()),
+        )
+    }
+
     /// An agent on the official SDK, whose `version` is `v03` or `v10`.
     pub fn sdk(version: &str, transport: &str, flags: &[&str]) -> Self {
         Self::start(
@@ -57,7 +66,8 @@ impl Peer {
 
 impl Drop for Peer {
     fn drop(&mut self) {
-        if self.child.kill().is_ok() {
+        // A peer that reads its stdin has servers of its own to stop, and does so once that closes.
+        if self.child.stdin.take().is_some() || self.child.kill().is_ok() {
             self.child.wait().ok();
         }
     }

@@ -51,7 +51,8 @@ fn the_extension_chooses_the_format() {
 
 #[test]
 fn a_turns_json_holds_all_of_its_prose_however_long() {
-    let (long, gap) = ("word ".repeat(2000) + "end", "\n".repeat(5000));
+    let long = "word ".repeat(2000) + "end";
+    let gap = "\n".repeat(5000);
     let turn = turn_of([text(&format!("{gap}{long}{gap}")), text(" Next. ")]);
     assert_eq!(
         json!(export::turn::json("c", &turn))["text"],

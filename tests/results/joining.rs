@@ -195,11 +195,10 @@ fn follow_ups_also_come_as_data() {
 
 #[test]
 fn without_tags_neighbouring_sql_table_and_chart_form_one_result() {
-    let (fenced, typed) = (
-        text("```SQL\nSELECT 1\n```"),
-        with(text("SELECT 1"), json!({ "mediaType": "text/x-sql" })),
-    );
-    let (table, chart) = (json_part(r#"[{"k":"a","v":1}]"#), data(spec()));
+    let fenced = text("```SQL\nSELECT 1\n```");
+    let typed = with(text("SELECT 1"), json!({ "mediaType": "text/x-sql" }));
+    let table = json_part(r#"[{"k":"a","v":1}]"#);
+    let chart = data(spec());
     for parts in [
         [&fenced, &table, &chart],
         [&table, &typed, &chart],

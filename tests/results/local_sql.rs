@@ -114,10 +114,8 @@ fn names_from_an_agent_stay_names() {
 fn nothing_but_reading_is_allowed() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("out.db").display().to_string();
-    let (attach, vacuum) = (
-        format!("ATTACH '{path}' AS a"),
-        format!("VACUUM INTO '{path}'"),
-    );
+    let attach = format!("ATTACH '{path}' AS a");
+    let vacuum = format!("VACUUM INTO '{path}'");
     let writes = [
         "DELETE FROM sales RETURNING *",
         "DROP TABLE sales",

@@ -1,7 +1,9 @@
 //! What askgrid makes of an agent's parts: tables, results, charts, local SQL and exports.
 
 mod charts;
+mod drafts;
 mod exports;
+mod frameworks;
 mod joining;
 mod loading;
 mod local_sql;
@@ -14,6 +16,7 @@ mod sql_functions;
 #[path = "../support/mod.rs"]
 mod support;
 mod tables;
+mod tools;
 mod totals;
 mod values;
 

@@ -88,7 +88,8 @@ proptest! {
     fn sorting_keeps_every_row(table in table(), column in 0..2_usize, descending: bool) {
         let order = Query { sort: Some(Sort { column, descending }), filters: vec![] }.rows(&table);
         let sorted = table.select(order.iter().map(|&row| row as usize), &[0, 1]);
-        let (mut before, mut after) = (texts(&table), texts(&sorted));
+        let mut before = texts(&table);
+let mut after = texts(&sorted);
         before.sort();
         after.sort();
         prop_assert_eq!(before, after);
@@ -127,7 +128,8 @@ proptest! {
     fn local_sql_gives_every_value_back(rows in vec((number(), value()), 1..20)) {
         let turn = turn_of([data(json!({ "rows": rows }))]);
         let record = local::query([turn.clone()].into_iter(), "SELECT * FROM result", || false).unwrap();
-        let (before, after) = (only_table(&turn), only_table(&replay(Kind::Sql, [record])));
+        let before = only_table(&turn);
+let after = only_table(&replay(Kind::Sql, [record]));
         prop_assert_eq!(texts(&after), texts(&before));
     }
 }

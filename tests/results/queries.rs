@@ -118,10 +118,8 @@ fn equal_values_keep_their_order_either_way() {
 
 #[test]
 fn a_filter_is_text_to_find_or_a_comparison() {
-    let (numbers, words) = (
-        "50;100;1200.5;;9007199254740993",
-        "West;Northwest;east;NULL",
-    );
+    let numbers = "50;100;1200.5;;9007199254740993";
+    let words = "West;Northwest;east;NULL";
     let dates = "2025-12-31;2026-01-01 09:30:00;2026-01-31;2026-02-01;None";
     for (cells, typed, kept) in [
         (numbers, "> 100", "1200.5;9007199254740993"),

@@ -28,7 +28,8 @@ fn played(name: &str) -> Option<Turn> {
 /// Checks that the slots and values are the spec's own rows, in their order.
 #[track_caller]
 fn assert_draws_its_rows(chart: &Chart, base: &str, value: &str, total: f64) {
-    let (axes, spec) = (axes(chart), chart.spec.value());
+    let axes = axes(chart);
+    let spec = chart.spec.value();
     let rows = spec["data"]["values"].as_array().unwrap();
     let label = |row: &Value| {
         row[base]

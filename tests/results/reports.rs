@@ -96,7 +96,8 @@ fn a_page_holds_prose_table_sql_and_chart_and_fetches_nothing() {
 
 #[test]
 fn an_agents_text_stays_text_in_every_report() {
-    let (title, turns) = ("</title><img src=x>", marked_up());
+    let title = "</title><img src=x>";
+    let turns = marked_up();
     let page = report(Report::Html, title, &turns);
     assert!(
         !["<script", "<img", "href=\"javascript"]
@@ -113,9 +114,9 @@ fn an_agents_text_stays_text_in_every_report() {
         ],
     );
     assert_inert(&report(Report::Markdown, title, &turns));
-    cells(&report(Report::Notebook, title, &turns), "markdown")
-        .iter()
-        .for_each(|cell| assert_inert(cell));
+    for cell in cells(&report(Report::Notebook, title, &turns), "markdown") {
+        assert_inert(&cell);
+    }
 }
 
 #[test]

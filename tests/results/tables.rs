@@ -188,7 +188,8 @@ fn a_table_is_the_same_however_it_was_streamed() {
         (whole.split_inclusive('\n').collect(), &numbered),
         (vec![&whole[..8], &whole[8..29], &whole[29..]], &numbered),
     ] {
-        let (mut fold, mut reader) = (Fold::new(turn([]).question), Reader::default());
+        let mut fold = Fold::new(turn([]).question);
+        let mut reader = Reader::default();
         let frames = chunks.iter().enumerate().map(|(index, chunk)| {
             fold.apply(&record(append("a", [part(index, chunk)])));
             reader.read(&fold, Default::default())

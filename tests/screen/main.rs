@@ -4,6 +4,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod approvals;
 mod asking;
 mod composer;
 mod contexts;
@@ -21,4 +22,5 @@ mod still;
 #[cfg(unix)]
 mod terminal;
 mod transcript;
+mod values;
 mod workbench;

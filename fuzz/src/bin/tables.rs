@@ -1,19 +1,20 @@
 //! Text, as a table of each format.
 #![no_main]
 
+use askgrid::artifact::local;
 use askgrid::chart::Chart;
 use askgrid::table::{Table, markdown};
 use askgrid::text::Rope;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
+    // A user's own file is read with more care, and may be refused.
+    local::file("table.csv", text.as_bytes()).ok();
     let prose = Rope::from(text);
-    let delimited = Table::from_delimited(text).ok();
     let in_prose = markdown::locate(&prose)
         .into_iter()
         .map(|table| Table::from_markdown(&prose, table));
     let others = [
-        delimited.as_ref().map(Table::tidied),
-        delimited,
+        Table::from_delimited(text).ok(),
         Table::from_json(text),
         Table::from_json_lines(text).ok(),
     ];

@@ -186,6 +186,14 @@ impl Dialect {
     }
 
     fn part(self, part: &Part) -> Value {
+        let mut written = self.content(part);
+        if let Some(metadata) = &part.metadata {
+            written["metadata"] = metadata.value();
+        }
+        written
+    }
+
+    fn content(self, part: &Part) -> Value {
         match (&part.content, self) {
             (Content::Text(text), Self::Rpc03) => {
                 json!({ "kind": "text", "text": text.to_string() })

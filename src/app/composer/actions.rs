@@ -175,7 +175,14 @@ impl Composer<'_> {
             Command::Attach(source) => self.attach(source),
             Command::Load(arguments) => self.load(arguments),
             Command::Sql(_) => self.submit(Draft::new(typed)),
-            Command::Ask(_) => {
+            Command::Ask(reply) => {
+                if let Some(prompt) = self.context.prompt()
+                    && self.context.draft.attachments.is_empty()
+                    && let Err(no_choice) = prompt.check(reply)
+                {
+                    self.out.error(no_choice.to_string());
+                    return;
+                }
                 let attachments = std::mem::take(&mut self.context.draft.attachments);
                 self.submit(Draft {
                     text: typed.to_owned(),
@@ -227,7 +234,9 @@ impl Composer<'_> {
 
     /// Adds a file that has been read, unless the agent's card refuses it.
     pub fn attached(&mut self, attachment: Attachment) {
+        let is_reply = attachment.is_data() && self.context.prompt().is_some();
         if let Some(card) = self.card
+            && !is_reply
             && let Err(failure) = agent::check_attachment(card, &attachment)
         {
             self.out.error(failure.to_string());

@@ -1,4 +1,4 @@
-//! The questions that the agent suggests: its card's examples at first, then its follow-ups.
+//! What the agent suggests saying: its card's examples at first, then its follow-ups or choices.
 
 use crate::a2a::Card;
 use crate::app::open_context::Context;
@@ -7,6 +7,10 @@ use crate::app::open_context::Context;
 const MAX_SUGGESTIONS: usize = 9;
 
 pub(crate) fn suggestions(context: &Context, card: Option<&Card>) -> Vec<String> {
+    if let Some(prompt) = context.prompt() {
+        let choices = prompt.choices().into_iter().take(MAX_SUGGESTIONS);
+        return choices.map(as_no_command).collect();
+    }
     let mut questions = match (context.last(), card) {
         (Some(turn), _) if !turn.state.is_running() => turn.follow_ups.clone(),
         (None, Some(card)) if context.is_new() => card.starters(),
@@ -16,4 +20,13 @@ pub(crate) fn suggestions(context: &Context, card: Option<&Card>) -> Vec<String>
     questions.retain(|question| !question.trim_start().starts_with('/'));
     questions.truncate(MAX_SUGGESTIONS);
     questions
+}
+
+/// A choice keeps its number, so one that looks like a command is quoted and not left out.
+fn as_no_command(choice: String) -> String {
+    if choice.trim_start().starts_with('/') {
+        format!("“{choice}”")
+    } else {
+        choice
+    }
 }

@@ -12,7 +12,7 @@ use itertools::Itertools;
 use super::artifacts::id::Spot;
 use super::artifacts::pane::ArtifactPane;
 use super::scroll::{self, Scroll};
-use crate::artifact::Turn;
+use crate::artifact::{Prompt, Turn};
 use crate::conversation::{Attachment, ContextId, State, Thread, TurnIndex};
 use crate::store::{Bookmark, ContextInfo};
 
@@ -190,6 +190,14 @@ impl Context {
             Some(turn) if !self.is_fresh => turn.thread.clone(),
             _ => Thread::default(),
         }
+    }
+
+    /// What the agent waits for, if the next question would be the reply to it.
+    pub(crate) fn prompt(&self) -> Option<Prompt> {
+        let last = self
+            .last()
+            .filter(|_| !self.is_fresh && self.run.is_none())?;
+        Prompt::pending(&last.thread, self.turns.values().rev().map(Arc::as_ref))
     }
 
     /// Where the user is, given the text that is in the composer.

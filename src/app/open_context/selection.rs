@@ -93,9 +93,19 @@ impl Context {
         let Some(before) = self.turns.insert(index.0, turn.clone()) else {
             return;
         };
-        if !self.benches.keys().any(|(turn, _)| *turn == index.0) {
-            return;
+        if self.benches.keys().any(|(turn, _)| *turn == index.0) {
+            self.move_panes(index, &before, &turn);
         }
+        let has_lost_selection = self
+            .selection()
+            .is_some_and(|selection| selection.turn == index)
+            && self.artifact().is_none();
+        if has_lost_selection && !self.select_in_turn(index) {
+            self.selected = None;
+        }
+    }
+
+    fn move_panes(&mut self, index: TurnIndex, before: &Turn, turn: &Turn) {
         let keys = turn.artifact_keys();
         let selection = self.selection();
         let mut moved = Vec::new();

@@ -5,6 +5,7 @@ use crate::a2a::{Content, FileContent, Json, Part};
 use crate::artifact::piece::{Form, Piece, Sql};
 use crate::artifact::{Block, File, Passage, Step};
 use crate::chart::Chart;
+use crate::conversation::Origin;
 use crate::table::read::{self, JsonTable, ReadError, Source};
 use crate::table::{Table, markdown};
 use crate::text::{self, Rope};
@@ -33,7 +34,14 @@ pub(super) fn read_as_answer(part: &Part, pieces: &mut Pieces<'_>) {
     match &part.content {
         Content::Text(text) => read_text(text, &media_type, pieces),
         Content::Data(json) => read_data(json, pieces),
-        Content::File(content) => read_file(&part.name, media_type, content, pieces),
+        Content::File(content) => {
+            let name = match &pieces.entry.output.origin {
+                // ADK names a picture's artifact and not its part.
+                Origin::Artifact { name, .. } if part.name.is_empty() && name.contains('.') => name,
+                _ => &part.name,
+            };
+            read_file(name, media_type, content, pieces);
+        }
     }
 }
 
@@ -62,6 +70,10 @@ pub(super) fn read_prose(text: &Rope, pieces: &mut Pieces<'_>) {
     for table in markdown::locate(text) {
         push_prose(text, start..table.start, pieces);
         start = table.end;
+        let is_row_closed = text.end().trim_end_matches(' ').ends_with(['|', '\n']);
+        if table.end == text.byte_len() && (pieces.entry.is_draft || !is_row_closed) {
+            pieces.push(Piece::OpenEnded);
+        }
         let offset = table.start;
         pieces.push_table(Table::from_markdown(text, table), Form::Prose, offset);
     }
@@ -71,13 +83,34 @@ pub(super) fn read_prose(text: &Rope, pieces: &mut Pieces<'_>) {
 fn push_prose(text: &Rope, range: std::ops::Range<usize>, pieces: &mut Pieces<'_>) {
     let slices = text.slice(range);
     if slices.iter().any(|slice| !slice.trim().is_empty()) {
+        for slice in &slices {
+            let queries = fenced_queries(slice).map(|sql| Piece::LooseSql(sql.into()));
+            pieces.list.extend(queries);
+        }
         let passages = Passage::from_pieces(slices);
         pieces.push(Piece::Block(Block::Prose(passages.into())));
     }
 }
 
+fn fenced_queries(markdown: &str) -> impl Iterator<Item = &str> {
+    let blocks = markdown.split("```sql\n").skip(1);
+    let bodies = blocks.filter_map(|block| Some(block.split_once("\n```")?.0));
+    bodies.filter(|body| text::sql::is_query(body))
+}
+
 fn read_data(json: &Json, pieces: &mut Pieces<'_>) {
     let found = in_json(json);
+    if found.is_none()
+        && let Some(wrapped) = JsonTable::find(json.text()).filter(|read| !read.is_bare)
+    {
+        let data = if wrapped.has_more {
+            json.clone()
+        } else {
+            json.folded()
+        };
+        push_found(Found::Table(wrapped), Form::Data, pieces);
+        return pieces.push(Piece::Block(Block::Data(data)));
+    }
     let is_whole = match &found {
         Some(Found::Table(read)) => !read.has_more,
         other => other.is_some(),
@@ -175,6 +208,9 @@ fn push_found(found: Found, form: Form, pieces: &mut Pieces<'_>) {
         Found::Sql(text) => pieces.push(sql(text, false)),
         Found::Chart(spec) => pieces.push(Piece::Chart(Chart::read(spec, None).into())),
         Found::Table(read) => {
+            if let Some(summary) = &read.summary {
+                push_prose(&summary.as_str().into(), 0..usize::MAX, pieces);
+            }
             if let Some(text) = read.sql {
                 pieces.push(sql(text, true));
             }

@@ -12,9 +12,13 @@ use crate::artifact::piece::{Piece, Sql};
 use crate::chart::Chart;
 use crate::text::{self, Rope};
 
-/// The row counts at which Google cuts a result, and a size just under the 3 MB at which it does.
+/// The row counts at which Google cuts a result from a database or from Looker, and a size just
+/// under the 3 MB at which it cuts any.
 const ROW_LIMITS: [usize; 2] = [1000, 5000];
 const NEAR_SIZE_LIMIT: usize = 2_850_000;
+
+const MESSAGE_LEVEL: &str =
+    "https://geminidataanalytics.googleapis.com/a2a/extensions/messagelevel/v1";
 
 /// Tags of parts that say nothing which another part does not.
 const REDUNDANT: [&str; 6] = [
@@ -57,7 +61,9 @@ pub(super) fn continues(last: &Part, next: &Part) -> bool {
 }
 
 pub(super) fn read(part: &Part, pieces: &mut Pieces<'_>) -> bool {
-    let Some(tag) = tag(part) else { return false };
+    let Some(tag) = tag(part) else {
+        return read_by_level(part, pieces);
+    };
     match &part.content {
         Content::File(_) => false,
         _ if REDUNDANT.contains(&tag.sub_type.as_str()) => true,
@@ -68,6 +74,24 @@ pub(super) fn read(part: &Part, pieces: &mut Pieces<'_>) -> bool {
         Content::Text(text) => read_text(&tag, text, pieces),
         Content::Data(data) => read_data(&tag, data, pieces),
     }
+}
+
+/// The data engineering agent says everything in status messages, and gives each a level.
+fn read_by_level(part: &Part, pieces: &mut Pieces<'_>) -> bool {
+    let (Content::Text(text), Some(metadata)) = (&part.content, pieces.entry.metadata) else {
+        return false;
+    };
+    if !metadata.text().contains("messagelevel") || text.is_blank() {
+        return false;
+    }
+    let metadata = metadata.value();
+    let level = &metadata[MESSAGE_LEVEL];
+    match level.get("messageLevel").unwrap_or(level).as_str() {
+        Some("DEBUG" | "INFO" | "WARNING") => pieces.push(Piece::Aside(Step::from_text(text))),
+        Some("USER") => content::read_prose(text, pieces),
+        _ => return false,
+    }
+    true
 }
 
 fn read_text(tag: &Tag, text: &Rope, pieces: &mut Pieces<'_>) -> bool {
@@ -89,7 +113,10 @@ fn read_text(tag: &Tag, text: &Rope, pieces: &mut Pieces<'_>) -> bool {
         "query_data_result_name" => pieces.push(Piece::ChartOf(words())),
         "followup_questions" if text.is_blank() => {}
         "followup_questions" => pieces.push(Piece::FollowUp(words().trim().to_owned())),
-        _ if text.is_blank() => content::read_prose(&words().as_str().into(), pieces),
+        _ if text.is_blank() => {
+            let words = Content::Text(words().as_str().into());
+            content::read(&words.into(), pieces);
+        }
         _ => return false,
     }
     true
@@ -128,6 +155,10 @@ fn read_sql(text: &str, is_verified: bool, pieces: &mut Pieces<'_>) {
 
 /// A thought is a title and a body, or just one of them.
 fn read_thought(text: &Rope, pieces: &mut Pieces<'_>) {
+    if let Some(rows) = rows_returned(text.head()) {
+        // It goes first, so that the thought's title is still the last piece.
+        pieces.list.insert(0, Piece::RowCount(rows));
+    }
     if let Some(Piece::Step(step)) = pieces.list.last_mut()
         && step.body.is_blank()
     {
@@ -140,26 +171,52 @@ fn read_thought(text: &Rope, pieces: &mut Pieces<'_>) {
     }
 }
 
+/// The number in `Query returned 25000 rows in 1.20s.`, which counts the rows before any cut.
+fn rows_returned(thought: &str) -> Option<u64> {
+    let (count, rest) = thought
+        .trim()
+        .strip_prefix("Query returned ")?
+        .split_once(' ')?;
+    count
+        .replace(',', "")
+        .parse()
+        .ok()
+        .filter(|_| rest.starts_with("row"))
+}
+
 fn read_result(part: &Part, pieces: &mut Pieces<'_>) {
     let size = match &part.content {
-        Content::Text(text) => text.pieces().map(str::len).sum(),
+        Content::Text(text) => text.byte_len(),
         Content::Data(json) => json.text().len(),
         Content::File(_) => 0,
     };
     let start = pieces.list.len();
     content::read_as_answer(part, pieces);
+    let mut is_at_row_limit = false;
     for piece in &mut pieces.list[start..] {
-        if let Piece::Table(table, _) = piece
-            && (ROW_LIMITS.contains(&table.len()) || size >= NEAR_SIZE_LIMIT)
-        {
-            Arc::make_mut(table).possibly_cut = true;
+        if let Piece::Table(table, _) = piece {
+            is_at_row_limit |= ROW_LIMITS.contains(&table.len());
+            if size >= NEAR_SIZE_LIMIT {
+                Arc::make_mut(table).possibly_cut = true;
+            }
         }
+    }
+    if is_at_row_limit {
+        pieces.list.insert(start, Piece::AtRowLimit);
     }
 }
 
 fn source_name(source: &Json) -> String {
     let reference = source.value();
-    let path: Vec<&str> = ["projectId", "datasetId", "tableId"]
+    let keys = [
+        "projectId",
+        "datasetId",
+        "tableId",
+        "propertyGraphId",
+        "lookmlModel",
+        "explore",
+    ];
+    let path: Vec<&str> = keys
         .iter()
         .filter_map(|key| reference[key].as_str())
         .collect();

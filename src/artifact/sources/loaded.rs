@@ -4,16 +4,21 @@ use super::Pieces;
 use crate::a2a::{Content, FileContent, Json, Part};
 use crate::artifact::piece::{Form, Piece};
 use crate::artifact::{Block, File};
+use crate::table::Table;
 use crate::table::read::{FileFormat, LoadOptions};
 use crate::text;
 
-pub(super) fn read(part: &Part, pieces: &mut Pieces<'_>) {
+pub(super) fn read(part: &Part, known: Option<Table>, pieces: &mut Pieces<'_>) {
     let Content::File(content @ FileContent::Bytes(bytes)) = &part.content else {
         return;
     };
     let options: Option<LoadOptions> = part.metadata.as_ref().and_then(Json::read);
     let format = FileFormat::from_media_type(&part.media_type);
-    match format.read(bytes, &options.unwrap_or_default()) {
+    let table = match known {
+        Some(table) => Ok(table),
+        None => format.read(bytes, &options.unwrap_or_default()),
+    };
+    match table {
         Ok(table) => {
             let stem = part
                 .name

@@ -87,6 +87,11 @@ impl Chart {
         }
     }
 
+    /// Whether a tree of its spec would take too much memory, as [`Self::standalone_spec`] builds.
+    pub(crate) fn is_too_large(&self) -> bool {
+        size::is_too_large(&self.spec)
+    }
+
     /// The spec with its rows inside it, so that any Vega-Lite viewer can draw it.
     pub fn standalone_spec(&self) -> Value {
         let mut spec = self.spec.value();

@@ -3,6 +3,7 @@
 
 mod result;
 
+use std::collections::HashMap;
 use std::io::{self, IsTerminal};
 use std::sync::Arc;
 
@@ -22,7 +23,9 @@ const MAX_STEP_WIDTH: usize = 200;
 pub struct Printer {
     prints_answer: bool,
     is_terminal: bool,
-    printed_steps: usize,
+    /// How many steps of each title have been printed. A step can go, or join the list in its middle,
+    /// when the agent's next words show what its last ones were.
+    printed_steps: HashMap<String, usize>,
     printed_blocks: Vec<Block>,
     /// What has been printed of the prose that follows `printed_blocks`.
     printed_prose: String,
@@ -45,9 +48,10 @@ impl Printer {
 
     /// Prints what has settled since the last reading of the turn.
     pub fn update(&mut self, turn: &Turn) -> anyhow::Result<()> {
-        self.print_new_steps(turn);
-        let blocks = turn.blocks.iter().filter(|block| !lacks_table(block));
+        let blocks = turn.shown_blocks().filter(|block| !lacks_table(block));
         let blocks = blocks.collect_vec();
+        self.drop_opening_words(&blocks, turn)?;
+        self.print_new_steps(turn);
         if !self.prints_answer || !self.is_start_of(&blocks) {
             return Ok(());
         }
@@ -72,6 +76,7 @@ impl Printer {
             return Ok(());
         }
         self.print_remaining_blocks(turn)?;
+        self.note_new_names(turn);
         if !turn.follow_ups.is_empty() {
             console::print_text("\nYou could ask next:\n")?;
             for question in &turn.follow_ups {
@@ -81,21 +86,71 @@ impl Printer {
         Ok(())
     }
 
+    /// A tool's table takes the answer's name for it once the answer repeats it.
+    fn note_new_names(&self, turn: &Turn) {
+        let printed = self.printed_blocks.iter().filter_map(|block| match block {
+            Block::Result(result) if result.table.is_some() => Some(result),
+            _ => None,
+        });
+        let saved = turn.results().filter(|result| result.table.is_some());
+        for (printed, saved) in printed.zip(saved) {
+            if printed.name != saved.name {
+                let names = format!("{} is saved as {}", printed.name, saved.name);
+                note(&format!("The table {}.", text::line(&names)));
+            }
+        }
+    }
+
     fn print_new_steps(&mut self, turn: &Turn) {
-        for step in turn.steps.iter().skip(self.printed_steps) {
+        let mut steps = &turn.steps[..];
+        // A lone word may turn out to be the first token of the answer.
+        if let [earlier @ .., last] = steps
+            && turn.state.is_running()
+            && !last.title.contains(' ')
+        {
+            steps = earlier;
+        }
+        let mut counts: HashMap<&str, usize> = HashMap::new();
+        for step in steps {
+            let count = counts.entry(&step.title).or_default();
+            *count += 1;
+            if self.printed_steps.get(&step.title) >= Some(&*count) {
+                continue;
+            }
+            self.printed_steps.insert(step.title.clone(), *count);
             if self.is_mid_line && self.is_terminal && io::stderr().is_terminal() {
                 // The step would otherwise run on in the prose's line.
                 note("");
                 self.is_mid_line = false;
             }
             note(&format!("· {}", text::clip(&step.title, MAX_STEP_WIDTH)));
-            self.printed_steps += 1;
         }
     }
 
+    /// A model often says what it is about to do before it answers, and the final answer leaves
+    /// those words out. If they have been printed, they stay, and the answer goes on after them.
+    fn drop_opening_words(&mut self, blocks: &[&Block], turn: &Turn) -> anyhow::Result<()> {
+        if self.printed_prose.is_empty() || self.is_start_of(blocks) {
+            return Ok(());
+        }
+        let printed = self.printed_prose.trim_end();
+        if let Some(Block::Prose(passages)) = blocks.get(self.printed_blocks.len())
+            && let Some(start) = overlap(printed, live_prose(passages).trim_start())
+        {
+            self.printed_prose.drain(..start);
+        } else if let Some(step) = turn.steps.iter().rfind(|step| step.begins_with(printed)) {
+            *self.printed_steps.entry(step.title.clone()).or_default() += 1;
+            self.printed_prose.clear();
+            self.end_line()?;
+            console::print_text("\n")?;
+        }
+        Ok(())
+    }
+
     fn print_remaining_blocks(&mut self, turn: &Turn) -> anyhow::Result<()> {
-        let mut blocks = turn.blocks.iter().collect_vec();
+        let mut blocks = turn.shown_blocks().collect_vec();
         blocks.sort_by_key(|block| lacks_table(block));
+        self.drop_opening_words(&blocks, turn)?;
         if !self.is_start_of(&blocks) {
             self.end_line()?;
             console::print_text("\n(The agent revised its answer. This is the final one.)\n\n")?;
@@ -155,6 +210,7 @@ impl Printer {
                 // The SQL of a local query is the question itself.
                 if let Some(sql) = &result.sql
                     && turn.question.kind == Kind::Ask
+                    && !turn.prose().any(|prose| prose.contains(sql.trim()))
                 {
                     writeln!(out, "\n{}", text::block(sql.trim()))?;
                 }
@@ -225,19 +281,33 @@ fn prints_alike(printed: &Block, block: &Block) -> bool {
     match (printed, block) {
         (Block::Prose(old), Block::Prose(new)) => {
             let bytes = |passages| Passage::trimmed(passages).flat_map(str::bytes);
-            old == new || bytes(old).eq(bytes(new))
+            let has_lost_opening = || live_prose(old).trim_end().ends_with(live_prose(new).trim());
+            old == new || bytes(old).eq(bytes(new)) || (old.len() == 1 && has_lost_opening())
         }
         (Block::Result(old), Block::Result(new)) => {
             let has_same_table = match (&old.table, &new.table) {
                 (Some(old), Some(new)) => Arc::ptr_eq(old, new) || old.same_values(new),
                 _ => true,
             };
-            old.sql == new.sql && has_same_table
+            // SQL that is found later in the prose is printed with the prose.
+            (old.sql == new.sql || old.sql.is_none()) && has_same_table
         }
         (Block::File(old), Block::File(new)) => old.caption() == new.caption(),
         (Block::Data(old), Block::Data(new)) => old == new,
         _ => false,
     }
+}
+
+/// Where in `printed` the text of `answer` begins, if `answer` goes on from the end of `printed`.
+fn overlap(printed: &str, answer: &str) -> Option<usize> {
+    /// A shorter overlap could be chance.
+    const MIN_OVERLAP: usize = 8;
+
+    let first_word = answer.split_whitespace().next()?;
+    let mut starts = printed.match_indices(first_word).map(|(start, _)| start);
+    starts.find(|&start| {
+        printed.len() - start >= MIN_OVERLAP && answer.starts_with(&printed[start..])
+    })
 }
 
 fn live_prose(passages: &[Passage]) -> String {

@@ -5,7 +5,10 @@ mod inert;
 mod notebook;
 
 use std::io::{self, Write};
+use std::iter;
 use std::path::Path;
+
+use itertools::Either;
 
 use super::by_extension;
 use super::markdown::{literal, rounded_table};
@@ -62,21 +65,37 @@ enum Section<'a> {
     Result(&'a QueryResult),
 }
 
-fn sections(turn: &Turn) -> Vec<Section<'_>> {
-    let mut sections = vec![Section::Question(turn.question.typed())];
-    for block in &turn.blocks {
-        sections.push(match block {
-            Block::Prose(passages) => Section::Prose(inert::prose(&Passage::join(passages))),
+/// Each is made only when it is wanted, so that a long answer is not in memory twice.
+fn sections(turn: &Turn) -> impl Iterator<Item = Section<'_>> {
+    let answer = turn.shown_blocks().flat_map(|block| {
+        let section = match block {
+            Block::Prose(passages) => return Either::Left(prose_sections(passages)),
             Block::Result(result) => Section::Result(result),
             Block::File(file) => Section::Prose(format!("File: {}", literal(&file.caption()))),
             Block::Data(json) => Section::Json(IndentedJson(json.text()).to_string()),
-        });
-    }
-    if let Some(failure) = &turn.failure {
-        let quotation = format!("> **{}**: {}", turn.state, literal(&failure.message));
-        sections.push(Section::Prose(quotation));
-    }
-    sections
+        };
+        Either::Right(iter::once(section))
+    });
+    let failure = turn.failure.iter().map(|failure| {
+        Section::Prose(format!(
+            "> **{}**: {}",
+            turn.state,
+            literal(&failure.message)
+        ))
+    });
+    iter::once(Section::Question(turn.question.typed()))
+        .chain(answer)
+        .chain(failure)
+}
+
+fn prose_sections<'a>(passages: &[Passage]) -> impl Iterator<Item = Section<'a>> {
+    /// This many passages are about 4 MB.
+    const MAX_PASSAGES: usize = 1024;
+
+    passages.chunks(MAX_PASSAGES).map(|passages| {
+        let fence = if passages[0].in_fence { "```\n" } else { "" };
+        Section::Prose(inert::prose(&format!("{fence}{}", Passage::join(passages))))
+    })
 }
 
 /// The first rows of a table. Its total is among them even where rows before it are left out.

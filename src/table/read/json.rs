@@ -14,6 +14,20 @@ use crate::text::json::{self, Members};
 
 /// Members that hold the rows. `data` counts only beside a list of columns.
 const ROW_KEYS: [&str; 2] = ["rows", "data"];
+/// Members in which a tool's response or a structured answer wraps what it has to say.
+const WRAPPER_KEYS: [&str; 10] = [
+    "structuredContent",
+    "result",
+    "results",
+    "records",
+    "response",
+    "data",
+    "output",
+    "content",
+    "json",
+    "text",
+];
+const MAX_WRAPPERS: usize = 4;
 /// The other names are compared without their letter case, hyphens and underscores.
 const SQL_KEYS: [&str; 5] = ["sql", "generatedsql", "sqlquery", "executedsql", "query"];
 const CUT_KEYS: [&str; 6] = [
@@ -44,12 +58,16 @@ pub(crate) struct JsonTable {
     pub sql: Option<String>,
     /// The JSON holds more than the table, its SQL and its notes say.
     pub has_more: bool,
+    /// What a structured answer says in words.
+    pub summary: Option<String>,
+    /// It is a bare list of objects, and nothing beside it says that they are rows.
+    pub is_bare: bool,
 }
 
 impl Table {
     /// An array of objects, `rows` with or without `columns`, or `schema.fields` with `data`.
     pub fn from_json(json: &str) -> Option<Self> {
-        JsonTable::read(json).map(|read| read.table)
+        JsonTable::read(json).map(JsonTable::into_table)
     }
 }
 
@@ -72,11 +90,47 @@ impl JsonTable {
         Some(Self::bare(build(&[], &rows)?.finish()))
     }
 
+    /// Like [`Self::read`], but it also looks inside wrappers, content blocks and strings.
+    pub fn find(json: &str) -> Option<Self> {
+        Self::find_within(json, MAX_WRAPPERS)
+    }
+
+    fn find_within(json: &str, wrappers: usize) -> Option<Self> {
+        let json = json::unwrapped(json);
+        if let Some(content) = content_block(&json) {
+            return Self::find_within(content, wrappers.checked_sub(1)?);
+        }
+        if let Some(read) = Self::read(&json) {
+            return Some(read);
+        }
+        let wrappers = wrappers.checked_sub(1)?;
+        let mut members = Members::parse(&json)?;
+        let (key, mut read) = WRAPPER_KEYS
+            .into_iter()
+            .find_map(|key| Some((key, Self::find_within(members.get(key)?, wrappers)?)))?;
+        members.take(key);
+        if key == "structuredContent" {
+            // The Model Context Protocol sends the same again as text.
+            members.take("content");
+        }
+        read.add_members(&members);
+        read.is_bare &= read.sql.is_none();
+        Some(read)
+    }
+
+    /// The table, with any summary among its notes.
+    pub fn into_table(mut self) -> Table {
+        self.table.notes.extend(self.summary);
+        self.table
+    }
+
     pub fn bare(table: Table) -> Self {
         Self {
             table,
             sql: None,
             has_more: false,
+            summary: None,
+            is_bare: true,
         }
     }
 
@@ -97,6 +151,7 @@ impl JsonTable {
             builder.declare_unit(index, Unit::from_symbol(&field.unit));
         }
         let mut read = Self::bare(builder.finish());
+        read.is_bare = false;
         read.add_members(&members);
         Some(read)
     }
@@ -129,6 +184,13 @@ impl JsonTable {
                     .filter(|sql| key != "query" || text::sql::is_query(sql))
             {
                 self.sql = Some(sql.to_string());
+            } else if key == "summary"
+                && let Some(summary) = &string
+            {
+                match rows_in_summary(summary) {
+                    Some(total) => self.table.set_total_rows(total.max(self.table.rows as u64)),
+                    None => self.summary = Some(summary.to_string()),
+                }
             } else if NOTE_KEYS.contains(&key)
                 && let Some(notes) = strings(value)
             {
@@ -155,12 +217,39 @@ impl JsonTable {
     }
 }
 
+/// What a list of one content block holds, such as `[{"type": "text", "text": "…"}]`.
+fn content_block(json: &str) -> Option<&str> {
+    if !json.starts_with('[') {
+        return None;
+    }
+    let [block] = json::elements(json)?[..] else {
+        return None;
+    };
+    let mut block = Members::parse(block)?;
+    let has_type = block.take("type").is_some();
+    let content = block
+        .take("json")
+        .or_else(|| block.take("text").filter(|_| has_type))?;
+    block
+        .iter()
+        .all(|(_, value)| value == "null")
+        .then_some(content)
+}
+
+/// The number in `Showing all 4 rows.` or `Showing the first 50 of 120 total rows.`
+fn rows_in_summary(summary: &str) -> Option<u64> {
+    let counted = summary.strip_prefix("Showing ")?.strip_suffix(" rows.")?;
+    let counted = counted.strip_suffix(" total").unwrap_or(counted);
+    row_count(counted.rsplit(' ').next()?)
+}
+
 fn is_empty_or_routine(key: &str, value: &str) -> bool {
     let is_success = ["true", "\"success\"", "\"ok\"", "\"done\""]
         .iter()
         .any(|word| value.eq_ignore_ascii_case(word));
     matches!(value, "null" | "\"\"" | "[]" | "{}")
         || BOOKKEEPING_KEYS.contains(&key)
+        || (key == "iserror" && value == "false")
         || (matches!(key, "status" | "success" | "ok") && is_success)
 }
 

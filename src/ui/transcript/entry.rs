@@ -68,7 +68,7 @@ fn answer(turn: &Turn, index: TurnIndex) -> Vec<Entry<'_>> {
         turn: index,
         index: 0,
     };
-    for block in &turn.blocks {
+    for block in turn.shown_blocks() {
         let Block::Prose(passages) = block else {
             entries.push(Entry::Artifact(artifact, block));
             artifact.index += 1;

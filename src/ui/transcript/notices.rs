@@ -45,7 +45,9 @@ pub fn ending(app: &App, turn: &Turn, index: TurnIndex, width: usize) -> Lines {
         State::AuthRequired if is_last => {
             "The agent waits for sign-in. Do as it says, then reply to go on."
         }
-        State::Completed if turn.blocks.is_empty() => "The task completed with no answer.",
+        State::Completed if turn.shown_blocks().next().is_none() => {
+            "The task completed with no answer."
+        }
         _ => return Lines::new(),
     };
     notice(turn.state, headline, &[], width)
@@ -96,7 +98,11 @@ fn introduction(card: &Card, width: usize) -> Lines {
 pub fn outlook(app: &App, width: usize) -> Lines {
     let context = &app.context;
     let mut lines = Lines::new();
-    if !app.suggestions().is_empty() {
+    if !app.suggestions().is_empty() && context.prompt().is_some() {
+        let first = app.keys.label(ComposerAction::AskSuggestion);
+        let words = format!("  Type one and press Enter; {first} picks the first, and so on");
+        lines.push(lines::clipped(&words, theme::FAINT, width).into());
+    } else if !app.suggestions().is_empty() {
         let pick = app.keys.label(ComposerAction::RecallLater);
         let pick = pick.replace("Down", "↓");
         let ask = app.keys.label(ComposerAction::AskSuggestion);

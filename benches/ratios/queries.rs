@@ -1,0 +1,125 @@
+//! Loading a file and querying it, against DuckDB and against a plain table of SQLite's.
+
+use std::path::Path;
+use std::process::Command;
+
+use rusqlite::Connection;
+
+use crate::agent::{self, Agent};
+use crate::live::Live;
+use crate::measure::{RUNS, ms, paired_medians, report, timed};
+use crate::support::{Home, Output};
+
+const ROWS: usize = 600_000;
+const QUERY: &str =
+    "SELECT region, count(*) AS n, sum(amount) AS total FROM orders GROUP BY region";
+
+/// Prints the seconds that DuckDB takes once Python has started.
+const DUCKDB: &str = "
+import sys, time, duckdb
+start = time.perf_counter()
+duckdb.connect().sql(sys.argv[1]).fetchall()
+print(time.perf_counter() - start)";
+
+fn region(row: usize) -> &'static str {
+    ["North", "South", "East", "West"][row % 4]
+}
+
+fn day(row: usize) -> String {
+    format!("2026-02-{:02}", row % 28 + 1)
+}
+
+pub fn compare(agent: &Agent) {
+    let home = Home::new();
+    let mut csv = String::from("id,region,day,amount\n");
+    for row in 0..ROWS {
+        csv += &format!(
+            "{row},{},{},{}\n",
+            region(row),
+            day(row),
+            agent::amount(row)
+        );
+    }
+    let file = home.write("orders.csv", csv);
+    against_duckdb(&home, &file);
+
+    let plain = plain_table();
+    let query_plain = || {
+        let mut statement = plain.prepare(QUERY).unwrap();
+        timed(|| statement.query_map([], |_| Ok(())).unwrap().count())
+    };
+    let loaded = home.run(&[
+        "sql",
+        "--load",
+        "orders.csv",
+        "--format",
+        "json",
+        "SELECT 1",
+    ]);
+    let context = loaded.exits(0).json()["context"].take();
+    let arguments = ["sql", "--context", context.as_str().unwrap(), QUERY];
+    let times = paired_medians(RUNS, || {
+        (timed(|| home.run(&arguments).exits(0)), query_plain())
+    });
+    report(
+        "A second query, from the command line",
+        times,
+        ms,
+        "SQLite",
+        2.5,
+    );
+
+    let live = Live::open(home.path(), &agent.address, None);
+    live.enter(&format!("/load {}", file.display()));
+    live.shows("600,000 rows")
+        .until("rest", |seen| seen.is_at_rest);
+    let mut number = 7_000_000;
+    let times = paired_medians(RUNS, || {
+        // The header of a result tells it from the one before, and from its query.
+        number += 1;
+        let query = QUERY.replace("AS n,", &format!("AS n{number},"));
+        let header = format!("  n{number}  ");
+        let ours = timed(|| live.enter(&format!("/sql {query}")).shows(&header));
+        live.until("rest", |seen| seen.is_at_rest);
+        (ours, query_plain())
+    });
+    report("A second query, on the screen", times, ms, "SQLite", 1.5);
+}
+
+fn against_duckdb(home: &Home, file: &Path) {
+    let Some(python) = std::env::var_os("DUCKDB_PYTHON") else {
+        eprintln!("Set DUCKDB_PYTHON to a Python that has DuckDB to compare with it.");
+        return;
+    };
+    let query = QUERY.replace("orders", &format!("'{}'", file.display()));
+    let mut duckdb = Command::new(python);
+    duckdb.args(["-c", DUCKDB, &query]);
+    let times = paired_medians(RUNS, || {
+        let ours = timed(|| home.run(&["sql", "--load", "orders.csv", QUERY]).exits(0));
+        let theirs = Output::of(&mut duckdb).exits(0).stdout;
+        (ours, theirs.trim().parse().unwrap())
+    });
+    report(
+        "`sql --load` of 600,000 rows, grouped",
+        times,
+        ms,
+        "DuckDB",
+        5.0,
+    );
+}
+
+fn plain_table() -> Connection {
+    let database = Connection::open_in_memory().unwrap();
+    database
+        .execute_batch("BEGIN; CREATE TABLE orders (id, region, day, amount)")
+        .unwrap();
+    for row in 0..ROWS {
+        let amount: f64 = agent::amount(row).parse().unwrap();
+        let values = (row as i64, region(row), day(row), amount);
+        database
+            .execute("INSERT INTO orders VALUES (?, ?, ?, ?)", values)
+            .unwrap();
+    }
+    database.execute_batch("COMMIT").unwrap();
+    database
+}

@@ -94,6 +94,14 @@ fn keys_shows_the_users_own_and_still_works_when_they_are_wrong() {
 }
 
 #[test]
+fn a_newer_actions_key_gives_way_to_the_users() {
+    let home = Home::new();
+    home.write("config.toml", "[keys]\nsort = 'B'");
+    let reference = home.run(&["keys"]).exits(0).stdout;
+    assert_mentions(&reference, &["| B | Sort", "|  | Export CSV with the byte order mark"]);
+}
+
+#[test]
 fn adding_and_removing_an_agent_keeps_comments_and_line_endings() {
     let settings = "# Mine\ntheme = 'dark' # for the evening\n\n\
                     # The old one\n[agents.old]\naddress = 'demo'\n\n# End\n";

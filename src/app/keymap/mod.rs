@@ -20,6 +20,7 @@ pub(crate) struct Binding {
     pub help: &'static str,
     /// The word by which the footer offers the action, if it does.
     pub hint: Option<&'static str>,
+    gives_way: bool,
 }
 
 impl Binding {
@@ -75,6 +76,7 @@ impl Default for Keymap {
                     keys: row.keys.iter().flat_map(|key| Key::parse(key)).collect(),
                     help: row.help,
                     hint: row.hint,
+                    gives_way: row.gives_way,
                 });
             }
         }
@@ -93,6 +95,9 @@ impl Keymap {
                 .map_err(|source| KeymapError { line, source })?;
             rebound.push((index, line));
         }
+        for &(index, _) in &rebound {
+            keymap.make_way_for(index);
+        }
         // Two actions may swap keys, so conflicts count only once every change is made.
         for (index, line) in rebound {
             keymap
@@ -110,7 +115,18 @@ impl Keymap {
             .position(|binding| binding.name == name)
             .ok_or_else(|| BindingError::UnknownAction(name.to_owned()))?;
         self.bindings[index].keys = keys.iter().map(|key| Key::parse(key)).try_collect()?;
+        self.bindings[index].gives_way = false;
         Ok(index)
+    }
+
+    /// Takes the keys of the binding at `index` from the built-in bindings that give way.
+    fn make_way_for(&mut self, index: usize) {
+        let chosen = self.bindings[index].clone();
+        for binding in &mut self.bindings {
+            if binding.gives_way && binding.overlaps(&chosen) {
+                binding.keys.retain(|key| !chosen.keys.contains(key));
+            }
+        }
     }
 
     /// Fails if a key of `binding` has another meaning where it works.

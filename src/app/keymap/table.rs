@@ -17,6 +17,9 @@ pub(super) struct Row {
     pub help: &'static str,
     /// The word by which the footer offers the action, if it does.
     pub hint: Option<&'static str>,
+    /// Its keys go to any other action that the user has given them. Every action that is added
+    /// after a release needs this, or settings that worked would stop askgrid from starting.
+    pub gives_way: bool,
 }
 
 const fn row(action: Action, name: &'static str, keys: &'static [&'static str]) -> Row {
@@ -26,6 +29,7 @@ const fn row(action: Action, name: &'static str, keys: &'static [&'static str]) 
         keys,
         help: "",
         hint: None,
+        gives_way: false,
     }
 }
 
@@ -37,6 +41,11 @@ impl Row {
 
     const fn hint(mut self, hint: &'static str) -> Self {
         self.hint = Some(hint);
+        self
+    }
+
+    const fn giving_way(mut self) -> Self {
+        self.gives_way = true;
         self
     }
 }
@@ -177,7 +186,7 @@ const ARTIFACTS: &[Row] = &[
     row(Artifact(ArtifactAction::ExportRaw), "export_raw", &["E"])
         .help("Export with no guard against formulas"),
     row(Artifact(ArtifactAction::ExportForExcel), "export_bom", &["B"])
-        .help("Export CSV with the byte order mark that Excel needs"),
+        .help("Export CSV with the byte order mark that Excel needs").giving_way(),
     row(Artifact(ArtifactAction::Copy), "copy", &["y"])
         .help("Copy the cell, value or SQL").hint("copy"),
     row(Artifact(ArtifactAction::Previous), "previous_artifact", &["["])

@@ -10,8 +10,9 @@ use super::calls::Calls;
 use super::piece::Piece;
 use super::repeats::{DraftRole, Repeats};
 use super::results::{Blocks, Progress, RECENT};
-use super::{Step, Turn, sources};
+use super::{Block, Passage, Step, Turn, sources};
 use crate::conversation::{Entry, Failure, Fault, Fold, Origin, Output, State};
+use crate::text::Rope;
 
 pub(super) fn turn(
     fold: &Fold,
@@ -37,7 +38,10 @@ pub(super) fn turn(
                 }
             }
             _ if entry.is_draft => match repeats.role_of_draft(index) {
-                DraftRole::Answer => answer.add(pieces, entry),
+                DraftRole::Answer => {
+                    answer.check_beginning(entry);
+                    answer.add(pieces, entry);
+                }
                 DraftRole::Step => answer.add_words(sources::read_as_step(entry), entry),
                 DraftRole::Replaced => {}
             },
@@ -51,6 +55,12 @@ pub(super) fn turn(
         answer.blocks.is_empty() || (!repeats.has_artifacts() && !answer.blocks.has_prose());
     if state == State::Completed && is_unanswered {
         answer.promote_last_words();
+    }
+    if answer.may_lack_beginning && !state.is_running() {
+        answer.add_note(
+            "The agent sent no final text. This was put together from its messages, and may \
+             go on from the step before it.",
+        );
     }
     if failure.is_none() && state.is_unsuccessful() {
         let message = format!("The task ended as {state}, and the agent gave no reason.");
@@ -86,6 +96,7 @@ struct Answer<'a> {
     calls: Calls,
     /// The last step that could be the answer instead: its index, and the message that it is from.
     last_words: Option<(usize, Entry<'a>)>,
+    may_lack_beginning: bool,
 }
 
 impl<'a> Answer<'a> {
@@ -121,10 +132,38 @@ impl<'a> Answer<'a> {
         self.steps.push(step);
     }
 
+    /// Notes whether a message that is taken for the answer could be the rest of the last step, as
+    /// "25 million" could be of "Revenue was 1".
+    fn check_beginning(&mut self, entry: Entry<'_>) {
+        let Some(step) = self.steps.last() else {
+            return;
+        };
+        let said = if step.body.is_blank() {
+            &step.title
+        } else {
+            step.body.end()
+        };
+        let start = entry.output.texts().next().map_or("", Rope::head);
+        let cuts_number = start.starts_with(|c: char| c.is_ascii_digit())
+            && said
+                .trim_end_matches([',', '.'])
+                .ends_with(|c: char| c.is_ascii_digit());
+        let cuts_sentence = start.starts_with(char::is_lowercase)
+            && said.contains(' ')
+            && said.ends_with(char::is_alphanumeric);
+        self.may_lack_beginning |= cuts_number || cuts_sentence;
+    }
+
+    fn add_note(&mut self, note: &str) {
+        let prose = Block::Prose(Passage::split(&format!("> {note}")).into());
+        self.blocks.add(Piece::Block(prose), &Origin::Message);
+    }
+
     /// Makes prose of the message that was taken for the last step.
     fn promote_last_words(&mut self) {
         if let Some((index, entry)) = self.last_words {
             self.steps.remove(index);
+            self.check_beginning(entry);
             self.add(&sources::read_as_prose(entry), entry);
         }
     }

@@ -7,6 +7,8 @@ mod assemble;
 mod calls;
 mod key;
 pub mod local;
+mod loose_sql;
+mod partial;
 mod passage;
 mod piece;
 mod prompt;

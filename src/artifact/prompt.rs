@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::{Block, Turn, sources};
 use crate::a2a::{Content, Part};
 use crate::conversation::{Attachment, Question, Thread};
+use crate::text;
 use crate::text::json::{self, Members};
 
 const APPROVALS: [&str; 3] = ["yes", "y", "approve"];
@@ -13,6 +14,11 @@ const REFUSALS: [&str; 5] = ["no", "n", "refuse", "reject", "deny"];
 const OPEN_WORDS: [&str; 12] = [
     "which", "what", "who", "when", "where", "how", "why", "enter", "provide", "specify", "name",
     "choose",
+];
+
+/// Unless it also has one of these.
+const CONSENT_WORDS: [&str; 7] = [
+    "yes", "y", "confirm", "approve", "approval", "proceed", "allow",
 ];
 
 /// One thing that an agent asks.
@@ -105,6 +111,9 @@ fn is_open(question: &str) -> bool {
     let mut words = question.split(|c: char| !c.is_alphabetic());
     let first = words.find(|word| !word.is_empty() && *word != "please");
     first.is_some_and(|word| OPEN_WORDS.contains(&word))
+        && !CONSENT_WORDS
+            .iter()
+            .any(|word| text::mentions(&question, word))
 }
 
 /// What a task waits for. One reply answers all of its requests, which want the same.
@@ -136,6 +145,12 @@ impl Prompt {
             Wanted::OneOf(choices) => choices.clone(),
             Wanted::AnyText | Wanted::SignIn => Vec::new(),
         }
+    }
+
+    /// What the user must know before they answer, if one answer settles several requests.
+    pub fn reach(&self) -> Option<String> {
+        let requests = self.others.len() + 1;
+        (requests > 1).then(|| format!("Your answer is for all {requests} requests above."))
     }
 
     /// The parts that carry `question` as a reply. If the user has attached data, they have made the

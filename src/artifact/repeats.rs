@@ -89,9 +89,19 @@ impl<'a> Repeats<'a> {
     /// Whether the agent has since called a tool, or begun to say something else.
     fn is_overtaken(&self, index: usize) -> bool {
         let uses_tool = |piece: &Piece| matches!(piece, Piece::Call(_) | Piece::Response(_));
+        let length = |output: &Output| output.texts().map(Rope::byte_len).sum::<usize>();
         (index + 1..self.entries.len()).any(|at| {
-            let has_failed = matches!(self.entries[at].output.origin, Origin::Status(state) if state.is_unsuccessful());
-            !has_failed && (has_prose(self.readings[at]) || self.readings[at].iter().any(uses_tool))
+            let output = self.entries[at].output;
+            match output.origin {
+                Origin::Status(state) if state.is_unsuccessful() => false,
+                // A few closing words, such as "Done", are not the answer.
+                Origin::Status(State::Completed)
+                    if length(output) < length(self.entries[index].output) =>
+                {
+                    false
+                }
+                _ => has_prose(self.readings[at]) || self.readings[at].iter().any(uses_tool),
+            }
         })
     }
 }

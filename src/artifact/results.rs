@@ -3,11 +3,10 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use itertools::Itertools;
-
-use super::amendment::{Amended, Amendment};
+use super::amendment::Amended;
+use super::partial::{PartialResult, Sending, TableLabel, name_and_description, name_from};
 use super::piece::{Form, Piece, Sql};
-use super::{Block, QueryResult};
+use super::{Block, QueryResult, loose_sql};
 use crate::a2a::Json;
 use crate::chart::Chart;
 use crate::conversation::Origin;
@@ -44,33 +43,13 @@ enum Slot {
     Result(usize),
 }
 
-#[derive(Clone, Default)]
-struct PartialResult {
-    result: QueryResult,
-    /// The ways in which its table has been sent so far.
-    sent_as: Vec<Sending>,
-    amendment: Amendment,
-    is_at_row_limit: bool,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-struct Sending {
-    form: Form,
-    is_in_artifact: bool,
-}
-
 /// What has been said of a query, a table or a chart that is still to come.
 #[derive(Default)]
 struct Announced {
     sources: Vec<String>,
     matched_question: Option<String>,
-    name: Option<String>,
-    file_stem: Option<String>,
     chart_of: Option<String>,
-    tool_name: Option<String>,
-    row_count: Option<u64>,
-    is_open_ended: bool,
-    is_at_row_limit: bool,
+    table: TableLabel,
 }
 
 impl Blocks {
@@ -95,13 +74,13 @@ impl Blocks {
             Piece::Chart(chart) => self.add_chart(chart, origin),
             Piece::MatchedQuestion(question) => self.announced.matched_question = Some(question),
             Piece::Source(source) => self.announced.sources.push(source),
-            Piece::Name(name) => self.announced.name = non_empty(name),
-            Piece::FileStem(stem) => self.announced.file_stem = non_empty(stem),
+            Piece::Name(name) => self.announced.table.name = non_empty(name),
+            Piece::FileStem(stem) => self.announced.table.file_stem = non_empty(stem),
             Piece::ChartOf(name) => self.announced.chart_of = Some(name),
-            Piece::ToolName(name) => self.announced.tool_name = Some(text::identifier(&name)),
-            Piece::RowCount(rows) => self.announced.row_count = Some(rows),
-            Piece::AtRowLimit => self.announced.is_at_row_limit = true,
-            Piece::OpenEnded => self.announced.is_open_ended = true,
+            Piece::ToolName(name) => self.announced.table.tool_name = Some(text::identifier(&name)),
+            Piece::RowCount(rows) => self.announced.table.row_count = Some(rows),
+            Piece::AtRowLimit => self.announced.table.is_at_row_limit = true,
+            Piece::OpenEnded => self.announced.table.is_open_ended = true,
             Piece::LooseSql(sql) => self.loose_sql.push(sql),
             Piece::Step(_)
             | Piece::Aside(_)
@@ -175,7 +154,7 @@ impl Blocks {
         let repeated =
             self.find(|result| result.sql.as_deref().map(str::trim) == Some(sql.text.trim()));
         // A tool that runs the same query again may get other rows, as it does after a change.
-        let repeated = repeated.filter(|_| self.announced.tool_name.is_none());
+        let repeated = repeated.filter(|_| self.announced.table.tool_name.is_none());
         let has_room = |open: &QueryResult| {
             open.sql.is_none() && !(sql.precedes_table && open.table.is_some())
         };
@@ -199,20 +178,14 @@ impl Blocks {
     }
 
     fn add_table(&mut self, table: Arc<Table>, form: Form, origin: &Origin) {
-        let name = self.announced.name.take();
-        let file_stem = self.announced.file_stem.take();
-        let tool_name = self.announced.tool_name.take();
-        let row_count = self.announced.row_count.take();
-        let is_at_row_limit = std::mem::take(&mut self.announced.is_at_row_limit);
-        let is_open_ended = std::mem::take(&mut self.announced.is_open_ended);
-        let sending = Sending {
-            form,
-            is_in_artifact: matches!(origin, Origin::Artifact { .. }),
-        };
+        let label = std::mem::take(&mut self.announced.table);
+        let sending = Sending::new(form, origin);
         let is_awaited = self
             .open
             .is_some_and(|open| self.result(open).table.is_none());
-        if !is_awaited && let Some(index) = self.repeated_table(&table, name.as_deref(), sending) {
+        if !is_awaited
+            && let Some(index) = self.repeated_table(&table, label.name.as_deref(), sending)
+        {
             self.results[index].repeat(table, sending, origin);
             self.open = Some(index);
             return;
@@ -223,22 +196,8 @@ impl Blocks {
 
         let index = self.open_or_begin(|open| open.table.is_none());
         self.move_to_end(index);
-        let partial = &mut self.results[index];
-        partial.sent_as.push(sending);
-        partial.is_at_row_limit = is_at_row_limit;
-        partial.amendment.total_rows = row_count;
-        partial.amendment.has_broken_off = is_open_ended && self.progress == Progress::BrokenOff;
-        if matches!(form, Form::Tool | Form::Data) {
-            partial.amendment.order_of = partial.result.sql.clone();
-        }
-        let (artifact_name, description) = name_and_description(origin);
-        let result = self.join(index);
-        result.name = name
-            .or(file_stem)
-            .or(tool_name)
-            .unwrap_or_else(|| name_from(artifact_name));
-        description.clone_into(&mut result.description);
-        result.table = Some(table);
+        self.join(index);
+        self.results[index].set_table(table, label, sending, origin);
     }
 
     /// The result that `table` only repeats. Two results can have equal values, as May's and
@@ -317,118 +276,27 @@ impl Blocks {
         }
     }
 
-    /// Gives a table that has no SQL the one loose query that names all of its columns.
-    fn attach_loose_sql(&mut self) {
-        let mut loose = std::mem::take(&mut self.loose_sql);
-        loose.truncate(RECENT);
-        for index in self.recent() {
-            let QueryResult {
-                sql: None,
-                table: Some(table),
-                ..
-            } = self.result(index)
-            else {
-                continue;
-            };
-            let fits = |sql: &&Arc<str>| selects_columns_of(sql, table);
-            let mut fitting = loose
-                .iter()
-                .filter(fits)
-                .unique_by(|sql| sql.split_whitespace().join(" "));
-            if let (Some(sql), None) = (fitting.next(), fitting.next()) {
-                let is_another_tables = |other: &PartialResult| {
-                    other
-                        .result
-                        .table
-                        .as_ref()
-                        .is_some_and(|table| selects_columns_of(sql, table))
-                };
-                if self
-                    .results
-                    .iter()
-                    .filter(|other| is_another_tables(other))
-                    .count()
-                    == 1
-                {
-                    self.results[index].result.sql = Some(sql.clone());
-                }
-            }
-        }
-    }
-
     pub fn finish(mut self, amended: &mut Amended) -> Vec<Block> {
-        if !self.loose_sql.is_empty() {
-            self.attach_loose_sql();
-        }
+        let first_recent = self.results.len().saturating_sub(RECENT);
+        let recent = self.results[first_recent..].iter_mut();
+        loose_sql::attach(
+            &self.loose_sql,
+            recent.map(|partial| &mut partial.result).collect(),
+        );
         let mut taken = HashSet::new();
         let mut blocks = Vec::with_capacity(self.slots.len());
         for slot in self.slots {
             blocks.push(match slot {
                 Slot::Block(block) => block,
                 Slot::Result(index) => {
-                    let mut result = std::mem::take(&mut self.results[index]).finish(amended);
+                    let mut result = std::mem::take(&mut self.results[index])
+                        .finish(self.progress == Progress::BrokenOff, amended);
                     result.name = unique_name(&result.name, &mut taken);
-                    result.share_rows();
                     Block::Result(result.into())
                 }
             });
         }
         blocks
-    }
-}
-
-fn selects_columns_of(sql: &str, table: &Table) -> bool {
-    let selected = text::sql::selected_names(sql);
-    let selected: Vec<String> = selected.iter().map(|name| text::identifier(name)).collect();
-    let mut names = table.names().map(text::identifier);
-    selected.len() == table.columns().len() && names.all(|name| selected.contains(&name))
-}
-
-impl PartialResult {
-    fn is_only_from_tool(&self) -> bool {
-        self.sent_as
-            .iter()
-            .all(|sending| sending.form == Form::Tool)
-    }
-
-    /// Takes in that its table has come again. What a tool gave and the answer then shows is the
-    /// answer's table, under the answer's name for it and with the tool's cut mark.
-    fn repeat(&mut self, table: Arc<Table>, sending: Sending, origin: &Origin) {
-        if self.is_only_from_tool()
-            && let Some(from_tool) = self.result.table.replace(table)
-        {
-            self.result.name = name_from(name_and_description(origin).0);
-            self.amendment.is_possibly_cut = from_tool.possibly_cut;
-            self.amendment.total_rows = from_tool.total_rows();
-            self.amendment.origin = from_tool.origin;
-        }
-        self.sent_as.push(sending);
-    }
-
-    fn finish(mut self, amended: &mut Amended) -> QueryResult {
-        // BigQuery, which alone has jobs, sets no limit on rows.
-        self.amendment.is_possibly_cut |= self.is_at_row_limit && self.result.job.is_none();
-        let table = self.result.table.take();
-        self.result.table = table.map(|table| amended.get(table, self.amendment));
-        self.result
-    }
-}
-
-impl QueryResult {
-    fn holds(&self, table: &Table) -> bool {
-        let known = self.table.as_ref();
-        known.is_some_and(|known| known.same_values(table))
-    }
-
-    /// Gives the chart's rows to a result with no table, or the table's to a chart with no rows.
-    fn share_rows(&mut self) {
-        match (&self.chart, &self.table) {
-            (Some(chart), None) => self.table = chart.data.clone(),
-            (Some(chart), Some(table)) if chart.data.is_none() => {
-                self.chart = Some(Chart::read(chart.spec.clone(), Some(table.clone())).into());
-            }
-            _ => {}
-        }
     }
 }
 
@@ -446,21 +314,4 @@ fn unique_name(wanted: &str, taken: &mut HashSet<String>) -> String {
 
 fn non_empty(text: String) -> Option<String> {
     (!text.is_empty()).then_some(text)
-}
-
-fn name_and_description(origin: &Origin) -> (&str, &str) {
-    match origin {
-        Origin::Artifact { name, description } => (name, description),
-        Origin::Status(_) | Origin::Message => ("", ""),
-    }
-}
-
-/// An artifact's name as a table's, unless it would say nothing or is a word of SQL's own.
-fn name_from(artifact_name: &str) -> String {
-    let name = text::identifier(artifact_name);
-    if matches!(name.as_str(), "table" | "final_response" | "data_result") {
-        String::new()
-    } else {
-        name
-    }
 }

@@ -64,15 +64,14 @@ fn advise(id: &ContextId, turn: &Turn) {
         note(&failure.to_string());
     } else if turn.state == State::InputRequired {
         note(&format!("Reply with `askgrid ask --context {id} REPLY`."));
-        let choices = turn
-            .prompt()
-            .map(|prompt| prompt.choices())
-            .unwrap_or_default();
-        if !choices.is_empty() {
-            note(&format!(
-                "The choices are: {}",
-                text::line(&choices.join(" | "))
-            ));
+        if let Some(prompt) = turn.prompt()
+            && !prompt.choices().is_empty()
+        {
+            let choices = prompt.choices().join(" | ");
+            note(&format!("The choices are: {}", text::line(&choices)));
+            if let Some(reach) = prompt.reach() {
+                note(&reach);
+            }
         }
     } else if turn.state == State::AuthRequired {
         note(&format!(

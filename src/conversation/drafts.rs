@@ -129,33 +129,38 @@ impl Outputs {
             return false;
         };
         let has_long_tokens = open.has_long_tokens || shares_key;
-        let mut joint = tokens::joint(draft, open.style, has_long_tokens, text);
-        if open.index + 1 < self.list.len() {
-            // Something has come between. After a tool's call, the model begins a new response.
-            let mut between = (open.index + 1..self.list.len()).rev();
-            let is_progress = |index| {
-                self.text_at(index)
-                    .is_some_and(|text| tokens::is_phrase(text.head()))
-            };
-            let goes_on = joint == Joint::Replaces || tokens::leans_back(text.head());
-            if !(goes_on && between.all(is_progress)) {
-                joint = if shares_key {
-                    Joint::BeginsAnew
-                } else {
-                    Joint::Apart
-                };
+        let joint = if self.has_only_progress_after(open.index) {
+            tokens::joint(draft, open.style, has_long_tokens, text)
+        } else {
+            // After a tool's call, the model begins a new response.
+            Joint::BeginsAnew
+        };
+        match joint {
+            Joint::BeginsAnew if shares_key => self.push_draft(open, text, revision),
+            // Only the next text can tell the first token of a response from a word of progress.
+            Joint::BeginsAnew | Joint::Apart => return false,
+            Joint::Appends | Joint::Replaces => {
+                match self.text_mut(open.index, revision) {
+                    Some(draft) if joint == Joint::Appends => draft.append(text),
+                    Some(draft) => draft.clone_from(text),
+                    None => return false,
+                }
+                self.drafts.open = Some(OpenDraft {
+                    has_long_tokens: open.has_long_tokens || tokens::is_phrase(text.head()),
+                    ..open
+                });
             }
         }
-        match joint {
-            Joint::Apart => return false,
-            Joint::BeginsAnew => self.push_draft(open, text, revision),
-            Joint::Appends | Joint::Replaces => match self.text_mut(open.index, revision) {
-                Some(draft) if joint == Joint::Appends => draft.append(text),
-                Some(draft) => draft.clone_from(text),
-                None => return false,
-            },
-        }
         true
+    }
+
+    /// Whether all that has come since the output at `index` is messages of several words.
+    fn has_only_progress_after(&self, index: usize) -> bool {
+        let mut newest_first = (index + 1..self.list.len()).rev();
+        newest_first.all(|later| {
+            self.text_at(later)
+                .is_some_and(|text| tokens::is_phrase(text.head()))
+        })
     }
 
     /// Opens a draft whose tokens come as those of the one `before` did.

@@ -37,7 +37,11 @@ pub(super) fn first_joint(first: &Rope, next: &Rope) -> Joint {
         Joint::Apart
     } else if next.starts_with(first) {
         Joint::Replaces
-    } else if leans_back(next.head()) || leans_forward(first) || is_unspaced_pair(first, next) {
+    } else if leans_back(next.head())
+        || leans_forward(first)
+        || is_cut_word(first, next)
+        || is_unspaced_pair(first, next)
+    {
         Joint::Appends
     } else {
         Joint::Apart
@@ -66,10 +70,21 @@ pub(super) fn joint(draft: &Rope, style: Style, has_long_tokens: bool, next: &Ro
     }
 }
 
-/// Whether `text` begins as a message does, with a capital or a symbol, and is too long for a token.
+/// Whether `text` is too long for a token, and does not begin as one that follows another does.
 fn is_message(text: &str) -> bool {
-    let opens = |c: char| c.is_uppercase() || !(c.is_ascii() || c.is_alphanumeric());
-    text.starts_with(opens) && is_phrase(text)
+    text.contains(' ')
+        && is_phrase(text)
+        && !text.starts_with(char::is_whitespace)
+        && !leans_back(text)
+}
+
+/// Whether a sentence that begins in `first` was cut inside a word. Progress messages are all
+/// written alike, so a capital is not followed by a small letter among them.
+fn is_cut_word(first: &Rope, next: &Rope) -> bool {
+    first.head().starts_with(char::is_uppercase)
+        && is_phrase(first.head())
+        && first.end().ends_with(char::is_alphabetic)
+        && next.head().starts_with(char::is_lowercase)
 }
 
 /// Whether `text` has more words than a token does.
@@ -91,7 +106,7 @@ pub(super) fn is_missed_start(earlier: &Rope, draft: &Rope) -> bool {
 }
 
 /// Whether `text` makes sense only after another.
-pub(super) fn leans_back(text: &str) -> bool {
+fn leans_back(text: &str) -> bool {
     let follows_word = text.starts_with(' ') && !text.starts_with("  ");
     let is_punctuation = text.starts_with(['.', ',', ';', ':', '!', '?', ')', '\'', '’']);
     follows_word || text.trim().is_empty() || (is_punctuation && !text.starts_with(".."))
@@ -118,10 +133,9 @@ fn ends_sentence(draft: &Rope) -> bool {
         return false;
     };
     let last_word = before.rsplit(' ').next().unwrap_or_default();
-    before.contains(' ')
-        && !before.contains('`')
-        && last_word.len() > 2
-        && last_word.chars().all(char::is_lowercase)
+    let is_word = last_word.len() > 2 && last_word.chars().all(char::is_lowercase);
+    let is_figure = last_word.ends_with(|c: char| c.is_ascii_digit() || c == '%');
+    before.contains(' ') && !before.contains('`') && (is_word || is_figure)
 }
 
 fn opens_response(token: &str) -> bool {

@@ -32,6 +32,7 @@ pub(crate) use decimal::{
     Number, Sum, approximate, denoised, fits_float, is_plain, significant_digits,
 };
 pub(crate) use display::Precision;
+use itertools::Itertools;
 use serde::{Serialize, Serializer};
 pub(crate) use unit::Unit;
 
@@ -48,6 +49,8 @@ pub struct Table {
     caveats: Vec<String>,
     /// How many rows the query had, where its source says so.
     total_rows: Option<u64>,
+    /// Its rows came as JSON objects, whose members a server may put in any order.
+    is_column_order_arbitrary: bool,
     /// A checksum of where in an answer it was read, by which it is known again.
     pub(crate) origin: Option<u32>,
     /// What could not be read as it came, for the user.
@@ -220,6 +223,10 @@ impl Table {
             && other.columns.iter().all(begins_as)
     }
 
+    pub(crate) fn is_column_order_arbitrary(&self) -> bool {
+        self.is_column_order_arbitrary
+    }
+
     /// Puts the columns in the order of `names`, if those name them all.
     pub(crate) fn order_columns(&mut self, names: &[String]) {
         let place = |column: &Column| {
@@ -228,7 +235,11 @@ impl Table {
         };
         // A column that the query gave no name has one of the database's making.
         let unnamed = self.columns.iter().filter(|column| place(column).is_none());
-        if names.len() != self.columns.len() || unnamed.count() > 1 {
+        if !self.is_column_order_arbitrary
+            || names.len() != self.columns.len()
+            || !names.iter().all_unique()
+            || unnamed.count() > 1
+        {
             return;
         }
         let free = (0..names.len())

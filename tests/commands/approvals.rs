@@ -35,7 +35,10 @@ fn only_a_choice_is_sent_and_it_answers_every_request_that_was_shown() {
 
     for reply in ["yes, but keep 2025", "What will it delete?", "1"] {
         let output = home.run(&["ask", "--context", &id, reply]).exits(3);
-        assert_mentions(&output.stderr, &["nothing was sent", "yes | no"]);
+        assert_mentions(
+            &output.stderr,
+            &["nothing was sent", "yes | no", "all 2 requests"],
+        );
     }
     assert_eq!(agent.questions().len(), 1);
 

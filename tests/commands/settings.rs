@@ -98,7 +98,10 @@ fn a_newer_actions_key_gives_way_to_the_users() {
     let home = Home::new();
     home.write("config.toml", "[keys]\nsort = 'B'");
     let reference = home.run(&["keys"]).exits(0).stdout;
-    assert_mentions(&reference, &["| B | Sort", "|  | Export CSV with the byte order mark"]);
+    assert_mentions(
+        &reference,
+        &["| B | Sort", "|  | Export CSV with the byte order mark"],
+    );
 }
 
 #[test]

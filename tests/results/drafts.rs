@@ -109,3 +109,50 @@ fn a_table_that_broke_off_says_so() {
     assert!(table.notes[0].contains("last cell may be incomplete"));
     assert_eq!(only_table(&turn(tokens)).extent(), "1 row");
 }
+
+/// The text of a turn that completed after these texts, which bars separate here.
+fn completed_after(texts: &str) -> String {
+    turn(statuses(&Vec::from_iter(texts.split('|')))).text()
+}
+
+#[test]
+fn no_number_is_cut_or_glued_where_progress_comes_between_tokens() {
+    for (texts, answer) in [
+        (
+            "Revenue| was| 12|Checking the cache|5| million|.",
+            "Revenue was 125 million.",
+        ),
+        (
+            "Revenue| rose|Checking the cache|,| by| 3|%|.",
+            "Revenue rose, by 3%.",
+        ),
+        (
+            "Revenue w|as 1,2|00 in the We|st.",
+            "Revenue was 1,200 in the West.",
+        ),
+        (
+            "Orders| shipped|:| 12|50% complete| today|.",
+            "Orders shipped: 12 today.",
+        ),
+        ("Revenue| fell| by| 5|%|.|Done", "Revenue fell by 5%."),
+    ] {
+        assert_eq!(completed_after(texts), answer);
+    }
+}
+
+#[test]
+fn an_answer_that_may_go_on_from_a_step_says_so() {
+    let text = completed_after("Revenue was 1|25 million in total.");
+    assert!(text.contains("may go on from the step before it"), "{text}");
+}
+
+#[test]
+fn closing_words_do_not_replace_a_draft() {
+    let events = statuses(&["West", " sold", " most", "."])
+        .into_iter()
+        .chain([status("completed", [text("Done")])]);
+    assert_eq!(
+        replay(Kind::Ask, events.map(record)).text(),
+        "West sold most.\n\nDone"
+    );
+}

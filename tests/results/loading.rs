@@ -258,3 +258,14 @@ fn a_file_that_is_no_table_is_refused_with_the_cause() {
         );
     }
 }
+
+#[test]
+fn a_first_row_that_may_be_data_is_noted() {
+    let record = local::file("t.csv", b"West,100\nEast,200\nNorth,300\n").unwrap();
+    let table = only_table(&replay(Kind::Load, [record]));
+    assert!(
+        table.notes[0].contains("though “100” is a number"),
+        "{:?}",
+        table.notes
+    );
+}

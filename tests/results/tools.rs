@@ -53,7 +53,7 @@ fn calls_are_known_by_their_shape() {
         ],
         [
             json!({ "tool": "run", "arguments": arguments }),
-            json!({ "tool": "run", "output": "|total|region|\n|-|-|\n|7|West|\n|5|East|" }),
+            json!({ "tool": "run", "output": "|region|total|\n|-|-|\n|West|7|\n|East|5|" }),
         ],
     ];
     for pair in pairs {
@@ -213,5 +213,28 @@ fn googles_other_sources_have_plain_names_and_its_progress_is_a_step() {
     assert_eq!(
         (titles(&turn), turn.text().as_str()),
         (vec!["Searching for values"], "Done.")
+    );
+}
+
+#[test]
+fn columns_that_are_listed_keep_their_order() {
+    let listed = json!({ "sql": "SELECT a, b FROM t", "columns": ["b", "a"], "rows": [[1, 2]] });
+    assert_eq!(
+        contents(&only_table(&turn_of([data(listed)]))),
+        "b,a [[1,2]]"
+    );
+}
+
+#[test]
+fn only_a_plainly_open_question_takes_any_text() {
+    let choices = |reason: &str| {
+        let interrupts = json!({ "interrupts": [{ "interruptId": "1", "reason": reason }] });
+        let asked = record(status("input_required", [data(interrupts)]));
+        printed(&replay(Kind::Ask, [asked]))["choices"].take()
+    };
+    assert_eq!(choices("Which year?"), json!([]));
+    assert_eq!(
+        choices("Enter yes to confirm: DROP TABLE t"),
+        json!(["yes", "no"])
     );
 }

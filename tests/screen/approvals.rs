@@ -26,7 +26,7 @@ fn nothing_but_a_choice_answers_an_approval() {
     live.enter("Then show the rest").shows("waits");
     gate.open();
 
-    live.shows("Run DELETE 2*3*4?").shows("2 no");
+    live.shows("Run DELETE 2*3*4?").shows("Alt+2  no");
     live.press("enter").shows("none of the choices");
     assert_eq!(agent.questions().len(), 1);
 

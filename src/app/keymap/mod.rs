@@ -20,7 +20,7 @@ pub(crate) struct Binding {
     pub help: &'static str,
     /// The word by which the footer offers the action, if it does.
     pub hint: Option<&'static str>,
-    gives_way: bool,
+    pub gives_way: bool,
 }
 
 impl Binding {

@@ -193,6 +193,7 @@ impl Binding {
     fn to_private(&self) -> keymap::Binding {
         let action = self.action.into();
         keymap::Binding {
+            gives_way: false,
             action,
             name: keymap::name_of(action),
             scope: self.scope.into(),

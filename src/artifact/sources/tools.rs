@@ -6,7 +6,7 @@ use super::Pieces;
 use crate::a2a::{Content, Part};
 use crate::artifact::Step;
 use crate::artifact::piece::{Call, Form, Outcome, Piece, Response};
-use crate::table::read::JsonTable;
+use crate::table::read::{JsonTable, content_block};
 use crate::table::{Table, markdown};
 use crate::text::json::{self, Members};
 use crate::text::{self, Rope};
@@ -129,7 +129,7 @@ impl Tool<'_> {
     }
 
     fn step(&self, verb: &str, json: &str) -> Arc<Step> {
-        let (language, shown) = match json::string(json) {
+        let (language, shown) = match json::string(content_block(json).unwrap_or(json)) {
             Some(text) => ("", text),
             None => ("json", json::compact(json)),
         };

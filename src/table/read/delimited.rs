@@ -112,7 +112,11 @@ fn sample(text: &str, separator: u8) -> Vec<Row> {
 /// The separator that cuts the most lines into the same number of fields. A tie goes against
 /// the comma, which may be a decimal mark.
 fn find_separator(text: &str) -> u8 {
-    let lines = sample(text, b'\n').len();
+    // With the wrong separator, a quotation mark can make one record of all the rest.
+    const MAX_BYTES: usize = 1 << 20;
+
+    let text = &text[..text.floor_char_boundary(MAX_BYTES)];
+    let lines = sample(text, b'\0').len();
     let mut best = None;
     for separator in *b",|;\t" {
         let widths = sample(text, separator).iter().map(Vec::len).counts();

@@ -87,7 +87,9 @@ impl JsonTable {
         if rows.is_empty() || !rows.iter().all(|row| row.starts_with('{')) {
             return None;
         }
-        Some(Self::bare(build(&[], &rows)?.finish()))
+        let mut read = Self::bare(build(&[], &rows)?.finish());
+        read.table.is_column_order_arbitrary = true;
+        Some(read)
     }
 
     /// Like [`Self::read`], but it also looks inside wrappers, content blocks and strings.
@@ -151,6 +153,7 @@ impl JsonTable {
             builder.declare_unit(index, Unit::from_symbol(&field.unit));
         }
         let mut read = Self::bare(builder.finish());
+        read.table.is_column_order_arbitrary = fields.is_empty();
         read.is_bare = false;
         read.add_members(&members);
         Some(read)
@@ -218,7 +221,7 @@ impl JsonTable {
 }
 
 /// What a list of one content block holds, such as `[{"type": "text", "text": "…"}]`.
-fn content_block(json: &str) -> Option<&str> {
+pub(crate) fn content_block(json: &str) -> Option<&str> {
     if !json.starts_with('[') {
         return None;
     }

@@ -106,6 +106,15 @@ impl Layout {
                 text::clip(&title, 40)
             ));
         }
+        let is_first_value =
+            |&(column, name): &(usize, &String)| is_amount(name) && holds_data(below, column);
+        if let Some((_, name)) = header.iter().enumerate().find(is_first_value) {
+            layout.notes.push(format!(
+                "The first row is taken for the header, though “{}” is a number. If it is data, \
+                 add a row of names above it.",
+                text::clip(name.trim(), 40)
+            ));
+        }
         if let [units, body @ ..] = below
             && is_row_of_units(units, body)
         {

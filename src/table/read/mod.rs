@@ -10,7 +10,7 @@ mod workbook;
 use std::borrow::Cow;
 
 pub(crate) use delimited::delimited;
-pub(crate) use json::{JsonTable, json_lines};
+pub(crate) use json::{JsonTable, content_block, json_lines};
 
 use super::builder::{MAX_CELLS, MAX_COLUMNS};
 pub(crate) use super::infer::Source;

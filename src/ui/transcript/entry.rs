@@ -6,7 +6,7 @@ use ratatui::layout::Size;
 use ratatui::text::{Line, Span};
 
 use super::{notices, preview, steps};
-use crate::app::action::AppAction;
+use crate::app::action::{AppAction, ComposerAction};
 use crate::app::artifacts::id::ArtifactId;
 use crate::app::viewport::Target;
 use crate::app::{App, Pane};
@@ -115,7 +115,7 @@ impl Entry<'_> {
                 preview::lines(block, is_selected, key, size, cache)
             }
             Self::Ending(turn) => notices::ending(app, turn, index, width).into(),
-            Self::Suggestion(number, question) => suggestion(*number, question, width).into(),
+            Self::Suggestion(number, question) => suggestion(app, *number, question, width).into(),
             Self::Outlook => notices::outlook(app, width).into(),
             Self::Welcome => notices::welcome(app, width).into(),
             Self::Unloaded => lines::plain("Loading…\n\n\n\n\n\n", theme::FAINT, width).into(),
@@ -146,8 +146,13 @@ fn question_text(question: &Question, width: usize) -> Lines {
     lines
 }
 
-fn suggestion(number: usize, question: &str, width: usize) -> Lines {
-    let lead = Span::styled(format!("{} ", number + 1), theme::ACCENT);
+fn suggestion(app: &App, number: usize, question: &str, width: usize) -> Lines {
+    // A choice shows its key, since its bare number could be taken for something to type.
+    let label = match app.keys.keys(ComposerAction::AskSuggestion).get(number) {
+        Some(key) if app.context.prompt().is_some() => format!("{key}  "),
+        _ => format!("{} ", number + 1),
+    };
+    let lead = Span::styled(label, theme::ACCENT);
     lines::beside(lead, width, |width| {
         lines::plain(question, theme::PLAIN, width)
     })

@@ -98,10 +98,14 @@ fn introduction(card: &Card, width: usize) -> Lines {
 pub fn outlook(app: &App, width: usize) -> Lines {
     let context = &app.context;
     let mut lines = Lines::new();
-    if !app.suggestions().is_empty() && context.prompt().is_some() {
-        let first = app.keys.label(ComposerAction::AskSuggestion);
-        let words = format!("  Type one and press Enter; {first} picks the first, and so on");
-        lines.push(lines::clipped(&words, theme::FAINT, width).into());
+    if let Some(prompt) = context.prompt() {
+        if let Some(reach) = prompt.reach() {
+            lines.extend(lines::plain(&reach, theme::NOTABLE, width));
+        }
+        if !prompt.choices().is_empty() {
+            let words = "Press its key, or type the choice and press Enter.";
+            lines.extend(lines::plain(words, theme::FAINT, width));
+        }
     } else if !app.suggestions().is_empty() {
         let pick = app.keys.label(ComposerAction::RecallLater);
         let pick = pick.replace("Down", "↓");

@@ -140,17 +140,27 @@ impl Cells {
         }
     }
 
-    #[inline]
-    pub fn push(&mut self, cell: Cell<'_>) {
-        if self.text.capacity() - self.text.len() < cell.text().len() {
-            self.text
-                .reserve_exact(growth(self.text.len()).max(cell.text().len()));
+    /// Makes room for one more cell with this many bytes.
+    #[cold]
+    fn grow(&mut self, bytes: usize) {
+        if self.text.capacity() - self.text.len() < bytes {
+            self.text.reserve_exact(growth(self.text.len()).max(bytes));
         }
         if self.tags.len() == self.tags.capacity() {
             self.tags.reserve_exact(growth(self.len()));
             self.ends.reserve_exact(growth(self.len()));
         }
-        self.text.push_str(cell.text());
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, cell: Cell<'_>) {
+        let text = cell.text();
+        if self.text.capacity() - self.text.len() < text.len()
+            || self.tags.len() == self.tags.capacity()
+        {
+            self.grow(text.len());
+        }
+        self.text.push_str(text);
         self.ends
             .push(u32::try_from(self.text.len()).unwrap_or(u32::MAX));
         self.tags.push(match cell {
@@ -177,7 +187,7 @@ impl Cells {
     }
 
     /// A row past the end is null.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, row: usize) -> Cell<'_> {
         let Some(tag) = self.tags.get(row) else {
             return Cell::Null;

@@ -27,7 +27,11 @@ impl Rope {
             text = rest;
             let full = &self.tail[..self.tail.floor_char_boundary(PIECE)];
             let after = |mark: &str| full.rfind(mark).map(|at| at + mark.len());
-            let end = after("\n\n")
+            // Searching forwards is many times faster, and a long table has no paragraphs to find.
+            let has_paragraph = memchr::memmem::find(full.as_bytes(), b"\n\n").is_some();
+            let end = has_paragraph
+                .then(|| after("\n\n"))
+                .flatten()
                 .or_else(|| after("\n"))
                 .or_else(|| after(" "))
                 .unwrap_or(full.len());

@@ -14,7 +14,7 @@ use tokio_util::io::StreamReader;
 use super::{Error, Events};
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
-/// After an event larger than this, the buffer that it grew is given back.
+/// An event larger than this does not leave the buffer that it grew behind.
 const LARGE_EVENT: usize = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,11 +57,18 @@ impl From<io::Error> for Error {
 
 /// Takes the first `length` bytes of `buffer` as text.
 fn take_text(buffer: &mut BytesMut, length: usize) -> String {
-    let (text, _) = encoding_rs::UTF_8.decode_without_bom_handling(&buffer[..length]);
-    let text = text.into_owned();
-    buffer.advance(length);
-    if length > LARGE_EVENT {
-        *buffer = BytesMut::from(&buffer[..]);
-    }
-    text
+    let bytes = if length > LARGE_EVENT {
+        // The event takes the buffer with it, which spares a copy.
+        let rest = BytesMut::from(&buffer[length..]);
+        let mut bytes = Vec::from(std::mem::replace(buffer, rest));
+        bytes.truncate(length);
+        bytes.shrink_to_fit();
+        bytes
+    } else {
+        let bytes = buffer[..length].to_vec();
+        buffer.advance(length);
+        bytes
+    };
+    String::from_utf8(bytes)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
 }

@@ -45,7 +45,7 @@ def workbooks() -> None:
 
 
 def parquet() -> None:
-    moment = dt.datetime(2026, 1, 31, 9, 30, 0, 5)  # noqa: DTZ001
+    moment = dt.datetime(2026, 1, 31, 9, 30, 0, 5)
     table = pa.table(
         {
             "id": [9007199254740993, None],

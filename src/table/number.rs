@@ -85,7 +85,9 @@ pub(super) fn infinity(text: &str) -> Option<Number<'static>> {
 impl<'a> Spelling<'a> {
     pub fn parse(text: &'a str) -> Option<Self> {
         let bytes = text.as_bytes();
-        let mut start = bytes.iter().take(MAX_AFFIX).position(u8::is_ascii_digit)?;
+        let Some(mut start) = bytes.iter().take(MAX_AFFIX).position(u8::is_ascii_digit) else {
+            return Self::accounting_zero(text);
+        };
         let end = bytes.iter().rposition(u8::is_ascii_digit)? + 1;
         if bytes.len() - end > MAX_AFFIX {
             return None;
@@ -137,6 +139,29 @@ impl<'a> Spelling<'a> {
             exponent,
             unit,
             may_be_code,
+        })
+    }
+
+    /// Excel's accounting format writes zero as `$ -` or `- €`.
+    fn accounting_zero(text: &str) -> Option<Self> {
+        if text.len() > MAX_AFFIX {
+            return None;
+        }
+        let text = text.trim();
+        let symbol = text
+            .strip_suffix('-')
+            .or_else(|| text.strip_prefix('-'))?
+            .trim();
+        let unit @ Unit::Money(_) = Unit::from_symbol(symbol) else {
+            return None;
+        };
+        Some(Self {
+            digits: "0",
+            layout: Layout::of("0")?,
+            is_negative: false,
+            exponent: 0,
+            unit,
+            may_be_code: false,
         })
     }
 

@@ -431,3 +431,13 @@ proptest! {
         prop_assert_eq!(read.columns()[0].cell(0).float(), Some(expected), "{}", cell);
     }
 }
+
+#[test]
+fn a_dash_beside_a_currency_is_zero() {
+    let turns = [turn_of([text(&one_column("cost", "$ 3.00;$ -;$-"))])];
+    assert!(only_table(&turns[0]).notes.is_empty());
+    assert_eq!(
+        selected(&turns, "SELECT count(cost), avg(cost) FROM result"),
+        "[[3,1]]"
+    );
+}

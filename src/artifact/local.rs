@@ -128,6 +128,14 @@ impl LoadRequest {
         Self { path, options }
     }
 
+    /// Whether it is for a kind of file that has an encoding.
+    pub fn is_for_text(&self) -> bool {
+        matches!(
+            FileFormat::of(&self.path),
+            FileFormat::Delimited | FileFormat::Json | FileFormat::JsonLines
+        )
+    }
+
     /// Whether it is for a workbook, and does not say which sheet.
     pub fn lacks_sheet(&self) -> bool {
         FileFormat::of(&self.path) == FileFormat::Workbook && self.options.sheet.is_none()

@@ -63,8 +63,8 @@ fn loading_offers_a_sheet_and_an_encoding_and_exporting_offers_excels_mark() {
 
     let csv = home.write("towns.csv", b"town;n\nForl\xec;1\n");
     live.enter(&format!("/load {}", csv.display()));
-    live.shows("lists the encodings").press("ctrl+r");
-    live.shows("Western Europe").press("enter").shows("Forlì");
+    live.shows("loads it again").press("ctrl+r");
+    live.shows("Western Europe").enter("1252").shows("Forlì");
 
     let out = home.path().join("out.csv");
     live.press("tab B").shows("for Excel").press("ctrl+u");

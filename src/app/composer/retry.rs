@@ -2,8 +2,7 @@
 
 use crate::app::open_context::Context;
 use crate::artifact::local::LoadRequest;
-use crate::conversation::{Fault, Kind};
-use crate::table::read::ReadError;
+use crate::conversation::{Fault, Kind, State};
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Remedy {
@@ -11,7 +10,7 @@ pub(crate) enum Remedy {
     /// The user must allow the agent's credentials to go to this origin.
     Consent(String),
     FreshThread,
-    /// A file to load is not text in the encoding that it was read in.
+    /// A text file could not be loaded, perhaps because of its encoding.
     Encoding(LoadRequest),
     SendAgain,
 }
@@ -24,8 +23,11 @@ impl Remedy {
         }
         let turn = context.last()?;
         let failure = turn.failure.as_ref()?;
-        if turn.question.kind == Kind::Load && ReadError::blames_encoding(&failure.message) {
-            return Some(Self::Encoding(LoadRequest::parse(&turn.question.text)));
+        if turn.question.kind == Kind::Load && turn.state == State::Failed {
+            let request = LoadRequest::parse(&turn.question.text);
+            if request.is_for_text() {
+                return Some(Self::Encoding(request));
+            }
         }
         Some(match &failure.fault {
             Fault::SignIn => Self::SignIn,
@@ -41,7 +43,7 @@ impl Remedy {
             Self::SignIn => "signs in and sends it again",
             Self::Consent(_) => "asks for your consent and sends it again",
             Self::FreshThread => "sends it in a fresh context on the server",
-            Self::Encoding(_) => "lists the encodings to choose from",
+            Self::Encoding(_) => "loads it again, in an encoding that you choose",
             Self::SendAgain => "sends it again",
         }
     }

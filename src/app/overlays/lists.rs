@@ -20,7 +20,8 @@ const AGENTS: Wording = Wording {
 };
 
 /// The encodings in which spreadsheets save CSV, and where each is at home.
-const ENCODINGS: [(&str, &str); 12] = [
+const ENCODINGS: [(&str, &str); 13] = [
+    ("utf-8", "The usual one"),
     ("windows-1252", "Western Europe, the Americas"),
     ("windows-1250", "Central Europe"),
     ("windows-1251", "Cyrillic"),

@@ -62,14 +62,6 @@ pub(crate) enum ReadError {
     TooManyCells,
 }
 
-impl ReadError {
-    /// Whether another encoding could mend the failure with this message. A turn keeps only the
-    /// words of its failure, and each such message names the option.
-    pub fn blames_encoding(message: &str) -> bool {
-        message.contains(" --encoding")
-    }
-}
-
 /// What the user says about a file of theirs, besides its name.
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Deserialize)]
 pub(crate) struct LoadOptions {

@@ -31,7 +31,7 @@ impl Calls {
         }
         let call = self.take_call(response);
         match &response.outcome {
-            Outcome::Failed(step) | Outcome::Other(step) => vec![Piece::Aside(step.clone())],
+            Outcome::Step(step) => vec![Piece::Aside(step.clone())],
             Outcome::Pieces(pieces) => pieces.clone(),
             Outcome::Rows {
                 table,
@@ -52,13 +52,7 @@ impl Calls {
                     return vec![Piece::Aside(otherwise.clone())];
                 }
                 let mut pieces = vec![Piece::ToolName(name.clone())];
-                pieces.extend(sql.map(|text| {
-                    Piece::Sql(Sql {
-                        text,
-                        is_verified: false,
-                        precedes_table: true,
-                    })
-                }));
+                pieces.extend(sql.map(Sql::of_tool).map(Piece::Sql));
                 pieces.push(Piece::Table(table.clone(), Form::Tool));
                 pieces
             }

@@ -52,6 +52,17 @@ pub(super) struct Sql {
     pub precedes_table: bool,
 }
 
+impl Sql {
+    /// The query that a tool ran for the table that comes next.
+    pub fn of_tool(text: Arc<str>) -> Self {
+        Self {
+            text,
+            is_verified: false,
+            precedes_table: true,
+        }
+    }
+}
+
 /// A tool's call. Its id is empty if the agent gave none.
 #[derive(Debug)]
 pub(super) struct Call {
@@ -83,8 +94,8 @@ pub(super) enum Outcome {
     },
     /// The tool is an agent itself, and this is its answer.
     Pieces(Vec<Piece>),
-    Failed(Arc<Step>),
-    Other(Arc<Step>),
+    /// An error, or an answer that holds no rows.
+    Step(Arc<Step>),
 }
 
 /// How a table was sent. Agents send one result in several forms, but never twice in the same.

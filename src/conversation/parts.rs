@@ -38,7 +38,7 @@ fn is_fenced_block(text: &Rope) -> bool {
 
 /// Whether `text` is a table whose last row is whole, and `chunk` would run on in that row's line.
 fn leaves_table(text: &Rope, chunk: &Rope) -> bool {
-    let tail = text.pieces().next_back().unwrap_or_default();
+    let tail = text.end();
     let starts_with_word = chunk.head().starts_with(|c: char| !c.is_whitespace());
     if !tail.ends_with('|') || !starts_with_word {
         return false;

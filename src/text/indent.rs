@@ -69,7 +69,7 @@ impl<'a> Iterator for Tokens<'a> {
         let text = self.0.trim_ascii_start();
         let len = match text.as_bytes().first()? {
             b'{' | b'}' | b'[' | b']' | b',' | b':' => 1,
-            b'"' => string_len(text),
+            b'"' => super::json::string_length(text),
             _ => {
                 let ends_scalar = |c: char| matches!(c, ',' | '}' | ']') || c.is_whitespace();
                 text.find(ends_scalar).unwrap_or(text.len())
@@ -79,16 +79,4 @@ impl<'a> Iterator for Tokens<'a> {
         self.0 = rest;
         Some(token)
     }
-}
-
-/// The length of the string that `text` begins with, both quotes included.
-fn string_len(text: &str) -> usize {
-    let mut is_escaped = false;
-    for (position, byte) in text.bytes().enumerate().skip(1) {
-        if byte == b'"' && !is_escaped {
-            return position + 1;
-        }
-        is_escaped = byte == b'\\' && !is_escaped;
-    }
-    text.len()
 }

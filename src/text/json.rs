@@ -165,7 +165,7 @@ fn rewrite_outside_strings(json: &str, rewrite: impl Fn(&str) -> String) -> Stri
 }
 
 /// The bytes of the string that `json` begins with, both quotation marks included.
-fn string_length(json: &str) -> usize {
+pub(super) fn string_length(json: &str) -> usize {
     let bytes = json.as_bytes();
     let mut at = 1;
     while at < bytes.len() {

@@ -117,11 +117,7 @@ fn read_insight(tool: &Tool<'_>, index: usize, message: &str, pieces: &mut Piece
         .as_ref()
         .and_then(|data| data.string(&["generatedSql"]));
     if let Some(sql) = generated.or_else(|| members.string(&["SQL Generated"])) {
-        pieces.push(Piece::Sql(Sql {
-            text: sql.into(),
-            is_verified: false,
-            precedes_table: true,
-        }));
+        pieces.push(Piece::Sql(Sql::of_tool(sql.into())));
     } else if let Some(read) = members.get("Data Retrieved").and_then(JsonTable::read) {
         pieces.push(Piece::ToolName(tool.name.to_owned()));
         pieces.push_table(read.into_table(), Form::Tool, index);

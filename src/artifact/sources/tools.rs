@@ -196,11 +196,11 @@ impl Tool<'_> {
                     otherwise: self.step(" answered", &response),
                 }
             }
-            (_, Some(error)) => Outcome::Failed(self.step(" failed", error)),
-            _ if is_error => Outcome::Failed(self.step(" failed", &response)),
+            (_, Some(error)) => Outcome::Step(self.step(" failed", error)),
+            _ if is_error => Outcome::Step(self.step(" failed", &response)),
             _ => {
                 is_whole = members.is_none_or(|members| members.get("rows").is_none());
-                Outcome::Other(self.step(" answered", &response))
+                Outcome::Step(self.step(" answered", &response))
             }
         };
         self.push_response(&response, outcome, pieces);

@@ -24,8 +24,13 @@ pub enum Entry<'a> {
     Prose(&'a Passage),
     Artifact(ArtifactId, &'a Block),
     Ending(&'a Turn),
-    /// With its number, counted from 0.
-    Suggestion(usize, String),
+    Suggestion {
+        /// Counted from 0.
+        number: usize,
+        text: String,
+        /// It answers a prompt, and is no question of its own.
+        is_choice: bool,
+    },
     /// What the user can do next, and what waits to be sent.
     Outlook,
     Welcome,
@@ -54,8 +59,13 @@ pub fn of_turn(app: &App, index: TurnIndex) -> Vec<Entry<'_>> {
         if !suggestions.is_empty() {
             entries.push(Entry::Gap);
         }
-        for (number, question) in suggestions.into_iter().enumerate() {
-            entries.push(Entry::Suggestion(number, question));
+        let is_choice = !suggestions.is_empty() && context.prompt().is_some();
+        for (number, text) in suggestions.into_iter().enumerate() {
+            entries.push(Entry::Suggestion {
+                number,
+                text,
+                is_choice,
+            });
         }
         entries.push(Entry::Outlook);
     }
@@ -89,7 +99,7 @@ impl Entry<'_> {
         match *self {
             Self::Steps(_) => Target::Steps(turn),
             Self::Artifact(artifact, _) => Target::Artifact(artifact),
-            Self::Suggestion(number, _) => Target::Suggestion(number),
+            Self::Suggestion { number, .. } => Target::Suggestion(number),
             _ => Target::Turn(turn),
         }
     }
@@ -115,7 +125,11 @@ impl Entry<'_> {
                 preview::lines(block, is_selected, key, size, cache)
             }
             Self::Ending(turn) => notices::ending(app, turn, index, width).into(),
-            Self::Suggestion(number, question) => suggestion(app, *number, question, width).into(),
+            Self::Suggestion {
+                number,
+                text,
+                is_choice,
+            } => suggestion(app, *number, text, *is_choice, width).into(),
             Self::Outlook => notices::outlook(app, width).into(),
             Self::Welcome => notices::welcome(app, width).into(),
             Self::Unloaded => lines::plain("Loading…\n\n\n\n\n\n", theme::FAINT, width).into(),
@@ -146,10 +160,10 @@ fn question_text(question: &Question, width: usize) -> Lines {
     lines
 }
 
-fn suggestion(app: &App, number: usize, question: &str, width: usize) -> Lines {
+fn suggestion(app: &App, number: usize, question: &str, is_choice: bool, width: usize) -> Lines {
     // A choice shows its key, since its bare number could be taken for something to type.
     let label = match app.keys.keys(ComposerAction::AskSuggestion).get(number) {
-        Some(key) if app.context.prompt().is_some() => format!("{key}  "),
+        Some(key) if is_choice => format!("{key}  "),
         _ => format!("{} ", number + 1),
     };
     let lead = Span::styled(label, theme::ACCENT);

@@ -6,6 +6,7 @@
 mod age;
 mod agent;
 mod answers;
+mod charts;
 mod child;
 mod keys;
 #[path = "../../tests/screen/live.rs"]
@@ -19,11 +20,13 @@ mod pty;
 mod queries;
 #[cfg(target_os = "linux")]
 mod rest;
+mod shaping;
 #[path = "../../tests/screen/spelling.rs"]
 mod spelling;
 mod stores;
 #[path = "../../tests/support/mod.rs"]
 mod support;
+mod warehouse;
 mod year;
 
 use agent::Agent;
@@ -35,6 +38,9 @@ const SECTIONS: &[(&str, Section)] = &[
     ("tokens", answers::tokens),
     ("rows", answers::rows),
     ("queries", queries::compare),
+    ("warehouse", warehouse::compare),
+    ("shaping", shaping::compare),
+    ("charts", charts::compare),
     ("keys", keys::compare),
     ("stores", stores::compare),
     ("turns", answers::turns),

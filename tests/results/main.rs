@@ -3,6 +3,7 @@
 mod charts;
 mod drafts;
 mod exports;
+mod figures;
 mod frameworks;
 mod joining;
 mod loading;
@@ -12,6 +13,7 @@ mod queries;
 mod recordings;
 mod refusals;
 mod reports;
+mod shaping;
 mod sql_functions;
 #[path = "../support/mod.rs"]
 mod support;
@@ -19,6 +21,7 @@ mod tables;
 mod tools;
 mod totals;
 mod values;
+mod vega;
 
 use std::sync::Arc;
 

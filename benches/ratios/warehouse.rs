@@ -1,0 +1,5 @@
+//! Fetching rows from BigQuery, and tracing figures beside them.
+
+use crate::agent::Agent;
+
+pub fn compare(_: &Agent) {}

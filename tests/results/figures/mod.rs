@@ -1,0 +1,1 @@
+//! Tracing the figures in an answer's prose to its tables.

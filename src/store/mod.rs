@@ -3,6 +3,7 @@
 //! Any number of processes share one store, so every write is short: whatever can be computed is
 //! computed before the write lock is taken, and long work is cut into batches.
 
+mod annotations;
 pub mod archive;
 mod connection;
 mod contexts;
@@ -21,6 +22,7 @@ mod worker;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use annotations::Annotations;
 pub use contexts::{Bookmark, ContextInfo, Order};
 pub(crate) use delete::Deleted;
 pub use error::{Error, Result};

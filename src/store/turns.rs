@@ -205,6 +205,6 @@ pub(super) fn update(
     Ok(changed > 0)
 }
 
-fn sql_index(index: usize) -> i64 {
+pub(super) fn sql_index(index: usize) -> i64 {
     i64::try_from(index).unwrap_or(i64::MAX)
 }

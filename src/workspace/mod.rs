@@ -9,6 +9,7 @@ mod released;
 mod replies;
 mod run;
 mod saved;
+pub(crate) mod shaping;
 mod table_cache;
 mod tables;
 mod task;

@@ -6,20 +6,20 @@ mod read;
 mod records;
 mod released;
 
-use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
-use itertools::Itertools;
 pub(crate) use read::ImportError;
 pub use released::Archive;
 use rusqlite::{Connection, ToSql, params};
 use serde::{Deserialize, Serialize};
 
 use super::format::{StoredContext, StoredQuestion};
-use super::{ContextInfo, Error, PackedRecords, Result, Store, contexts, pieces, turns};
-use crate::a2a::Json;
+use super::{
+    Annotations, ContextInfo, Error, PackedRecords, Result, Store, annotations, contexts, pieces,
+    turns,
+};
 use crate::artifact::Turn;
 use crate::conversation::{ContextId, TurnLog};
 
@@ -29,9 +29,6 @@ const VERSION: u32 = 2;
 /// How many pieces of an imported turn one transaction writes.
 const PIECES_PER_WRITE: usize = 16;
 const MAX_ID_LEN: usize = 32;
-
-/// What the analyst has added beside a context or a turn, by key.
-type Annotations = BTreeMap<String, Json>;
 
 /// A context that is ready to be written. Its records stay packed until they are.
 #[derive(Serialize)]
@@ -89,19 +86,18 @@ impl Store {
         let mut turns = Vec::new();
         for saved in self.saved_turns(&id, 0..usize::MAX)? {
             let sql = "SELECT key, value FROM turn_annotations WHERE turn = ?";
-            let annotations = read_annotations(db, sql, &saved.row.map(|row| row.id))?;
+            let annotations = annotations::read(db, sql, &saved.row.map(|row| row.id))?;
             turns.push(ArchivedTurn::new(saved.log, annotations));
         }
         if turns.is_empty() {
             return Err(Error::NoContext(context.id));
         }
-        let sql = "SELECT key, value FROM context_annotations WHERE context = ?";
         context.agent.imported = false;
         Ok(Export {
             format: FORMAT,
             version: VERSION,
             context: context.into(),
-            annotations: read_annotations(db, sql, &id.as_str())?,
+            annotations: self.context_annotations(&id)?,
             turns,
         })
     }
@@ -174,17 +170,6 @@ impl Store {
 
 fn is_typable(id: &str) -> bool {
     (1..=MAX_ID_LEN).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_alphanumeric())
-}
-
-fn read_annotations(db: &Connection, sql: &str, subject: &dyn ToSql) -> Result<Annotations> {
-    let mut select = db.prepare_cached(sql)?;
-    let rows = select.query_map([subject], |row| <(String, String)>::try_from(row))?;
-    let annotations = rows.map_ok(|(key, value)| {
-        // A value that is not JSON is damaged, and goes out as a string so that it is not lost.
-        let json = Json::parse(&value).unwrap_or_else(|| serde_json::Value::from(value).into());
-        (key, json)
-    });
-    Ok(annotations.try_collect()?)
 }
 
 fn write_annotations(

@@ -1,0 +1,98 @@
+//! What the analyst adds beside a context or a turn, as JSON under a key.
+//!
+//! The agent's bytes are never touched. Archives carry every key, known to this version or not.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use rusqlite::{Connection, OptionalExtension, ToSql, params};
+
+use super::turns::sql_index;
+use super::{Error, Result, Store, contexts};
+use crate::a2a::Json;
+use crate::conversation::{ContextId, TurnId};
+
+pub(crate) type Annotations = BTreeMap<String, Json>;
+
+#[allow(dead_code)]
+impl Store {
+    pub(crate) fn context_annotations(&self, context: &ContextId) -> Result<Annotations> {
+        let sql = "SELECT key, value FROM context_annotations WHERE context = ?";
+        read(&self.connection, sql, &context.as_str())
+    }
+
+    /// A turn that is not saved has none.
+    pub(crate) fn turn_annotations(&self, turn: &TurnId) -> Result<Annotations> {
+        let sql = "SELECT key, value FROM turn_annotations WHERE turn = ?";
+        read(&self.connection, sql, &row_id(&self.connection, turn)?)
+    }
+
+    /// Sets the value under `key`, or with `None` removes it.
+    pub(crate) fn annotate_context(
+        &mut self,
+        context: &ContextId,
+        key: &str,
+        value: Option<&Json>,
+    ) -> Result<()> {
+        self.write(|db| {
+            if !contexts::exists(db, context)? {
+                return Err(Error::NoContext(context.to_string()));
+            }
+            let id = context.as_str();
+            match value {
+                Some(value) => db.execute(
+                    "REPLACE INTO context_annotations (context, key, value) VALUES (?, ?, ?)",
+                    [id, key, value.text()],
+                )?,
+                None => db.execute(
+                    "DELETE FROM context_annotations WHERE context = ? AND key = ?",
+                    [id, key],
+                )?,
+            };
+            Ok(())
+        })
+    }
+
+    /// Sets the value under `key`, or with `None` removes it.
+    pub(crate) fn annotate_turn(
+        &mut self,
+        turn: &TurnId,
+        key: &str,
+        value: Option<&Json>,
+    ) -> Result<()> {
+        self.write(|db| {
+            let Some(id) = row_id(db, turn)? else {
+                return Err(Error::Other("that turn is not saved".into()));
+            };
+            match value {
+                Some(value) => db.execute(
+                    "REPLACE INTO turn_annotations (turn, key, value) VALUES (?, ?, ?)",
+                    params![id, key, value.text()],
+                )?,
+                None => db.execute(
+                    "DELETE FROM turn_annotations WHERE turn = ? AND key = ?",
+                    params![id, key],
+                )?,
+            };
+            Ok(())
+        })
+    }
+}
+
+fn row_id(db: &Connection, turn: &TurnId) -> Result<Option<i64>> {
+    let mut select = db.prepare_cached("SELECT id FROM turns WHERE context = ? AND place = ?")?;
+    let values = params![turn.context.as_str(), sql_index(turn.index.0)];
+    Ok(select.query_row(values, |row| row.get(0)).optional()?)
+}
+
+/// Reads the keys and values that `sql` selects for one context or turn.
+pub(super) fn read(db: &Connection, sql: &str, subject: &dyn ToSql) -> Result<Annotations> {
+    let mut select = db.prepare_cached(sql)?;
+    let rows = select.query_map([subject], |row| <(String, String)>::try_from(row))?;
+    let annotations = rows.map_ok(|(key, value)| {
+        // A value that is not JSON is damaged, and is given as a string so that it is not lost.
+        let json = Json::parse(&value).unwrap_or_else(|| serde_json::Value::from(value).into());
+        (key, json)
+    });
+    Ok(annotations.try_collect()?)
+}

@@ -51,9 +51,24 @@ impl Question {
     pub fn typed(&self) -> String {
         match self.kind {
             Kind::Ask => self.text.clone(),
+            Kind::Sql if self.command().is_some() => self.text.clone(),
             Kind::Sql => format!("/sql {}", self.text),
             Kind::Load => format!("/load {}", self.text),
         }
+    }
+
+    /// The name and the arguments of the command that began the turn, such as `/compare 2 3`.
+    ///
+    /// [`Kind`] is public and cannot grow, so every later command is a [`Kind::Sql`] whose text
+    /// begins with the command's name. No SQL begins that way.
+    pub(crate) fn command(&self) -> Option<(&str, &str)> {
+        if self.kind != Kind::Sql {
+            return None;
+        }
+        let rest = self.text.strip_prefix('/')?;
+        let (name, arguments) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
+        let is_name = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_lowercase());
+        is_name.then(|| (name, arguments.trim()))
     }
 
     /// A title for the context that this question opens.

@@ -7,6 +7,8 @@ pub mod artifact;
 mod auth;
 pub mod chart;
 pub mod cli;
+#[allow(dead_code)]
+mod compare;
 pub mod conversation;
 mod demo;
 pub mod export;

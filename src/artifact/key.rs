@@ -4,8 +4,10 @@
 //! position or name, which both change when a better reader finds one more table in the turn.
 
 use std::collections::HashSet;
+use std::fmt;
+use std::sync::Arc;
 
-use super::{Block, Turn};
+use super::{Block, QueryResult, Turn};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct ArtifactKey(u32);
@@ -46,6 +48,12 @@ impl ArtifactKey {
     }
 }
 
+impl fmt::Display for ArtifactKey {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:08x}", self.0)
+    }
+}
+
 impl Turn {
     /// The turn's results, files and data parts, in the order that they are shown.
     pub(crate) fn artifacts(&self) -> impl Iterator<Item = &Block> {
@@ -65,5 +73,14 @@ impl Turn {
             keys.push(key);
         }
         keys
+    }
+
+    /// The turn's results, each with its key.
+    pub(crate) fn keyed_results(&self) -> impl Iterator<Item = (ArtifactKey, &Arc<QueryResult>)> {
+        let artifacts = self.artifact_keys().into_iter().zip(self.artifacts());
+        artifacts.filter_map(|(key, block)| match block {
+            Block::Result(result) => Some((key, result)),
+            _ => None,
+        })
     }
 }

@@ -12,6 +12,7 @@ mod compare;
 pub mod conversation;
 mod demo;
 pub mod export;
+mod figures;
 mod files;
 pub mod limits;
 mod net;

@@ -9,6 +9,7 @@ pub(crate) enum Action {
     Navigate(Navigation),
     Composer(ComposerAction),
     Transcript(TranscriptAction),
+    Check(CheckAction),
     Contexts(ContextsAction),
     Artifact(ArtifactAction),
     Table(TableAction),
@@ -64,6 +65,12 @@ pub(crate) enum TranscriptAction {
     NextTurn,
     EditQuestion,
     CopyAnswer,
+}
+
+/// Checks an answer, from the transcript or from its result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum CheckAction {
+    NextFigure,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -134,6 +141,7 @@ into_action!(
     Navigate(Navigation),
     Composer(ComposerAction),
     Transcript(TranscriptAction),
+    Check(CheckAction),
     Contexts(ContextsAction),
     Artifact(ArtifactAction),
     Table(TableAction),

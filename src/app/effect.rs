@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::artifacts::grid::View;
 use super::artifacts::id::ArtifactId;
 use super::artifacts::work::Work;
+use super::figures::Tracing;
 use crate::artifact::local::LoadRequest;
 use crate::artifact::{File, QueryResult};
 use crate::conversation::ContextId;
@@ -58,6 +59,7 @@ pub(crate) enum Effect {
         artifact: ArtifactId,
         work: Work,
     },
+    Trace(Tracing),
     Export(Export),
     SaveFile {
         file: Arc<File>,

@@ -7,6 +7,7 @@ use super::agents::SavedAgent;
 use super::artifacts::id::ArtifactId;
 use super::artifacts::work::Done;
 use super::effect::Export;
+use super::figures::Traced;
 use crate::agent::AgentDetails;
 use crate::agent::catalogue::Catalogue;
 use crate::artifact::Turn;
@@ -76,6 +77,7 @@ pub(crate) enum Event {
         artifact: ArtifactId,
         done: Done,
     },
+    Traced(Vec<(TurnIndex, Traced)>),
     WouldOverwrite(Export),
 }
 

@@ -8,6 +8,7 @@ pub(crate) mod action;
 pub(crate) mod agents;
 pub(crate) mod effect;
 pub(crate) mod event;
+pub(crate) mod figures;
 mod focus;
 pub(crate) mod key;
 pub(crate) mod keymap;
@@ -26,6 +27,7 @@ mod transcript;
 
 // `App`. Each of these calls only into those before it: state, route, answers, input, update.
 mod answers;
+mod checks;
 mod input;
 mod route;
 mod state;

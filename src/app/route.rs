@@ -26,6 +26,7 @@ impl App {
                 composer::actions::is_available(action, &self.composer, context)
             }
             Action::Transcript(action) => transcript::actions::is_available(action, context),
+            Action::Check(action) => self.can_check(action),
             Action::Contexts(action) => contexts::actions::is_available(action, self.subject()),
             Action::Artifact(action) => artifacts::actions::is_available(action, context),
             Action::Table(_) => artifacts::table::is_available(context),
@@ -42,6 +43,7 @@ impl App {
             Action::Transcript(action) => {
                 transcript::actions::act(action, &mut self.context, &mut self.out);
             }
+            Action::Check(action) => self.check(action),
             Action::Contexts(action) => {
                 let subject = self.subject().cloned();
                 contexts::actions::act(action, &self.context, subject, &mut self.out);

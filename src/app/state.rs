@@ -16,6 +16,7 @@ use super::contexts::bookmarks::Bookmarks;
 use super::contexts::list::{self, List};
 use super::contexts::switcher::{Background, Switcher};
 use super::event::Notice;
+use super::figures::Figures;
 use super::focus::Pane;
 use super::keymap::Keymap;
 use super::keymap::scope::Scope;
@@ -43,6 +44,7 @@ pub struct App {
     pub(super) bookmarks: Bookmarks,
     /// When a turn that runs in another process is next read again.
     pub(super) poll_due: Instant,
+    pub(crate) figures: Figures,
 
     // The contexts pane.
     pub list: Vec<ContextInfo>,
@@ -96,6 +98,7 @@ impl App {
             background: Background::default(),
             bookmarks: Bookmarks::default(),
             poll_due: now,
+            figures: Figures::default(),
             list: Vec::new(),
             list_cursor: 0,
             list_top: 0,

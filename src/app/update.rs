@@ -115,6 +115,7 @@ impl App {
                     artifacts::sync::finish(pane, done, &mut self.out);
                 }
             }
+            Event::Traced(traces) => self.figures.traced(traces),
             Event::WouldOverwrite(export) => self.out.confirm(Decision::Overwrite(export)),
         }
     }
@@ -146,6 +147,7 @@ impl App {
     pub(crate) fn drain_effects(&mut self) -> Vec<Effect> {
         artifacts::sync::sync(&mut self.context, self.graphics, self.now, &mut self.out);
         turns::load_missing(&mut self.context, &mut self.out);
+        self.figures.request_missing(&self.context, &mut self.out);
         let agent = &self.context.info.agent;
         if !self.background.is_opening() && !self.agents.contains_key(agent) {
             self.agents.insert(agent.clone(), CardState::default());

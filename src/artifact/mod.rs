@@ -126,6 +126,14 @@ impl Turn {
             .skip(1)
     }
 
+    /// The passages of all of its prose.
+    pub(crate) fn passages(&self) -> impl Iterator<Item = &Passage> {
+        self.blocks.iter().flat_map(|block| match block {
+            Block::Prose(passages) => &passages[..],
+            _ => &[],
+        })
+    }
+
     pub fn results(&self) -> impl DoubleEndedIterator<Item = &Arc<QueryResult>> {
         self.blocks.iter().filter_map(|block| match block {
             Block::Result(result) => Some(result),

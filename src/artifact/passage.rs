@@ -1,6 +1,9 @@
 //! Prose in pieces that are small enough to lay out one at a time.
 
+use std::borrow::Cow;
 use std::sync::Arc;
+
+use pulldown_cmark::Options;
 
 use crate::text::{self, Rope};
 
@@ -13,6 +16,19 @@ pub struct Passage {
 }
 
 impl Passage {
+    /// The extensions with which prose is read.
+    pub(crate) const MARKDOWN: Options =
+        Options::ENABLE_STRIKETHROUGH.union(Options::ENABLE_TASKLISTS);
+
+    /// The text, with the fence that it begins in opened again.
+    pub(crate) fn markdown(&self) -> Cow<'_, str> {
+        if self.in_fence {
+            format!("```\n{}", self.text).into()
+        } else {
+            (*self.text).into()
+        }
+    }
+
     pub fn join(passages: &[Self]) -> String {
         passages.iter().map(|passage| &*passage.text).collect()
     }

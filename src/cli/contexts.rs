@@ -18,7 +18,7 @@ use crate::export::report::Report;
 use crate::store::archive::ImportError;
 use crate::store::{ContextInfo, Deleted, Hit, Order, Store};
 use crate::workspace::Workspace;
-use crate::{export, text};
+use crate::{export, figures, text};
 
 pub async fn run(workspace: &Workspace, command: Contexts) -> anyhow::Result<Exit> {
     match command {
@@ -105,11 +105,12 @@ fn write_context_json(
     let id = json!(context.id);
     let title = json!(context.title);
     write!(out, r#"{{"id":{id},"title":{title},"turns":["#)?;
-    for (index, turn) in turns.enumerate() {
+    for (index, (turn, trace)) in figures::traced(turns).enumerate() {
         if index > 0 {
             write!(out, ",")?;
         }
-        serde_json::to_writer(&mut *out, &export::turn::json(&context.id, &turn))?;
+        let json = export::turn::traced_json(&context.id, &turn, trace);
+        serde_json::to_writer(&mut *out, &json)?;
     }
     writeln!(out, "]}}")
 }

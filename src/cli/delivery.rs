@@ -9,8 +9,9 @@ use super::arguments::{Delivery, PrintFormat};
 use super::console::{self, note};
 use super::exit::Exit;
 use crate::artifact::Turn;
-use crate::conversation::{ContextId, State};
+use crate::conversation::{ContextId, State, TurnIndex};
 use crate::export::{self, Exporter, Formulas};
+use crate::figures::{Trace, Tracer};
 use crate::{files, text};
 
 impl Delivery {
@@ -25,14 +26,30 @@ impl Delivery {
 
     /// Writes and prints a turn that has ended, and returns its exit code.
     pub fn conclude(&self, context: &ContextId, turn: &Turn) -> anyhow::Result<Exit> {
+        self.conclude_traced(context, turn, Tracer::default().trace(TurnIndex(0), turn))
+    }
+
+    /// Like [`Self::conclude`], for a turn whose figures were also sought in earlier turns.
+    pub fn conclude_traced(
+        &self,
+        context: &ContextId,
+        turn: &Turn,
+        trace: Trace,
+    ) -> anyhow::Result<Exit> {
         // The file comes first, so that a closed pipe does not cost it.
         let written = match &self.output {
             Some(path) => write_result(turn, path, self.export_options()),
             None => Ok(()),
         };
         match self.format {
-            PrintFormat::Text => {}
-            PrintFormat::Json => console::print_json(&export::turn::json(context.as_str(), turn))?,
+            PrintFormat::Text => {
+                if let Some(report) = trace.report() {
+                    note(&report);
+                }
+            }
+            PrintFormat::Json => {
+                console::print_json(&export::turn::traced_json(context.as_str(), turn, trace))?;
+            }
             PrintFormat::Csv => print_csv(turn, self.export_options())?,
         }
         advise(context, turn);

@@ -12,8 +12,8 @@ use super::console::note;
 use super::exit::Exit;
 use super::print::Printer;
 use crate::artifact::Turn;
-use crate::conversation::{ContextId, State};
-use crate::workspace::{Job, Progress, Workspace, compute};
+use crate::conversation::{ContextId, State, TurnIndex};
+use crate::workspace::{Job, Progress, Start, Workspace, compute};
 
 pub struct Runner<'a> {
     workspace: &'a Workspace,
@@ -47,6 +47,10 @@ impl<'a> Runner<'a> {
     /// Runs the command's last turn, and prints and writes it as the flags ask.
     pub async fn deliver(self, job: Job) -> anyhow::Result<Exit> {
         let context = job.context.context_id();
+        let index = TurnIndex(match job.start {
+            Start::New(_) => job.context.turns,
+            Start::Resume(index) => index,
+        });
         let printer = if self.delivery.format == PrintFormat::Text {
             Printer::new()
         } else {
@@ -60,7 +64,8 @@ impl<'a> Runner<'a> {
             Err(error) if turn.state == State::Cancelled => return Err(error),
             Err(error) => Err(error),
         };
-        let exit = self.delivery.conclude(&context, &turn)?;
+        let trace = self.workspace.trace(&context, index, &turn).await;
+        let exit = self.delivery.conclude_traced(&context, &turn, trace)?;
         printed?;
         Ok(exit)
     }

@@ -5,7 +5,8 @@ use serde::{Serialize, Serializer};
 
 use crate::a2a::{FileContent, Json};
 use crate::artifact::{Block, File, QueryResult, Turn};
-use crate::conversation::State;
+use crate::conversation::{State, TurnIndex};
+use crate::figures::{Figure, Trace, Tracer};
 use crate::table::{Column, ColumnType, Table};
 
 #[derive(Serialize)]
@@ -17,6 +18,7 @@ struct TurnJson<'a> {
     text: &'a Turn,
     error: Option<String>,
     results: Vec<ResultJson<'a>>,
+    figures: Vec<FigureJson>,
     files: Vec<FileJson<'a>>,
     data: Vec<&'a Json>,
     follow_ups: &'a [String],
@@ -41,6 +43,13 @@ struct ResultJson<'a> {
 }
 
 #[derive(Serialize)]
+struct FigureJson {
+    text: String,
+    found: bool,
+    how: Option<String>,
+}
+
+#[derive(Serialize)]
 struct FileJson<'a> {
     name: &'a str,
     media_type: &'a str,
@@ -57,7 +66,12 @@ fn rows<S: Serializer>(table: &Option<&Table>, serializer: S) -> Result<S::Ok, S
     table.map(Table::rows).serialize(serializer)
 }
 
+/// Figures are looked for only in the turn's own tables.
 pub fn json<'a>(context: &'a str, turn: &'a Turn) -> impl Serialize {
+    traced_json(context, turn, Tracer::default().trace(TurnIndex(0), turn))
+}
+
+pub(crate) fn traced_json<'a>(context: &'a str, turn: &'a Turn, trace: Trace) -> impl Serialize {
     let mut json = TurnJson {
         context,
         question: turn.question.typed(),
@@ -65,6 +79,7 @@ pub fn json<'a>(context: &'a str, turn: &'a Turn) -> impl Serialize {
         text: turn,
         error: turn.failure.as_ref().map(ToString::to_string),
         results: Vec::new(),
+        figures: trace.figures.into_iter().map(FigureJson::new).collect(),
         files: Vec::new(),
         data: Vec::new(),
         follow_ups: &turn.follow_ups,
@@ -100,6 +115,16 @@ impl<'a> ResultJson<'a> {
             sources: &result.sources,
             possibly_cut: table.is_some_and(|table| table.possibly_cut),
             notes: table.map_or(&[], |table| &table.notes),
+        }
+    }
+}
+
+impl FigureJson {
+    fn new(figure: Figure) -> Self {
+        Self {
+            text: figure.text,
+            found: figure.finding.is_some(),
+            how: figure.finding.map(|finding| finding.how),
         }
     }
 }

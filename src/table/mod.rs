@@ -33,6 +33,7 @@ pub(crate) use decimal::{
 };
 pub(crate) use display::Precision;
 use itertools::Itertools;
+pub(crate) use number::written_number;
 use serde::{Serialize, Serializer};
 pub(crate) use unit::Unit;
 

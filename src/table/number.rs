@@ -74,6 +74,11 @@ pub(super) fn read(text: &str, mark: DecimalMark) -> Option<Number<'_>> {
     }
 }
 
+/// The value of digits in running text, where a comma is a decimal mark only if it can be no other.
+pub(crate) fn written_number(digits: &str) -> Option<Number<'_>> {
+    read(digits, DecimalMark::Point).or_else(|| read(digits, DecimalMark::Comma))
+}
+
 pub(super) fn infinity(text: &str) -> Option<Number<'static>> {
     let unsigned = text.strip_prefix(['-', '−', '+']).unwrap_or(text);
     let is_infinite = ["inf", "infinity", "∞"]

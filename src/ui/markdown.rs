@@ -1,6 +1,8 @@
 //! Markdown as styled lines. HTML and links are shown as the text that they are.
 
-use pulldown_cmark::{CodeBlockKind, Event, Options, Tag, TagEnd};
+use std::ops::Range;
+
+use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
 use ratatui::style::Style;
 use ratatui::text::Line;
 
@@ -9,9 +11,23 @@ use super::theme;
 use crate::artifact::Passage;
 use crate::text;
 
+/// Some text that is set apart.
+#[derive(Hash)]
+pub struct Mark {
+    /// Among the bytes of the text events, which leave out the markup.
+    pub bytes: Range<usize>,
+    pub style: Style,
+    /// What follows the text, so that the mark shows without colour.
+    pub suffix: &'static str,
+}
+
 pub fn passage(passage: &Passage, width: usize) -> Lines {
-    let fence = if passage.in_fence { "```\n" } else { "" };
-    let mut lines = render(&format!("{fence}{}", passage.text), width);
+    marked_passage(passage, &[], width)
+}
+
+/// The marks must be in their order.
+pub fn marked_passage(passage: &Passage, marks: &[Mark], width: usize) -> Lines {
+    let mut lines = render_marked(&passage.markdown(), marks, width);
     // The parser drops the blank line that parts this passage from the next.
     if passage.text.ends_with("\n\n") {
         lines.push(Line::default());
@@ -20,12 +36,16 @@ pub fn passage(passage: &Passage, width: usize) -> Lines {
 }
 
 pub fn render(markdown: &str, width: usize) -> Lines {
+    render_marked(markdown, &[], width)
+}
+
+fn render_marked(markdown: &str, marks: &[Mark], width: usize) -> Lines {
     let mut writer = Writer {
         width,
+        marks,
         ..Writer::default()
     };
-    let options = Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
-    for event in text::markup::events(markdown, options) {
+    for event in text::markup::events(markdown, Passage::MARKDOWN) {
         writer.event(event);
     }
     writer.flush();
@@ -33,8 +53,11 @@ pub fn render(markdown: &str, width: usize) -> Lines {
 }
 
 #[derive(Default)]
-struct Writer {
+struct Writer<'a> {
     width: usize,
+    marks: &'a [Mark],
+    /// How many bytes the text events so far have had.
+    offset: usize,
     lines: Lines,
     /// The text of the block being read.
     pieces: Vec<(String, Style)>,
@@ -50,7 +73,7 @@ struct Writer {
 
 const QUOTE: &str = "│ ";
 
-impl Writer {
+impl Writer<'_> {
     fn style(&self) -> Style {
         self.styles
             .iter()
@@ -60,6 +83,27 @@ impl Writer {
     fn text(&mut self, content: &str, style: Style) {
         self.pieces
             .push((content.to_owned(), self.style().patch(style)));
+    }
+
+    fn marked_text(&mut self, content: &str) {
+        let start = self.offset;
+        self.offset += content.len();
+        let within = |at: usize| content.floor_char_boundary(at.saturating_sub(start));
+        let mut written = 0;
+        for mark in self.marks {
+            if mark.bytes.end <= start || mark.bytes.start >= self.offset {
+                continue;
+            }
+            let from = within(mark.bytes.start).max(written);
+            let to = within(mark.bytes.end).max(from);
+            self.text(&content[written..from], theme::PLAIN);
+            self.text(&content[from..to], mark.style);
+            if mark.bytes.end <= self.offset {
+                self.text(mark.suffix, theme::NOTABLE);
+            }
+            written = to;
+        }
+        self.text(&content[written..], theme::PLAIN);
     }
 
     fn event(&mut self, event: Event<'_>) {
@@ -76,8 +120,8 @@ impl Writer {
                 self.text(&"─".repeat(self.width.min(24)), theme::FAINT);
                 self.end_block();
             }
-            Event::Text(content)
-            | Event::Html(content)
+            Event::Text(content) => self.marked_text(&content),
+            Event::Html(content)
             | Event::InlineHtml(content)
             | Event::InlineMath(content)
             | Event::DisplayMath(content)

@@ -17,6 +17,9 @@ pub const BAD: Style = Style::new().red();
 pub const NOTABLE: Style = Style::new().magenta();
 pub const CURSOR: Style = Style::new().reversed();
 pub const MATCH: Style = Style::new().magenta().bold().underlined();
+/// A figure that was not found in the tables, and the one that the user has stepped to.
+pub const DOUBT: Style = Style::new().magenta().underlined();
+pub const FIGURE: Style = Style::new().reversed().underlined();
 
 pub fn series(index: usize) -> Style {
     const COLOURS: [Color; 5] = [

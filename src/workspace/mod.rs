@@ -3,6 +3,7 @@
 
 mod agents;
 mod exchange;
+mod figures;
 mod journal;
 mod local;
 mod released;

@@ -2,11 +2,11 @@
 
 use super::scope::Scope;
 use crate::app::action::Action::{
-    self, App, Artifact, Composer, Contexts, Navigate, Overlay, Table, Transcript,
+    self, App, Artifact, Check, Composer, Contexts, Navigate, Overlay, Table, Transcript,
 };
 use crate::app::action::{
-    AppAction, ArtifactAction, ComposerAction, ContextsAction, Navigation, OverlayAction,
-    TableAction, TranscriptAction,
+    AppAction, ArtifactAction, CheckAction, ComposerAction, ContextsAction, Navigation,
+    OverlayAction, TableAction, TranscriptAction,
 };
 
 pub(super) struct Row {
@@ -149,6 +149,8 @@ const PANES: &[Row] = &[
         .help("Open the context, result, row or node").hint("open"),
     row(Navigate(Navigation::Back), "back", &["esc", "q"])
         .help("Go back a step, or to the composer").hint("back"),
+    row(Check(CheckAction::NextFigure), "next_figure", &["F"])
+        .help("Step through the answer's figures, and go to their cells").hint("figures").giving_way(),
 ];
 
 #[rustfmt::skip]

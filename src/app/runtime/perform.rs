@@ -78,6 +78,7 @@ impl Performer {
                 artifact,
                 work,
             } => self.detach(contexts::work(workspace, context, artifact, work)),
+            Effect::Trace(tracing) => self.detach(compute(|| Ok(Event::Traced(tracing.run())))),
 
             Effect::FetchCard(agent) => self.detach(agents::card(workspace, agent, sender)),
             Effect::Discover(project) => self.detach(agents::discover(workspace, project)),

@@ -9,6 +9,7 @@ use super::{Section, notes, sections, shown_rows};
 use crate::artifact::sql::{self, Role};
 use crate::artifact::{QueryResult, Turn, job_link};
 use crate::chart::svg;
+use crate::figures;
 use crate::table::{Cell, Column, Table};
 use crate::text::{self, Align, markup};
 
@@ -36,8 +37,8 @@ pub(super) fn write(
          content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
          <title>{title}</title>\n<style>\n{STYLE}</style>\n<h1>{title}</h1>"
     )?;
-    for turn in turns {
-        for section in sections(&turn) {
+    for (turn, trace) in figures::traced(turns) {
+        for section in sections(&turn, &trace) {
             match section {
                 Section::Question(question) => {
                     writeln!(out, "<h2 class=\"question\">{}</h2>", escaped(&question))?;

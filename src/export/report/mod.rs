@@ -13,6 +13,7 @@ use itertools::Either;
 use super::by_extension;
 use super::markdown::{literal, rounded_table};
 use crate::artifact::{Block, Passage, QueryResult, Turn};
+use crate::figures::{self, Trace};
 use crate::table::Table;
 use crate::text::{self, IndentedJson};
 
@@ -66,7 +67,7 @@ enum Section<'a> {
 }
 
 /// Each is made only when it is wanted, so that a long answer is not in memory twice.
-fn sections(turn: &Turn) -> impl Iterator<Item = Section<'_>> {
+fn sections<'a>(turn: &'a Turn, trace: &Trace) -> impl Iterator<Item = Section<'a>> {
     let answer = turn.shown_blocks().flat_map(|block| {
         let section = match block {
             Block::Prose(passages) => return Either::Left(prose_sections(passages)),
@@ -83,8 +84,12 @@ fn sections(turn: &Turn) -> impl Iterator<Item = Section<'_>> {
             literal(&failure.message)
         ))
     });
+    let figures = trace
+        .report()
+        .map(|report| Section::Prose(format!("*{}*", literal(&report))));
     iter::once(Section::Question(turn.question.typed()))
         .chain(answer)
+        .chain(figures)
         .chain(failure)
 }
 
@@ -144,8 +149,8 @@ fn write_markdown(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     writeln!(out, "# {}", literal(title))?;
-    for turn in turns {
-        for section in sections(&turn) {
+    for (turn, trace) in figures::traced(turns) {
+        for section in sections(&turn, &trace) {
             write_markdown_section(&section, out)?;
         }
     }

@@ -10,7 +10,7 @@ use super::{Section, sections};
 use crate::artifact::Turn;
 use crate::export::markdown::literal;
 use crate::table::{Cell, Column, DateStyle, Kind, Table, fits_float};
-use crate::text;
+use crate::{figures, text};
 
 const IMPORTS: &str = "import json\nfrom decimal import Decimal\n\nimport pandas as pd";
 
@@ -24,8 +24,8 @@ pub(super) fn write(
         code_cell(IMPORTS),
     ];
     let mut uses: HashMap<String, usize> = HashMap::new();
-    for turn in turns {
-        for section in sections(&turn) {
+    for (turn, trace) in figures::traced(turns) {
+        for section in sections(&turn, &trace) {
             cells.push(prose_cell(&section.markdown()));
             let Section::Result(result) = section else {
                 continue;

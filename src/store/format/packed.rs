@@ -44,6 +44,11 @@ impl PackedRecords {
         packer.finish()
     }
 
+    /// How many bytes they take as they are.
+    pub fn packed_len(&self) -> usize {
+        self.pieces.iter().map(Vec::len).sum()
+    }
+
     pub fn append(&mut self, later: Self) {
         self.pieces.extend(later.pieces);
     }

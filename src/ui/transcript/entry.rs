@@ -5,7 +5,7 @@ use std::rc::Rc;
 use ratatui::layout::Size;
 use ratatui::text::{Line, Span};
 
-use super::{notices, preview, steps};
+use super::{figures, notices, preview, steps};
 use crate::app::action::{AppAction, ComposerAction};
 use crate::app::artifacts::id::ArtifactId;
 use crate::app::viewport::Target;
@@ -21,8 +21,11 @@ pub enum Entry<'a> {
     Gap,
     Question(&'a Question),
     Steps(&'a Turn),
-    Prose(&'a Passage),
+    /// With its position among the turn's passages.
+    Prose(&'a Passage, usize),
     Artifact(ArtifactId, &'a Block),
+    /// How many of the answer's figures are in its tables.
+    Figures,
     Ending(&'a Turn),
     Suggestion {
         /// Counted from 0.
@@ -49,6 +52,7 @@ pub fn of_turn(app: &App, index: TurnIndex) -> Vec<Entry<'_>> {
             entries.push(Entry::Question(&turn.question));
             entries.push(Entry::Steps(turn));
             entries.extend(answer(turn, index));
+            entries.push(Entry::Figures);
             entries.push(Entry::Ending(turn));
         }
         None if context.is_new() => entries.push(Entry::Welcome),
@@ -78,18 +82,21 @@ fn answer(turn: &Turn, index: TurnIndex) -> Vec<Entry<'_>> {
         turn: index,
         index: 0,
     };
+    let mut positions = 0..;
     for block in turn.shown_blocks() {
         let Block::Prose(passages) = block else {
             entries.push(Entry::Artifact(artifact, block));
             artifact.index += 1;
             continue;
         };
-        if let Some(Entry::Prose(above)) = entries.last()
+        if let Some(Entry::Prose(above, _)) = entries.last()
             && !above.text.ends_with("\n\n")
         {
             entries.push(Entry::Gap);
         }
-        entries.extend(passages.iter().map(Entry::Prose));
+        for (passage, position) in passages.iter().zip(&mut positions) {
+            entries.push(Entry::Prose(passage, position));
+        }
     }
     entries
 }
@@ -115,9 +122,13 @@ impl Entry<'_> {
                 cache.get(key, || question(asked, is_active, width))
             }
             Self::Steps(turn) => steps::lines(app, turn, index, width, cache).into(),
-            Self::Prose(passage) => {
-                cache.get((passage, width), || markdown::passage(passage, width))
+            Self::Prose(passage, position) => {
+                let marks = figures::marks(app, index, *position);
+                cache.get((passage, &marks, width), || {
+                    markdown::marked_passage(passage, &marks, width)
+                })
             }
+            Self::Figures => figures::summary(app, index, width).into(),
             Self::Artifact(artifact, block) => {
                 let is_selected = app.context.selection() == Some(*artifact);
                 let is_a_key_away = is_selected && app.focus == Pane::Composer;

@@ -1,6 +1,7 @@
 //! The transcript: a context's turns as one document that scrolls.
 
 mod entry;
+mod figures;
 mod notices;
 mod preview;
 mod steps;
@@ -119,10 +120,15 @@ impl<'a> Transcript<'a> {
     }
 
     /// The top of a view with the first line of a turn that holds one of `words` at its middle.
+    /// With no words, it is the line with the figure that the user has stepped to.
     fn seek(&mut self, turn: usize, words: &str) -> Option<Place> {
         for entry in 0..self.entries(turn).min(MAX_SOUGHT_ENTRIES) {
             let lines = self.lines(turn, entry);
-            if let Some(line) = lines.iter().position(|line| holds_any(line, words)) {
+            let is_sought = |line: &Line<'_>| match words {
+                "" => figures::holds_current(line),
+                words => holds_any(line, words),
+            };
+            if let Some(line) = lines.iter().position(is_sought) {
                 let found = Place::from((turn, entry, line));
                 let top = self.back(found, usize::from(self.size.height) / 2);
                 return Some(top.max(Place::start_of(turn)));

@@ -3,6 +3,7 @@
 mod axes;
 mod from_table;
 mod heat;
+pub(crate) mod png;
 mod scale;
 pub mod svg;
 mod vega;

@@ -152,7 +152,7 @@ pub struct Delivery {
     /// What to print
     #[arg(long, short, value_enum, default_value_t, ignore_case = true)]
     pub format: PrintFormat,
-    /// Also write the last result to a .csv, .tsv, .xlsx, .json, .md, .svg, .vl.json or .sql file
+    /// Also write the last result to a .csv, .tsv, .xlsx, .json, .md, .png, .svg, .vl.json or .sql file
     #[arg(long, short, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// In CSV and TSV, put no apostrophe before text that a spreadsheet would run as a formula

@@ -15,7 +15,7 @@ pub use delimited::{Formulas, delimited, guarded};
 use itertools::Itertools;
 
 use crate::artifact::QueryResult;
-use crate::chart::svg;
+use crate::chart::{Chart, png, svg};
 use crate::table::Table;
 
 /// The formats of the released library. A new one goes into [`FORMATS`] and not here.
@@ -78,6 +78,12 @@ const FORMATS: &[Exporter] = &[
         holds: Part::Chart,
         released: Some(Format::Svg),
         write: write_svg,
+    },
+    Exporter {
+        extension: ".png",
+        holds: Part::Chart,
+        released: None,
+        write: |result, _, out| Ok(out.write_all(&png::draw(chart_of(result)?)?)?),
     },
     Exporter {
         extension: ".vl.json",
@@ -189,6 +195,11 @@ fn table_of(result: &QueryResult) -> anyhow::Result<&Table> {
     table.ok_or_else(|| Part::Table.missing_from(result))
 }
 
+fn chart_of(result: &QueryResult) -> anyhow::Result<&Chart> {
+    let chart = result.chart.as_deref();
+    chart.ok_or_else(|| Part::Chart.missing_from(result))
+}
+
 fn write_json(result: &QueryResult, _: CsvOptions, out: &mut dyn Write) -> anyhow::Result<()> {
     let table = table_of(result)?;
     let keys: Vec<String> = table
@@ -209,19 +220,13 @@ fn write_json(result: &QueryResult, _: CsvOptions, out: &mut dyn Write) -> anyho
 }
 
 fn write_svg(result: &QueryResult, _: CsvOptions, out: &mut dyn Write) -> anyhow::Result<()> {
-    let chart = result
-        .chart
-        .as_deref()
-        .ok_or_else(|| Part::Chart.missing_from(result))?;
+    let chart = chart_of(result)?;
     let picture = svg::draw(chart).map_err(|cause| anyhow!(cause))?;
     Ok(out.write_all(picture.as_bytes())?)
 }
 
 fn write_spec(result: &QueryResult, _: CsvOptions, out: &mut dyn Write) -> anyhow::Result<()> {
-    let chart = result
-        .chart
-        .as_deref()
-        .ok_or_else(|| Part::Chart.missing_from(result))?;
+    let chart = chart_of(result)?;
     if chart.is_too_large() {
         // What makes it so is its rows, which are therefore inside it already.
         return Ok(writeln!(out, "{}", chart.spec.text())?);

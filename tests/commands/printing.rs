@@ -211,6 +211,12 @@ fn output_takes_its_format_from_the_extension() {
         assert_mentions(&write(name).stderr, &[name]);
         assert_mentions(&home.read(name), &[content]);
     }
+    write("a.png");
+    let picture = image::open(home.path().join("a.png")).unwrap().into_luma8();
+    assert_eq!(picture.width(), 2280);
+    // The title of the value axis is all that there is in the top left corner.
+    let corner = image::imageops::crop_imm(&picture, 0, 0, 400, 80).to_image();
+    assert!(corner.pixels().any(|pixel| pixel.0[0] < 128));
     write("a.xlsx");
     let mut workbook: Xlsx<_> = calamine::open_workbook(home.path().join("a.xlsx")).unwrap();
     assert_eq!(

@@ -88,7 +88,7 @@ impl Purpose {
                 "A .csv or .tsv file, marked as UTF-8 for Excel."
             }
             Self::Export(Subject::Result { .. }) => {
-                "Table: .xlsx .csv .tsv .json .md · chart: .svg .vl.json · .sql"
+                "Table: .xlsx .csv .tsv .json .md · chart: .png .svg .vl.json · .sql"
             }
             Self::Rename(_) => "Enter keeps the new title.",
             Self::Attach => "A file (Tab completes), a URL, or data:FILE for a JSON data part.",

@@ -7,7 +7,6 @@ pub mod artifact;
 mod auth;
 pub mod chart;
 pub mod cli;
-#[allow(dead_code)]
 mod compare;
 pub mod conversation;
 mod demo;
@@ -17,6 +16,7 @@ mod files;
 pub mod limits;
 mod net;
 mod panics;
+mod routine;
 mod sandbox;
 pub mod settings;
 pub mod store;

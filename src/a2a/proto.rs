@@ -114,6 +114,10 @@ impl Json {
         serde_json::from_str(text).ok()
     }
 
+    pub(crate) fn of(value: &impl Serialize) -> serde_json::Result<Self> {
+        serde_json::from_str(&serde_json::to_string(value)?)
+    }
+
     pub fn text(&self) -> &str {
         self.raw.get()
     }

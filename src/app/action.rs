@@ -10,6 +10,7 @@ pub(crate) enum Action {
     Composer(ComposerAction),
     Transcript(TranscriptAction),
     Check(CheckAction),
+    Repeat(RepeatAction),
     Contexts(ContextsAction),
     Artifact(ArtifactAction),
     Table(TableAction),
@@ -71,6 +72,16 @@ pub(crate) enum TranscriptAction {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum CheckAction {
     NextFigure,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum RepeatAction {
+    AskAgain,
+    /// The same, by a letter, which is free only outside the composer.
+    AskThisAgain,
+    Compare,
+    SaveRoutine,
+    RunRoutine,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -142,6 +153,7 @@ into_action!(
     Composer(ComposerAction),
     Transcript(TranscriptAction),
     Check(CheckAction),
+    Repeat(RepeatAction),
     Contexts(ContextsAction),
     Artifact(ArtifactAction),
     Table(TableAction),

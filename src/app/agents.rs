@@ -3,6 +3,7 @@
 use crate::a2a::Card;
 use crate::agent::AgentDetails;
 use crate::conversation::Failure;
+use crate::settings::AgentChoice;
 
 /// An agent's card, cached or fresh, and why a fresh one could not be had.
 #[derive(Debug, Default)]
@@ -36,6 +37,14 @@ pub(crate) struct SavedAgent {
 }
 
 impl SavedAgent {
+    pub(crate) fn choice(&self) -> AgentChoice {
+        AgentChoice {
+            name: Some(self.name.clone()),
+            address: self.address.clone(),
+            ..AgentChoice::default()
+        }
+    }
+
     pub fn list(pairs: Vec<(String, String)>) -> Vec<Self> {
         pairs
             .into_iter()

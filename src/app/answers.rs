@@ -53,6 +53,8 @@ impl App {
             }
             Purpose::Attach => self.composer_pane().attach(text),
             Purpose::Load => self.composer_pane().load(text),
+            Purpose::SaveRoutine => self.save_routine(text),
+            Purpose::RunRoutine => self.read_routine(text),
             Purpose::Project => {
                 let project = (!text.is_empty()).then(|| text.to_owned());
                 self.out.note("Asking Google for the agents…");
@@ -77,6 +79,8 @@ impl App {
                 overwrite: true,
                 ..export
             }),
+            Decision::ReplaceRoutine(path) => self.write_routine(path),
+            Decision::RunRoutine(plan) => self.run_routine(plan),
             Decision::Trust { origin } => self.composer_pane().trust(origin),
         }
     }
@@ -100,6 +104,7 @@ impl App {
                 turn,
                 text,
             } => self.open_context(context, Some(Landing { turn, text })),
+            Choice::Repeat(pick) => self.pick_for_repeating(pick),
             Choice::UseAgent(agent) => self.out.outcome(Outcome::StartContext(agent)),
             Choice::AddAgent {
                 address,

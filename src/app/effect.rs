@@ -8,18 +8,24 @@ use super::artifacts::grid::View;
 use super::artifacts::id::ArtifactId;
 use super::artifacts::work::Work;
 use super::figures::Tracing;
+use super::repeating;
 use crate::artifact::local::LoadRequest;
 use crate::artifact::{File, QueryResult};
 use crate::conversation::ContextId;
 use crate::export::CsvOptions;
+use crate::routine::Plan;
 use crate::settings::AgentChoice;
 use crate::store::{Bookmark, ContextInfo};
-use crate::workspace::Job;
+use crate::workspace::{Baseline, Job};
 
 #[derive(Debug)]
 pub(crate) enum Effect {
     Run(Box<Job>),
+    /// Runs a turn, and compares its answer with an earlier one.
+    RunAgainst(Box<Job>, Baseline),
+    RunRoutine(Box<Plan>),
     Stop(ContextId),
+    Repeat(repeating::Task),
     List {
         limit: u32,
     },

@@ -8,6 +8,7 @@ use super::artifacts::id::ArtifactId;
 use super::artifacts::work::Done;
 use super::effect::Export;
 use super::figures::Traced;
+use super::repeating;
 use crate::agent::AgentDetails;
 use crate::agent::catalogue::Catalogue;
 use crate::artifact::Turn;
@@ -31,6 +32,7 @@ pub(crate) enum Event {
     Ended(ContextId, Option<Arc<Turn>>),
     /// The store has taken every turn of the context that it had refused.
     Saved(ContextId),
+    Repeat(repeating::News),
 
     Listed(Vec<ContextInfo>),
     Opened(Box<SavedContext>),

@@ -29,6 +29,7 @@ mod transcript;
 mod answers;
 mod checks;
 mod input;
+pub(crate) mod repeating;
 mod route;
 mod state;
 mod update;

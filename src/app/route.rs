@@ -5,6 +5,7 @@ use super::contexts::switcher::Landing;
 use super::effect::{Change, Effect, Request};
 use super::focus::Pane;
 use super::outbox::Outcome;
+use super::overlays::confirm::Decision;
 use super::overlays::lists;
 use super::overlays::state::Overlay;
 use super::scroll::{Motion, Scroll};
@@ -17,7 +18,9 @@ impl App {
     pub(crate) fn offers(&self, action: Action) -> bool {
         let context = &self.context;
         match action {
-            Action::App(AppAction::Interrupt) => context.run.is_some(),
+            Action::App(AppAction::Interrupt) => {
+                context.run.is_some() || self.repeating.routine.is_some()
+            }
             Action::Navigate(Navigation::Open) if self.focus == Pane::Artifacts => {
                 context.pane().is_some_and(artifacts::navigation::can_open)
             }
@@ -27,6 +30,7 @@ impl App {
             }
             Action::Transcript(action) => transcript::actions::is_available(action, context),
             Action::Check(action) => self.can_check(action),
+            Action::Repeat(action) => self.offers_repeating(action),
             Action::Contexts(action) => contexts::actions::is_available(action, self.subject()),
             Action::Artifact(action) => artifacts::actions::is_available(action, context),
             Action::Table(_) => artifacts::table::is_available(context),
@@ -44,6 +48,7 @@ impl App {
                 transcript::actions::act(action, &mut self.context, &mut self.out);
             }
             Action::Check(action) => self.check(action),
+            Action::Repeat(action) => self.act_on_repeating(action),
             Action::Contexts(action) => {
                 let subject = self.subject().cloned();
                 contexts::actions::act(action, &self.context, subject, &mut self.out);
@@ -93,11 +98,17 @@ impl App {
             AppAction::Interrupt => {
                 if self.context.run.is_some() {
                     self.out.effect(Effect::Stop(self.context.id()));
+                } else if let Some(routine) = &self.repeating.routine {
+                    self.out.effect(Effect::Stop(routine.context.clone()));
                 } else if self.composer_pane().has_draft() {
                     self.composer_pane().clear();
                 } else {
                     self.switcher().ask_to_quit();
                 }
+            }
+            AppAction::Quit if self.repeating.routine.is_some() => {
+                let running = 1 + self.background_turns() + usize::from(self.context.run.is_some());
+                self.out.confirm(Decision::Quit { running });
             }
             AppAction::Quit => self.switcher().ask_to_quit(),
             AppAction::NextPane => {

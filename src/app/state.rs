@@ -24,6 +24,7 @@ use super::open_context::Context;
 use super::outbox::Outbox;
 use super::overlays::state::Overlay;
 use super::released;
+use super::repeating::Repeating;
 use super::text_box::TextBox;
 use super::viewport::HitAreas;
 use crate::settings::{AgentChoice, Settings};
@@ -45,6 +46,8 @@ pub struct App {
     /// When a turn that runs in another process is next read again.
     pub(super) poll_due: Instant,
     pub(crate) figures: Figures,
+
+    pub(crate) repeating: Repeating,
 
     // The contexts pane.
     pub list: Vec<ContextInfo>,
@@ -99,6 +102,7 @@ impl App {
             bookmarks: Bookmarks::default(),
             poll_due: now,
             figures: Figures::default(),
+            repeating: Repeating::default(),
             list: Vec::new(),
             list_cursor: 0,
             list_top: 0,

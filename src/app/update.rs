@@ -50,6 +50,7 @@ impl App {
                 }
             }
             Event::Ended(id, turn) => self.turn_ended(&id, turn),
+            Event::Repeat(news) => self.hear_of_repeating(news),
             Event::Saved(id) => {
                 if let Some(context) = self.background.find(&mut self.context, &id) {
                     turns::saved(context, &mut self.out);
@@ -193,6 +194,9 @@ impl App {
     }
 
     fn turn_ended(&mut self, id: &ContextId, turn: Option<Arc<Turn>>) {
+        if self.continue_series(id, turn.as_deref()) {
+            return;
+        }
         let visibility = self.visibility(id);
         let Some(context) = self.background.find(&mut self.context, id) else {
             return;

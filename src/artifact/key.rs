@@ -26,6 +26,11 @@ impl ArtifactKey {
         Self::of("table", format!("{output_id}/{part}/{offset}").as_bytes())
     }
 
+    /// The key of one of a comparison's tables.
+    pub(super) fn of_comparison(view: &str) -> Self {
+        Self::of("comparison", view.as_bytes())
+    }
+
     fn of_block(block: &Block) -> Option<Self> {
         Some(match block {
             Block::Prose(_) => return None,

@@ -94,18 +94,20 @@ pub(crate) fn load_file(
     bytes: Arc<[u8]>,
     options: LoadOptions,
 ) -> anyhow::Result<(LocalResult, Table)> {
-    let format = FileFormat::of(name);
-    let table = format
-        .read(&bytes, &options)
-        .map_err(|cause| anyhow!("{name} cannot be read as a table: {cause}."))?;
+    let table = read_file(name, &bytes, &options)?;
     let result = LocalResult::File {
         name: name.to_owned(),
-        media_type: format.media_type().to_owned(),
+        media_type: FileFormat::of(name).media_type().to_owned(),
         bytes,
         encoding: options.encoding,
         sheet: options.sheet,
     };
     Ok((result, table))
+}
+
+pub(crate) fn read_file(name: &str, bytes: &[u8], options: &LoadOptions) -> anyhow::Result<Table> {
+    let table = FileFormat::of(name).read(bytes, options);
+    table.map_err(|cause| anyhow!("{name} cannot be read as a table: {cause}."))
 }
 
 /// What follows `/load`: a path, and then perhaps `--sheet NAME` and `--encoding NAME`.

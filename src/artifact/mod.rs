@@ -5,6 +5,7 @@
 mod amendment;
 mod assemble;
 mod calls;
+mod comparison;
 mod key;
 pub mod local;
 mod loose_sql;
@@ -23,6 +24,7 @@ pub mod sql;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub(crate) use comparison::ComparisonView;
 use itertools::Itertools;
 pub(crate) use key::ArtifactKey;
 pub use passage::Passage;

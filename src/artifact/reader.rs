@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::amendment::Amended;
 use super::piece::Piece;
-use super::{Turn, assemble, redaction, sources};
+use super::{Turn, assemble, comparison, redaction, sources};
 use crate::conversation::{Fold, Kind, Log, TurnLog, TurnRecord};
 use crate::table::Table;
 
@@ -47,6 +47,9 @@ impl Reader {
         self.amended.end_reading();
         if fold.is_redacted() {
             redaction::add_notes(&mut turn);
+        }
+        if let Some(saved) = fold.comparison() {
+            comparison::append(&mut turn, saved);
         }
         turn
     }

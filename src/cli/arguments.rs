@@ -1,11 +1,15 @@
 //! Every command and flag. The doc comments are the text of `--help`.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
+use crate::compare::Tolerance;
 use crate::conversation::ContextId;
+use crate::routine::{Against, Plan};
 use crate::settings::Auth;
+use crate::workspace::comparing;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -20,7 +24,8 @@ Environment:
   ASKGRID_TOKEN  A bearer token for the agent that you name
 
 Exit codes:
-  0 completed   1 failed, cancelled or cut off   2 wrong usage or settings   3 waiting for a reply or sign-in";
+  0 completed   1 failed, cancelled or cut off   2 wrong usage or settings   3 waiting for a reply or sign-in
+  4 tables differ, or an answer is not as expected";
 
 const ASK_EXAMPLES: &str = "\
 Examples:
@@ -33,6 +38,27 @@ const SQL_EXAMPLES: &str = "\
 Examples:
   askgrid sql --context ID 'SELECT * FROM flights_by_origin ORDER BY 2'
   askgrid sql --context ID --load targets.csv 'SELECT * FROM flights_by_origin JOIN targets USING (origin)'";
+
+const COMPARE_EXAMPLES: &str = "\
+Examples:
+  askgrid compare last-week.csv this-week.xlsx
+  askgrid compare ID:1 ID:4 --key region --tolerance 0.5%
+  askgrid compare targets.csv ID --output changes.xlsx
+
+The exit code is 0 if the values are the same, and 4 if they differ.";
+
+const RUN_EXAMPLES: &str = "\
+Examples:
+  askgrid run weekly.toml --set month=August --against last --output weekly.html
+  askgrid run questions.txt --agent sales --agent sales-v2 --repeat 3 --junit agent.xml
+
+A routine:
+  agent = \"demo\"
+  [parameters]
+  month = \"July\"
+  [[question]]
+  ask = \"flights by origin in {month}\"
+  expect = { rows = 3 }";
 
 /// Chat with data agents, and get back tables, charts and SQL. With no command, opens the screen.
 #[derive(Parser)]
@@ -55,6 +81,14 @@ pub enum Command {
     /// Query the tables of a context on this machine, with SQLite
     #[command(after_help = SQL_EXAMPLES)]
     Sql(Sql),
+    /// Ask a question again in a fresh conversation, and compare the answers
+    Again(Again),
+    /// Say how two results or files differ, in their values and in their SQL
+    #[command(after_help = COMPARE_EXAMPLES)]
+    Compare(Compare),
+    /// Ask the questions of a routine, and check the answers
+    #[command(after_help = RUN_EXAMPLES)]
+    Run(Run),
     /// Show who an agent is and what it can do
     Card {
         #[command(flatten)]
@@ -90,7 +124,7 @@ pub struct Target {
     pub flags: AgentFlags,
 }
 
-#[derive(Args, Default, PartialEq)]
+#[derive(Args, Clone, Default, PartialEq)]
 pub struct AgentFlags {
     /// Use Google credentials for an address that is not Google's
     #[arg(long)]
@@ -121,6 +155,9 @@ pub struct Ask {
     /// Keep the context's history here, but begin anew on the server
     #[arg(long, requires = "context")]
     pub fresh: bool,
+    /// Keep nothing of this turn
+    #[arg(long)]
+    pub no_save: bool,
     #[command(flatten)]
     pub delivery: Delivery,
 }
@@ -142,8 +179,94 @@ pub struct Sql {
     /// The encoding of a loaded text file, such as windows-1252; by default, UTF-8
     #[arg(long, value_name = "NAME", requires = "load")]
     pub encoding: Option<String>,
+    /// Keep nothing of the query or the loaded files
+    #[arg(long)]
+    pub no_save: bool,
     #[command(flatten)]
     pub delivery: Delivery,
+}
+
+#[derive(Args)]
+pub struct Again {
+    /// The context that holds the question, and gets the new turn
+    #[arg(long, short, value_name = "ID")]
+    pub context: ContextId,
+    /// The turn to ask again, counted from 1; by default, the last that went to an agent
+    #[arg(long, value_name = "N")]
+    pub turn: Option<NonZeroUsize>,
+    /// Ask this agent instead; the context then goes on with it
+    #[arg(long, short)]
+    pub agent: Option<String>,
+    /// For a follow-up, first ask the questions that led up to it
+    #[arg(long)]
+    pub replay: bool,
+    /// Count numbers as the same within this much, such as 0.01 or 0.5%
+    #[arg(long)]
+    pub tolerance: Option<Tolerance>,
+    /// What to print
+    #[arg(long, short, value_enum, default_value_t, ignore_case = true)]
+    pub format: TextOrJson,
+    #[command(flatten)]
+    pub flags: AgentFlags,
+}
+
+#[derive(Args)]
+pub struct Compare {
+    #[command(flatten)]
+    pub request: comparing::Request,
+    /// What to print
+    #[arg(long, short, value_enum, default_value_t, ignore_case = true)]
+    pub format: PrintFormat,
+    /// Also write the changes to a .csv, .tsv, .xlsx, .json, .md or .parquet file
+    #[arg(long, short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Run {
+    /// A .toml routine, or a .txt file with a question on each line
+    pub file: PathBuf,
+    /// Give a parameter its value; repeatable
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    pub set: Vec<(String, String)>,
+    /// Ask this agent in place of the routine's; repeatable, to compare agents
+    #[arg(long, short)]
+    pub agent: Vec<String>,
+    /// Ask each question this many times, and say how often the answers agree
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1000))]
+    pub repeat: u16,
+    /// How many questions to ask at once
+    #[arg(long, value_name = "N", default_value_t = Plan::DEFAULT_JOBS, value_parser = clap::value_parser!(u8).range(1..=32))]
+    pub jobs: u8,
+    /// Compare each answer with that of the last run, or of the run with this id
+    #[arg(long, value_name = "last|ID")]
+    pub against: Option<Against>,
+    /// Write the run as a .html, .md, .ipynb, .xlsx or .json report; repeatable
+    #[arg(long, short, value_name = "FILE")]
+    pub output: Vec<PathBuf>,
+    /// Write the verdicts as JUnit XML, for CI
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// What to print
+    #[arg(long, short, value_enum, default_value_t, ignore_case = true)]
+    pub format: TextOrJson,
+    /// Keep nothing of this run but its reports
+    #[arg(long)]
+    pub no_save: bool,
+    #[command(flatten)]
+    pub flags: AgentFlags,
+}
+
+fn assignment(typed: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = typed.split_once('=').ok_or("write it as NAME=VALUE")?;
+    Ok((name.trim().to_owned(), value.to_owned()))
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum TextOrJson {
+    #[default]
+    Text,
+    Json,
 }
 
 /// How a turn leaves askgrid.

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::anyhow;
-use chrono::{DateTime, Local, SecondsFormat};
+use chrono::{DateTime, Local};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
@@ -13,8 +13,9 @@ use super::console::{self, note};
 use super::exit::{Exit, usage};
 use super::{print, turn};
 use crate::artifact::Turn;
-use crate::conversation::ContextId;
+use crate::conversation::{ContextId, TurnIndex};
 use crate::export::report::Report;
+use crate::settings::Settings;
 use crate::store::archive::ImportError;
 use crate::store::{ContextInfo, Deleted, Hit, Order, Store};
 use crate::workspace::Workspace;
@@ -58,14 +59,9 @@ fn context_json(context: &ContextInfo) -> Value {
         "state": context.state,
         "turn_count": context.turns,
         "pinned": context.pinned,
-        "created_at": rfc3339(context.created_at),
-        "updated_at": rfc3339(context.updated_at),
+        "created_at": text::rfc3339(context.created_at),
+        "updated_at": text::rfc3339(context.updated_at),
     })
-}
-
-fn rfc3339(milliseconds: i64) -> Option<String> {
-    let time = DateTime::from_timestamp_millis(milliseconds)?;
-    Some(time.to_rfc3339_opts(SecondsFormat::Secs, true))
 }
 
 fn context_row(context: ContextInfo) -> [String; 6] {
@@ -87,8 +83,9 @@ async fn show(workspace: &Workspace, id: &ContextId, json: bool) -> anyhow::Resu
     let context = workspace.context(id).await?;
     let saved = workspace.saved_turns(id, 0..usize::MAX).await?;
     let turns = saved.into_iter().map(|saved| Turn::from(saved.log));
+    let settings = workspace.settings();
     if json {
-        return console::print(|out| write_context_json(&context, turns, out));
+        return console::print(|out| write_context_json(&context, turns, &settings, out));
     }
     console::print_text(&format!("{}\n", text::line(&context.title)))?;
     for turn in turns {
@@ -100,6 +97,7 @@ async fn show(workspace: &Workspace, id: &ContextId, json: bool) -> anyhow::Resu
 fn write_context_json(
     context: &ContextInfo,
     turns: impl Iterator<Item = Turn>,
+    settings: &Settings,
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let id = json!(context.id);
@@ -109,7 +107,17 @@ fn write_context_json(
         if index > 0 {
             write!(out, ",")?;
         }
-        let json = export::turn::traced_json(&context.id, &turn, trace);
+        let agent = turn
+            .question
+            .agent()
+            .map(|address| settings.agent_name(address));
+        let json = export::turn::placed_json(
+            Some(&context.id),
+            Some(TurnIndex(index)),
+            agent,
+            &turn,
+            trace,
+        );
         serde_json::to_writer(&mut *out, &json)?;
     }
     writeln!(out, "]}}")

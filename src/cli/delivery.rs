@@ -2,6 +2,7 @@
 //! done next.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{bail, ensure};
 
@@ -11,10 +12,20 @@ use super::exit::Exit;
 use crate::artifact::Turn;
 use crate::conversation::{ContextId, State, TurnIndex};
 use crate::export::{self, Exporter, Formulas};
-use crate::figures::{Trace, Tracer};
+use crate::workspace::Workspace;
 use crate::{files, text};
 
 impl Delivery {
+    /// The delivery of a command that only prints.
+    pub fn of_format(format: PrintFormat) -> Self {
+        Self {
+            format,
+            output: None,
+            raw: false,
+            bom: false,
+        }
+    }
+
     /// Finds what is wrong with `--output` before a query is paid for.
     pub fn check(&self) -> anyhow::Result<()> {
         if let Some(path) = &self.output {
@@ -25,17 +36,17 @@ impl Delivery {
     }
 
     /// Writes and prints a turn that has ended, and returns its exit code.
-    pub fn conclude(&self, context: &ContextId, turn: &Turn) -> anyhow::Result<Exit> {
-        self.conclude_traced(context, turn, Tracer::default().trace(TurnIndex(0), turn))
-    }
-
-    /// Like [`Self::conclude`], for a turn whose figures were also sought in earlier turns.
-    pub fn conclude_traced(
+    pub async fn conclude(
         &self,
+        workspace: &Workspace,
         context: &ContextId,
-        turn: &Turn,
-        trace: Trace,
+        index: Option<TurnIndex>,
+        turn: &Arc<Turn>,
     ) -> anyhow::Result<Exit> {
+        let trace = workspace
+            .trace(context, index.unwrap_or_default(), turn)
+            .await;
+        let saved_in = (!workspace.is_held(context)).then_some(context);
         // The file comes first, so that a closed pipe does not cost it.
         let written = match &self.output {
             Some(path) => write_result(turn, path, self.export_options()),
@@ -48,21 +59,36 @@ impl Delivery {
                 }
             }
             PrintFormat::Json => {
-                console::print_json(&export::turn::traced_json(context.as_str(), turn, trace))?;
+                let settings = workspace.settings();
+                let agent = turn
+                    .question
+                    .agent()
+                    .map(|address| settings.agent_name(address));
+                let context = saved_in.map(ContextId::as_str);
+                console::print_json(&export::turn::placed_json(
+                    context, index, agent, turn, trace,
+                ))?;
             }
             PrintFormat::Csv => print_csv(turn, self.export_options())?,
         }
-        advise(context, turn);
+        match (saved_in, &turn.failure) {
+            (Some(context), _) => advise(context, turn),
+            (None, Some(failure)) => note(&failure.to_string()),
+            (None, None) if turn.state.is_waiting() => {
+                note("The agent waits, but a turn that is not saved cannot be replied to.")
+            }
+            (None, None) => {}
+        }
         if let Err(error) = written {
             if turn.state == State::Completed {
                 return Err(error);
             }
             note(&text::sentence(&error));
         }
-        Ok(Exit::from(turn))
+        Ok(Exit::from(turn.as_ref()))
     }
 
-    fn export_options(&self) -> export::CsvOptions {
+    pub fn export_options(&self) -> export::CsvOptions {
         let formulas = if self.raw {
             Formulas::Raw
         } else {
@@ -102,7 +128,9 @@ fn advise(id: &ContextId, turn: &Turn) {
 
 /// Prints the turn's last table. If it has none, stdout stays empty and the prose goes to stderr.
 fn print_csv(turn: &Turn, options: export::CsvOptions) -> anyhow::Result<()> {
-    let mut tables = turn.results().filter_map(|result| result.table.as_deref());
+    let mut tables = turn
+        .answer_results()
+        .filter_map(|result| result.table.as_deref());
     let Some(table) = tables.next_back() else {
         let prose = turn.text();
         if !prose.is_empty() {
@@ -132,7 +160,7 @@ fn write_result(turn: &Turn, path: &Path, options: export::CsvOptions) -> anyhow
     );
     let exporter = Exporter::of(path)?;
     let needed = exporter.holds;
-    let Some(result) = turn.results().rfind(|result| needed.is_in(result)) else {
+    let Some(result) = turn.answer_results().rfind(|result| needed.is_in(result)) else {
         bail!(
             "the answer has no {}, so {name} was not written",
             needed.name()

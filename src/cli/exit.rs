@@ -12,6 +12,8 @@ pub enum Exit {
     Usage = 2,
     /// The agent waits for a reply, or for the user to sign in.
     Waiting = 3,
+    /// Tables differ, or an answer is not as expected.
+    Differs = 4,
 }
 
 /// Marks an error as a fault in the command line, the settings or a file that they name.
@@ -60,7 +62,9 @@ impl From<&Fault> for Exit {
 
 impl From<&Turn> for Exit {
     fn from(turn: &Turn) -> Self {
-        if turn.state == State::Completed {
+        if turn.comparison().is_some_and(|summary| !summary.is_same()) {
+            Self::Differs
+        } else if turn.state == State::Completed {
             Self::Done
         } else if turn.state.is_waiting() {
             Self::Waiting

@@ -3,6 +3,7 @@
 mod agents;
 mod arguments;
 mod card;
+mod compare;
 mod console;
 mod contexts;
 mod delivery;
@@ -10,6 +11,7 @@ mod doctor;
 mod exit;
 mod login;
 mod print;
+mod routine;
 mod runner;
 mod screen;
 mod target;
@@ -66,6 +68,15 @@ async fn run(arguments: Arguments) -> anyhow::Result<Exit> {
     match command {
         Command::Ask(ask) => in_workspace(async |workspace| turn::ask(workspace, ask).await).await,
         Command::Sql(sql) => in_workspace(async |workspace| turn::sql(workspace, sql).await).await,
+        Command::Again(again) => {
+            in_workspace(async |workspace| compare::again(workspace, again).await).await
+        }
+        Command::Compare(sides) => {
+            in_workspace(async |workspace| compare::compare(workspace, sides).await).await
+        }
+        Command::Run(run) => {
+            in_workspace(async |workspace| routine::run(workspace, run).await).await
+        }
         Command::Card { target, json } => {
             in_workspace(async |workspace| card::run(workspace, target, json).await).await
         }

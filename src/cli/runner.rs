@@ -13,12 +13,15 @@ use super::exit::Exit;
 use super::print::Printer;
 use crate::artifact::Turn;
 use crate::conversation::{ContextId, State, TurnIndex};
-use crate::workspace::{Job, Progress, Start, Workspace, compute};
+use crate::workspace::{Baseline, Job, Progress, Workspace, compute};
 
 pub struct Runner<'a> {
     workspace: &'a Workspace,
     delivery: &'a Delivery,
     stop: CancellationToken,
+    baseline: Option<Baseline>,
+    /// Where the latest turn has been saved.
+    placed: watch::Sender<Option<TurnIndex>>,
 }
 
 /// A turn that has ended, and the printer that followed it unless printing failed.
@@ -30,13 +33,29 @@ struct Ended {
 impl<'a> Runner<'a> {
     /// From now on, Ctrl+C stops the turn that runs, and a second Ctrl+C ends the process.
     pub fn new(workspace: &'a Workspace, delivery: &'a Delivery) -> Self {
-        let stop = CancellationToken::new();
-        tokio::spawn(cancel_on_ctrl_c(stop.clone()));
         Self {
             workspace,
             delivery,
-            stop,
+            stop: stop_on_ctrl_c(),
+            baseline: None,
+            placed: watch::Sender::new(None),
         }
+    }
+
+    /// The turns from now on are compared with `baseline`.
+    pub fn against(self, baseline: Baseline) -> Self {
+        Self {
+            baseline: Some(baseline),
+            ..self
+        }
+    }
+
+    /// Writes and prints the latest turn, and returns its exit code.
+    pub async fn conclude(&self, context: &ContextId, turn: &Arc<Turn>) -> anyhow::Result<Exit> {
+        let index = *self.placed.borrow();
+        self.delivery
+            .conclude(self.workspace, context, index, turn)
+            .await
     }
 
     /// Runs a turn that only leads up to another, and prints nothing but its progress.
@@ -47,10 +66,6 @@ impl<'a> Runner<'a> {
     /// Runs the command's last turn, and prints and writes it as the flags ask.
     pub async fn deliver(self, job: Job) -> anyhow::Result<Exit> {
         let context = job.context.context_id();
-        let index = TurnIndex(match job.start {
-            Start::New(_) => job.context.turns,
-            Start::Resume(index) => index,
-        });
         let printer = if self.delivery.format == PrintFormat::Text {
             Printer::new()
         } else {
@@ -64,8 +79,7 @@ impl<'a> Runner<'a> {
             Err(error) if turn.state == State::Cancelled => return Err(error),
             Err(error) => Err(error),
         };
-        let trace = self.workspace.trace(&context, index, &turn).await;
-        let exit = self.delivery.conclude_traced(&context, &turn, trace)?;
+        let exit = self.conclude(&context, &turn).await?;
         printed?;
         Ok(exit)
     }
@@ -89,11 +103,14 @@ impl<'a> Runner<'a> {
         let mut reporter = Reporter {
             context: context.clone(),
             readings,
+            placed: self.placed.clone(),
             is_waiting: false,
             has_warned_unsaved: false,
         };
         let report = move |progress| reporter.report(progress);
-        let running = self.workspace.run_turn(job, self.stop.clone(), report);
+        let running =
+            self.workspace
+                .run_against(job, self.baseline.clone(), self.stop.clone(), report);
 
         let (turn, printer) = tokio::join!(running, printing);
         if self.workspace.has_refused(&context) && self.workspace.is_saved(&context).await {
@@ -104,6 +121,13 @@ impl<'a> Runner<'a> {
             printer,
         })
     }
+}
+
+/// A token that Ctrl+C cancels. Once it is cancelled, Ctrl+C ends the process.
+pub fn stop_on_ctrl_c() -> CancellationToken {
+    let stop = CancellationToken::new();
+    tokio::spawn(cancel_on_ctrl_c(stop.clone()));
+    stop
 }
 
 async fn cancel_on_ctrl_c(stop: CancellationToken) {
@@ -135,6 +159,7 @@ fn print_readings(
 struct Reporter {
     context: ContextId,
     readings: watch::Sender<Option<Arc<Turn>>>,
+    placed: watch::Sender<Option<TurnIndex>>,
     is_waiting: bool,
     has_warned_unsaved: bool,
 }
@@ -142,7 +167,10 @@ struct Reporter {
 impl Reporter {
     fn report(&mut self, progress: Progress) {
         match progress {
-            Progress::Placed(_) => note(&format!("context: {}", self.context)),
+            Progress::Placed(index) => {
+                self.placed.send_replace(Some(TurnIndex(index)));
+                note(&format!("context: {}", self.context));
+            }
             Progress::Turn(turn) => {
                 self.readings.send_replace(Some(turn));
             }

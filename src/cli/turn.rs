@@ -10,7 +10,7 @@ use super::exit::{Exit, usage};
 use super::runner::Runner;
 use crate::artifact::Turn;
 use crate::artifact::local::LoadRequest;
-use crate::conversation::{ContextId, Kind, Question, State, Thread};
+use crate::conversation::{ContextId, Kind, Question, State, Thread, TurnIndex};
 use crate::store::ContextInfo;
 use crate::table::read::LoadOptions;
 use crate::workspace::{Job, Start, Workspace};
@@ -34,13 +34,20 @@ pub async fn ask(workspace: &Workspace, ask: Ask) -> anyhow::Result<Exit> {
         ..Question::new(Kind::Ask, text, thread)
     };
     let id = context.context_id();
+    if ask.no_save {
+        workspace.hold(&id);
+    }
     if let Some((asking, prompt)) = workspace
         .pending_prompt(&id, context.turns, &question)
         .await?
         && let Err(no_choice) = prompt.reply(&question)
     {
         note(&no_choice.to_string());
-        return ask.delivery.conclude(&id, &asking);
+        let index = TurnIndex(context.turns).previous();
+        return ask
+            .delivery
+            .conclude(workspace, &id, index, &asking.into())
+            .await;
     }
     let mut job = new_job(&mut context, question);
     job.streaming = !ask.no_stream;
@@ -52,6 +59,9 @@ pub async fn sql(workspace: &Workspace, sql: Sql) -> anyhow::Result<Exit> {
     sql.delivery.check().map_err(usage)?;
     let mut context = Target::from_context(sql.context).context(workspace).await?;
     let thread = last_thread(workspace, &context).await?;
+    if sql.no_save {
+        workspace.hold(&context.context_id());
+    }
     let mut steps = Vec::new();
     for path in &sql.load {
         let options = LoadOptions {
@@ -76,7 +86,7 @@ pub async fn sql(workspace: &Workspace, sql: Sql) -> anyhow::Result<Exit> {
         }
         let turn = runner.run_quietly(job).await?;
         if turn.state != State::Completed {
-            return sql.delivery.conclude(&context.context_id(), &turn);
+            return runner.conclude(&context.context_id(), &turn).await;
         }
         note_loaded(&turn);
         loaded.push(turn);
@@ -137,7 +147,7 @@ async fn last_turn(workspace: &Workspace, context: &ContextInfo) -> anyhow::Resu
     Ok(workspace.turns(&context.id, last).await?.pop())
 }
 
-async fn last_thread(workspace: &Workspace, context: &ContextInfo) -> anyhow::Result<Thread> {
+pub async fn last_thread(workspace: &Workspace, context: &ContextInfo) -> anyhow::Result<Thread> {
     let turn = last_turn(workspace, context).await?;
     Ok(turn.map(|turn| turn.thread).unwrap_or_default())
 }

@@ -24,6 +24,7 @@ pub struct Fold {
     task: Option<TaskId>,
     has_task_routes: bool,
     outputs: Outputs,
+    comparison: Option<Json>,
     failure: Option<Failure>,
     /// The error that the agent sent as an event, if that is what the turn failed of.
     refusal: Option<Refusal>,
@@ -87,6 +88,7 @@ impl Fold {
             task: None,
             has_task_routes: false,
             outputs: Outputs::default(),
+            comparison: None,
             failure: None,
             refusal: None,
             malformed: None,
@@ -110,6 +112,12 @@ impl Fold {
                 self.outputs
                     .add_artifact(result.to_artifact(), false, self.event_count);
                 self.set_state(State::Completed);
+            }
+            TurnRecord::Comparison(comparison) => {
+                self.comparison = Some(comparison.clone());
+                if self.question.kind != Kind::Ask {
+                    self.set_state(State::Completed);
+                }
             }
             TurnRecord::Failure(failure) => self.fail(failure.clone()),
             TurnRecord::Stopped(note) => {
@@ -164,6 +172,10 @@ impl Fold {
     /// Whether the task will do no more in this turn, whatever the user does elsewhere.
     fn has_settled(&self) -> bool {
         self.is_over() && !self.awaits_sign_in()
+    }
+
+    pub(crate) fn comparison(&self) -> Option<&Json> {
+        self.comparison.as_ref()
     }
 
     pub(crate) fn refusal(&self) -> Option<&Refusal> {

@@ -73,6 +73,18 @@ impl TurnIndex {
         self.0 + 1
     }
 
+    /// Reads a turn's number as people type it.
+    pub fn of_number(typed: &str) -> anyhow::Result<Self> {
+        let index = typed
+            .trim()
+            .parse()
+            .ok()
+            .and_then(|number: usize| number.checked_sub(1));
+        index
+            .map(Self)
+            .ok_or_else(|| anyhow::anyhow!("“{typed}” is no turn's number; turns count from 1"))
+    }
+
     pub fn next(self) -> Self {
         Self(self.0 + 1)
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use chrono::{DateTime, Local};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -71,6 +72,19 @@ impl Question {
         is_name.then(|| (name, arguments.trim()))
     }
 
+    /// The address of the agent that was asked. A local turn has none, and neither has one that was
+    /// saved without it.
+    pub(crate) fn agent(&self) -> Option<&str> {
+        let address = self.thread.agent.as_str();
+        (self.kind == Kind::Ask && !address.is_empty()).then_some(address)
+    }
+
+    /// When it was asked, in this machine's time zone.
+    pub(crate) fn local_time(&self) -> DateTime<Local> {
+        let time = DateTime::from_timestamp_millis(self.asked_at).unwrap_or_default();
+        time.with_timezone(&Local)
+    }
+
     /// A title for the context that this question opens.
     pub fn title(&self) -> String {
         let words = self.text.split_whitespace().take(MAX_TITLE_WORDS).join(" ");
@@ -97,6 +111,11 @@ pub struct Thread {
 }
 
 impl Thread {
+    /// Whether a question that carries it goes on from earlier ones.
+    pub(crate) fn has_history(&self) -> bool {
+        !self.context_id.is_empty() || !self.token.is_empty()
+    }
+
     /// The thread to send to the agent at `address`. One agent never gets another's ids or token.
     pub fn for_agent(self, address: &str) -> Self {
         let agent = address.trim_end_matches('/').to_owned();

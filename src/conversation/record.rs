@@ -31,6 +31,8 @@ pub(crate) enum TurnRecord {
     },
     /// The whole answer to a turn that no agent took part in.
     Local(LocalResult),
+    /// How the answer differs from another, as a `compare::SavedComparison`.
+    Comparison(Json),
     Failure(Failure),
     /// The user stopped the turn. The text says what became of the task.
     Stopped(String),

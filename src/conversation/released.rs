@@ -70,6 +70,13 @@ impl From<TurnRecord> for Record {
         match record {
             TurnRecord::Event { dialect, text } => Self::Event { dialect, text },
             TurnRecord::Local(result) => result.into(),
+            TurnRecord::Comparison(comparison) => {
+                let part = format_args!(r#"{{"data":{}}}"#, comparison.text());
+                Self::Event {
+                    dialect: Dialect::Rest10,
+                    text: completed_task("comparison", part).into(),
+                }
+            }
             TurnRecord::Failure(failure) => Self::Failure(failure),
             TurnRecord::Stopped(note) => Self::Stopped(note),
             TurnRecord::Resumed => Self::Resumed,

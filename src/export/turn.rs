@@ -8,10 +8,14 @@ use crate::artifact::{Block, File, QueryResult, Turn};
 use crate::conversation::{State, TurnIndex};
 use crate::figures::{Figure, Trace, Tracer};
 use crate::table::{Column, ColumnType, Table};
+use crate::text;
 
 #[derive(Serialize)]
 struct TurnJson<'a> {
-    context: &'a str,
+    context: Option<&'a str>,
+    turn: Option<usize>,
+    asked_at: Option<String>,
+    agent: Option<&'a str>,
     question: String,
     state: State,
     #[serde(serialize_with = "prose")]
@@ -23,6 +27,8 @@ struct TurnJson<'a> {
     data: Vec<&'a Json>,
     follow_ups: &'a [String],
     choices: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    comparison: Option<&'a Json>,
 }
 
 #[derive(Serialize)]
@@ -68,12 +74,24 @@ fn rows<S: Serializer>(table: &Option<&Table>, serializer: S) -> Result<S::Ok, S
 
 /// Figures are looked for only in the turn's own tables.
 pub fn json<'a>(context: &'a str, turn: &'a Turn) -> impl Serialize {
-    traced_json(context, turn, Tracer::default().trace(TurnIndex(0), turn))
+    let trace = Tracer::default().trace(TurnIndex(0), turn);
+    placed_json(Some(context), None, turn.question.agent(), turn, trace)
 }
 
-pub(crate) fn traced_json<'a>(context: &'a str, turn: &'a Turn, trace: Trace) -> impl Serialize {
+/// A turn that is not saved has no `context` and no `index`.
+pub(crate) fn placed_json<'a>(
+    context: Option<&'a str>,
+    index: Option<TurnIndex>,
+    agent: Option<&'a str>,
+    turn: &'a Turn,
+    trace: Trace,
+) -> impl Serialize {
     let mut json = TurnJson {
         context,
+        turn: index.map(TurnIndex::number),
+        asked_at: text::rfc3339(turn.question.asked_at),
+        agent,
+        comparison: turn.comparison_json(),
         question: turn.question.typed(),
         state: turn.state,
         text: turn,
@@ -88,7 +106,7 @@ pub(crate) fn traced_json<'a>(context: &'a str, turn: &'a Turn, trace: Trace) ->
             .map(|prompt| prompt.choices())
             .unwrap_or_default(),
     };
-    for block in &turn.blocks {
+    for block in turn.answer_blocks() {
         match block {
             Block::Prose(_) => {}
             Block::Result(result) => json.results.push(ResultJson::new(result)),

@@ -13,6 +13,7 @@ use std::time::Duration;
 pub(crate) use address::{AddressKind, BuiltInAgent, ResourceName};
 use error::{SettingsError, line_of_key, line_of_offset};
 pub use home::Home;
+use itertools::Itertools;
 pub(crate) use options::AgentOptions;
 pub use profile::{AgentChoice, Auth, Header, Looker, Profile, Push, Secret};
 use serde::Deserialize;
@@ -149,6 +150,38 @@ impl Settings {
                 ..AgentChoice::default()
             },
         }
+    }
+
+    /// The name under which the agent at `address` is saved, if exactly one is.
+    pub(crate) fn name_of(&self, address: &str) -> Option<&str> {
+        let saved = self
+            .agents
+            .iter()
+            .filter(|(_, saved)| saved.address.trim_end_matches('/') == address);
+        saved.exactly_one().ok().map(|(name, _)| name.as_str())
+    }
+
+    /// The agent at `address` as scripts are told of it: by its saved name, or else by its address.
+    pub(crate) fn agent_name<'a>(&'a self, address: &'a str) -> &'a str {
+        self.name_of(address).unwrap_or(address)
+    }
+
+    /// A short name for the agent at `address`.
+    pub(crate) fn agent_label<'a>(&'a self, address: &'a str) -> &'a str {
+        self.name_of(address)
+            .unwrap_or_else(|| address::short_form(address))
+    }
+
+    /// The agent at `address`, if it is `current`, a saved one or the demo. Any other address may
+    /// have come from an imported file.
+    pub(crate) fn known_agent(&self, address: &str, current: &AgentChoice) -> Option<AgentChoice> {
+        if self.profile(current).address.trim_end_matches('/') == address {
+            return Some(current.clone());
+        }
+        let name = self
+            .name_of(address)
+            .or((address == DEMO).then_some(DEMO))?;
+        Some(self.choose(Some(name)))
     }
 
     /// What is set for an agent beyond its [`Self::profile`].

@@ -7,10 +7,11 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use rusqlite::{Connection, OptionalExtension, ToSql, params};
 
+use super::contexts::IS_VISIBLE;
 use super::turns::sql_index;
 use super::{Error, Result, Store, contexts};
 use crate::a2a::Json;
-use crate::conversation::{ContextId, TurnId};
+use crate::conversation::{ContextId, TurnId, TurnIndex};
 
 pub(crate) type Annotations = BTreeMap<String, Json>;
 
@@ -25,6 +26,36 @@ impl Store {
     pub(crate) fn turn_annotations(&self, turn: &TurnId) -> Result<Annotations> {
         let sql = "SELECT key, value FROM turn_annotations WHERE turn = ?";
         read(&self.connection, sql, &row_id(&self.connection, turn)?)
+    }
+
+    /// The contexts that have something under `key`, the newest first.
+    pub(crate) fn annotated_contexts(&self, key: &str) -> Result<Vec<(ContextId, Json)>> {
+        let mut select = self.connection.prepare_cached(&format!(
+            "SELECT id, value FROM context_annotations JOIN contexts ON id = context
+             WHERE key = ? AND {IS_VISIBLE} ORDER BY created_at DESC, contexts.rowid DESC"
+        ))?;
+        let rows = select.query_map([key], |row| <(String, String)>::try_from(row))?;
+        Ok(rows
+            .map_ok(|(id, value)| (id.into(), parse(value)))
+            .try_collect()?)
+    }
+
+    /// The turns of a context that have something under `key`, in order.
+    pub(crate) fn annotated_turns(
+        &self,
+        context: &ContextId,
+        key: &str,
+    ) -> Result<Vec<(TurnIndex, Json)>> {
+        let mut select = self.connection.prepare_cached(
+            "SELECT place, value FROM turns JOIN turn_annotations ON turn = id
+             WHERE context = ? AND key = ? ORDER BY place",
+        )?;
+        let rows = select.query_map([context.as_str(), key], |row| {
+            <(u32, String)>::try_from(row)
+        })?;
+        Ok(rows
+            .map_ok(|(place, value)| (TurnIndex(place as usize), parse(value)))
+            .try_collect()?)
     }
 
     /// Sets the value under `key`, or with `None` removes it.
@@ -89,10 +120,12 @@ fn row_id(db: &Connection, turn: &TurnId) -> Result<Option<i64>> {
 pub(super) fn read(db: &Connection, sql: &str, subject: &dyn ToSql) -> Result<Annotations> {
     let mut select = db.prepare_cached(sql)?;
     let rows = select.query_map([subject], |row| <(String, String)>::try_from(row))?;
-    let annotations = rows.map_ok(|(key, value)| {
-        // A value that is not JSON is damaged, and is given as a string so that it is not lost.
-        let json = Json::parse(&value).unwrap_or_else(|| serde_json::Value::from(value).into());
-        (key, json)
-    });
-    Ok(annotations.try_collect()?)
+    Ok(rows
+        .map_ok(|(key, value)| (key, parse(value)))
+        .try_collect()?)
+}
+
+/// A value that is not JSON is damaged, and is given as a string so that it is not lost.
+fn parse(value: String) -> Json {
+    Json::parse(&value).unwrap_or_else(|| serde_json::Value::from(value).into())
 }

@@ -1,6 +1,7 @@
 //! What the store could not write: it is kept in order, read as if it were saved, and saved as soon
-//! as it can be.
+//! as it can be. The turns of a context that is held wait in the same way, and are never written.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
@@ -52,6 +53,7 @@ pub(super) struct Queue {
     turns: Vec<Waiting>,
     /// This is set for as long as any turn waits.
     retry_at: Option<Instant>,
+    held: HashSet<ContextId>,
 }
 
 struct Waiting {
@@ -72,6 +74,10 @@ impl Queue {
         let before = self.turns.len();
         self.turns.retain(|waiting| !waiting.turn.is_in(context));
         self.turns.len() < before
+    }
+
+    fn holds(&self, turn: &OpenTurn) -> bool {
+        self.held.contains(&turn.context_id())
     }
 
     /// The turns of a context that have no row yet. They follow all those that have one.
@@ -113,6 +119,9 @@ impl Store {
                 watchers: Vec::new(),
             });
         }
+        if self.unsaved.holds(turn) {
+            return Ok(());
+        }
         if turn.row().is_none() {
             // The questions before this one must get their rows first.
             let context = turn.context_id();
@@ -127,11 +136,45 @@ impl Store {
             .inspect_err(|_| self.schedule_retry())
     }
 
+    /// Keeps the new turns of a context in memory, where they are read as if they were saved.
+    pub(crate) fn hold(&mut self, context: ContextId) {
+        self.unsaved.held.insert(context);
+    }
+
+    /// Moves the turns of a held context to the end of another, the last of them with `more`
+    /// records. Returns that one's row, if it has been written. After an error the turns wait like
+    /// any others.
+    pub(crate) fn move_held(
+        &mut self,
+        from: &ContextId,
+        to: &ContextInfo,
+        more: PackedRecords,
+    ) -> Result<Option<Placed>> {
+        self.unsaved.held.remove(from);
+        let moved = self
+            .unsaved
+            .turns
+            .extract_if(.., |waiting| waiting.turn.is_in(from));
+        let mut moved: Vec<Waiting> = moved.collect();
+        if let Some(last) = moved.last_mut() {
+            last.batch.records.append(more);
+        }
+        let mut outcome = Ok(None);
+        for Waiting { turn, batch, .. } in moved {
+            let turn = OpenTurn::new(to.clone(), turn.question.clone(), None);
+            outcome = self.save(&turn, batch).map(|()| turn.row());
+        }
+        outcome
+    }
+
     /// Tries once more to save every turn that waits.
     pub(crate) fn retry_unsaved(&mut self) {
         self.unsaved.retry_at = None;
-        let queued = self.unsaved.turns.iter();
-        let turns: Vec<_> = queued.map(|waiting| waiting.turn.clone()).collect();
+        let queued = self.unsaved.turns.iter().map(|waiting| &waiting.turn);
+        let turns: Vec<_> = queued
+            .filter(|turn| !self.unsaved.holds(turn))
+            .cloned()
+            .collect();
         if turns.is_empty() {
             return;
         }

@@ -63,7 +63,7 @@ impl Builder {
     }
 
     /// Says what a column's plain numbers are counted in.
-    pub(super) fn declare_unit(&mut self, column: usize, unit: Unit) {
+    pub(crate) fn declare_unit(&mut self, column: usize, unit: Unit) {
         if let Some(declared) = self.units.get_mut(column) {
             *declared = unit;
         }

@@ -37,6 +37,8 @@ pub(super) struct Reading {
     /// Some number may have more digits than a float keeps.
     pub has_long_numbers: bool,
     pub is_json: bool,
+    /// Its amounts are rises and falls, so a rise shows its plus sign.
+    pub is_difference: bool,
     /// Doubts about its values, which also hold for whatever is computed from them.
     pub caveats: Vec<String>,
 }
@@ -204,7 +206,7 @@ impl Column {
 }
 
 /// The value of `true` or `false`, in any letter case.
-pub(super) fn truth(text: &str) -> Option<bool> {
+pub(crate) fn truth(text: &str) -> Option<bool> {
     if text.eq_ignore_ascii_case("true") {
         Some(true)
     } else if text.eq_ignore_ascii_case("false") {

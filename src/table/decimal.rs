@@ -107,7 +107,8 @@ impl<'a> Number<'a> {
         Number(rounded.to_plain_string().into())
     }
 
-    fn exact(&self) -> Option<BigDecimal> {
+    /// The number for exact arithmetic, if it is written out in full.
+    pub fn exact(&self) -> Option<BigDecimal> {
         if self.is_plain() {
             self.0.parse().ok()
         } else {

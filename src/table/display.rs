@@ -110,7 +110,13 @@ impl Column {
 
     /// Any amount in the column's unit and at its precision.
     pub(crate) fn round(&self, amount: &Number<'_>) -> String {
-        write(amount, self.unit(), self.precision())
+        let written = write(amount, self.unit(), self.precision());
+        let is_rise = self.reading.is_difference && !amount.is_negative() && !amount.is_zero();
+        if is_rise && !written.starts_with('<') {
+            format!("+{written}")
+        } else {
+            written
+        }
     }
 
     /// Any amount in the column's unit, with every digit that it has.

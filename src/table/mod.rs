@@ -25,8 +25,8 @@ use std::collections::HashSet;
 pub use builder::Builder;
 pub use cell::Cell;
 pub(crate) use cell::Value;
-pub(crate) use column::ColumnType;
 pub use column::{Column, Kind};
+pub(crate) use column::{ColumnType, truth};
 pub use dates::DateStyle;
 pub(crate) use decimal::{
     Number, Sum, approximate, denoised, fits_float, is_plain, significant_digits,
@@ -145,6 +145,33 @@ impl Table {
     /// The rows as JSON arrays, serialised one at a time.
     pub fn rows(&self) -> impl Serialize {
         Rows(self)
+    }
+
+    /// The table as a local result is saved, which [`Self::from_json`] reads back.
+    pub(crate) fn json(&self) -> impl Serialize {
+        #[derive(Serialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Saved<'a> {
+            columns: Vec<serde_json::Value>,
+            possibly_cut: bool,
+            rows: Rows<'a>,
+        }
+        let describe = |column: &Column| serde_json::json!({ "name": column.name(), "unit": column.unit().symbol() });
+        Saved {
+            columns: self.columns.iter().map(describe).collect(),
+            possibly_cut: self.possibly_cut,
+            rows: Rows(self),
+        }
+    }
+
+    /// Gives a plus sign to the rises in the last columns, if they have these names.
+    pub(crate) fn show_as_differences(&mut self, names: &[&str]) {
+        for (column, name) in self.columns.iter_mut().rev().zip(names.iter().rev()) {
+            if column.name() == *name {
+                column.reading.is_difference = true;
+                column.measure_width();
+            }
+        }
     }
 
     /// A new table of these rows and columns, in this order. Each column is read as it is here.

@@ -229,6 +229,12 @@ pub fn fenced(text: &str) -> Option<(&str, &str)> {
     (!body.contains("\n```")).then(|| (language.trim(), body.trim_end_matches(['\r', '\n'])))
 }
 
+/// Milliseconds since 1970 as a time in UTC, to the second.
+pub(crate) fn rfc3339(milliseconds: i64) -> Option<String> {
+    let time = chrono::DateTime::from_timestamp_millis(milliseconds)?;
+    Some(time.to_rfc3339_opts(chrono::SecondsFormat::Secs, true))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

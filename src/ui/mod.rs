@@ -14,6 +14,7 @@ mod transcript;
 // What they are drawn with.
 mod cache;
 mod chart;
+mod comparison;
 mod lines;
 mod markdown;
 mod scroll;

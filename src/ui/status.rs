@@ -62,6 +62,9 @@ fn standing(app: &App, width: usize) -> Line<'static> {
         }
         _ => {}
     }
+    if let Some(routine) = &app.repeating.routine {
+        words.push(format!("routine {}/{}", routine.done, routine.total));
+    }
     let background = app.background_turns();
     if background > 0 {
         words.push(format!("{background} in the background"));

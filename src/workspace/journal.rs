@@ -8,8 +8,8 @@ use tokio::time::Instant;
 
 use super::{Workspace, lock};
 use crate::artifact::{Reader, Turn};
-use crate::conversation::{Fold, LocalResult, State, TurnRecord};
-use crate::store::{self, Batch, OpenTurn, Outcome, PackedRecords};
+use crate::conversation::{Fold, LocalResult, State, TurnIndex, TurnRecord};
+use crate::store::{self, Batch, OpenTurn, Outcome, PackedRecords, Placed};
 use crate::table::Table;
 
 const FRAME: Duration = Duration::from_millis(16);
@@ -93,6 +93,11 @@ impl<'a> Journal<'a> {
         }
     }
 
+    /// The turn's index in its context, once its question is saved.
+    pub fn index(&self) -> Option<TurnIndex> {
+        self.turn.row().map(Placed::index)
+    }
+
     pub fn record(&mut self, record: TurnRecord) {
         self.fold.push(&record);
         self.pending.push(record);
@@ -168,7 +173,7 @@ impl<'a> Journal<'a> {
 
     /// Reads the turn anew. A long reading is repeated less often, which keeps the time that a huge
     /// answer takes linear.
-    fn show(&mut self) -> Arc<Turn> {
+    pub fn show(&mut self) -> Arc<Turn> {
         let began = Instant::now();
         let turn = Arc::new(self.reader.read(&self.fold, self.started.elapsed()));
         self.show_at = Instant::now() + FRAME.max(began.elapsed() * 5);

@@ -1,9 +1,12 @@
 //! What the screen and the commands share: settings, agents, the store, and running a turn on all
 //! three.
 
+mod again;
 mod agents;
+pub(crate) mod comparing;
 mod exchange;
 mod figures;
+mod held;
 mod journal;
 mod local;
 mod released;
@@ -18,6 +21,7 @@ mod task;
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+pub(crate) use again::{Baseline, Repetition};
 pub use journal::Progress;
 pub(crate) use run::ResumeError;
 pub use run::{Job, Start};
@@ -39,6 +43,8 @@ pub struct Workspace {
     agents: Mutex<HashMap<AgentChoice, Arc<Agent>>>,
     /// The contexts in which the store has refused a turn.
     refused_contexts: Mutex<HashSet<ContextId>>,
+    /// The contexts whose new turns are kept in memory on purpose.
+    held_contexts: Mutex<HashSet<ContextId>>,
     tables: Arc<TableCache>,
 }
 
@@ -61,6 +67,7 @@ impl Workspace {
             token: Mutex::default(),
             agents: Mutex::default(),
             refused_contexts: Mutex::default(),
+            held_contexts: Mutex::default(),
             tables: Arc::default(),
         }))
     }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 
+use super::again::Baseline;
 use super::journal::{Journal, Progress, Reporter};
 use super::{Workspace, compute};
 use crate::artifact::Turn;
@@ -40,6 +41,18 @@ impl Workspace {
         &self,
         job: Job,
         stop: CancellationToken,
+        report: impl FnMut(Progress) + Send,
+    ) -> Result<Arc<Turn>, ResumeError> {
+        self.run_against(job, None, stop, report).await
+    }
+
+    /// Like [`Self::run_turn`]. An answer that completes is compared with the `baseline`, and keeps
+    /// the comparison.
+    pub(crate) async fn run_against(
+        &self,
+        job: Job,
+        baseline: Option<Baseline>,
+        stop: CancellationToken,
         mut report: impl FnMut(Progress) + Send,
     ) -> Result<Arc<Turn>, ResumeError> {
         let context = &job.context;
@@ -47,18 +60,27 @@ impl Workspace {
             Start::New(question) => self.begin(context, question, &mut report).await,
             Start::Resume(index) => self.resume(context, TurnIndex(index), &mut report).await?,
         };
-        let outcome = match journal.fold.question().kind {
-            Kind::Ask => self.ask_agent(&job, &mut journal, &stop).await,
-            Kind::Sql | Kind::Load => {
-                let id = context.context_id();
-                self.answer_locally(&id, &mut journal, &stop).await
+        let id = context.context_id();
+        let question = journal.fold.question();
+        let outcome = match question.kind {
+            Kind::Sql
+                if question
+                    .command()
+                    .is_some_and(|(name, _)| name == "compare") =>
+            {
+                self.answer_comparison(&id, &mut journal, &stop).await
             }
+            Kind::Ask => self.ask_agent(&job, &mut journal, &stop).await,
+            Kind::Sql | Kind::Load => self.answer_locally(&id, &mut journal, &stop).await,
         };
         if let Err(failure) = outcome {
             tracing::debug!(fault = ?failure.fault, "the turn failed");
             journal.record(TurnRecord::Failure(failure));
         }
-        Ok(journal.finish().await)
+        Ok(match baseline {
+            Some(baseline) => self.finish_against(&id, baseline, journal).await,
+            None => journal.finish().await,
+        })
     }
 
     /// Saves the question. If the store refuses it, the turn goes on all the same.

@@ -92,10 +92,10 @@ impl Workspace {
         flushed.await
     }
 
-    /// The worker to read a context with. What the store has refused waits in the writer, so only
+    /// The worker to read a context with. What the store has refused or holds waits in the writer, so only
     /// that one has all of such a context.
     pub(super) fn reader_of(&self, context: &ContextId) -> &Worker {
-        if self.has_refused(context) {
+        if self.has_refused(context) || self.is_held(context) {
             &self.writer
         } else {
             &self.reader

@@ -19,7 +19,6 @@ fn annotation_key(key: ArtifactKey) -> String {
 impl Workspace {
     /// Gives the results of a new answer the steps, charts and names of those in an earlier one.
     /// A result that is shaped already stays as it is.
-    #[allow(dead_code)]
     pub(crate) async fn carry_shaping(
         &self,
         from_context: &ContextId,

@@ -107,7 +107,7 @@ impl Workspace {
         Ok(result.and_then(|result| result.table.clone()))
     }
 
-    pub(super) async fn read_turn(
+    pub(crate) async fn read_turn(
         &self,
         context: &ContextId,
         index: TurnIndex,

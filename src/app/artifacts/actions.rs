@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::comparison::{self, ComparisonTab};
 use super::grid::View;
 use super::id::ArtifactId;
 use super::pane::{ArtifactPane, Tab};
@@ -41,6 +42,16 @@ pub fn is_available(action: ArtifactAction, context: &Context) -> bool {
 /// `number` is which of the action's keys was pressed.
 pub fn act(action: ArtifactAction, number: usize, context: &mut Context, out: &mut Outbox) {
     out.focus(Pane::Artifacts);
+    if let Some(shown) = ComparisonTab::of(context) {
+        match action {
+            ArtifactAction::NextTab => return comparison::show(context, shown.next()),
+            ArtifactAction::ShowTab => {
+                let tab = ComparisonTab::ALL.get(number).copied();
+                return comparison::show(context, tab.unwrap_or(shown));
+            }
+            _ => {}
+        }
+    }
     match action {
         ArtifactAction::Previous => select(context.previous_artifact(), context),
         ArtifactAction::Next => select(context.next_artifact(), context),

@@ -1,6 +1,7 @@
 //! The artifact pane: a result with its table, chart, SQL and source, or a file or a data part.
 
 // State.
+pub(crate) mod comparison;
 pub mod grid;
 pub mod id;
 pub mod pane;

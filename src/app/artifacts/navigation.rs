@@ -1,5 +1,6 @@
 //! Moving about in the artifact pane, by key and by mouse.
 
+use super::comparison::{self, ComparisonTab};
 use super::grid::{CellPosition, Mode};
 use super::pane::{ArtifactPane, Tab};
 use crate::app::open_context::Context;
@@ -20,6 +21,9 @@ pub fn go(context: &mut Context, motion: Motion) {
 
 /// Moves sideways.
 pub fn slide(context: &mut Context, by: isize) {
+    if let Some(shown @ ComparisonTab::Sql) = ComparisonTab::of(context) {
+        return comparison::show(context, shown.beside(by));
+    }
     let stops = chart_stops(context);
     let Some(pane) = context.pane_mut() else {
         return;

@@ -175,7 +175,10 @@ pub(crate) fn raw_events(records: impl Iterator<Item = TurnRecord>) -> Vec<Strin
             TurnRecord::Event { text, .. } => text.as_str(),
             TurnRecord::Unknown(record) => record.text(),
             TurnRecord::Local(_) => "None: this result was made on this machine.",
-            TurnRecord::Failure(_) | TurnRecord::Stopped(_) | TurnRecord::Resumed => continue,
+            TurnRecord::Comparison(_)
+            | TurnRecord::Failure(_)
+            | TurnRecord::Stopped(_)
+            | TurnRecord::Resumed => continue,
         };
         if shown.len() < MAX_EVENTS {
             shown.push(raw_event(text));

@@ -11,7 +11,7 @@ use super::history::History;
 use super::retry::Remedy;
 use super::suggestions::suggestions;
 use crate::a2a::Card;
-use crate::app::action::{AppAction, ComposerAction};
+use crate::app::action::{AppAction, ComposerAction, RepeatAction};
 use crate::app::effect::{Effect, Request};
 use crate::app::focus::Pane;
 use crate::app::key::Key;
@@ -159,7 +159,7 @@ impl Composer<'_> {
         match Command::parse(typed) {
             Command::Unknown => {
                 self.out.error(
-                    "The commands are /sql, /load and /attach. \
+                    "The commands are /sql, /load, /attach and /compare. \
                      A question does not begin with a slash.",
                 );
                 return;
@@ -174,7 +174,8 @@ impl Composer<'_> {
             Command::Load("") => self.out.prompt(Purpose::Load, ""),
             Command::Attach(source) => self.attach(source),
             Command::Load(arguments) => self.load(arguments),
-            Command::Sql(_) => self.submit(Draft::new(typed)),
+            Command::Compare("") => self.out.outcome(Outcome::Act(RepeatAction::Compare.into())),
+            Command::Sql(_) | Command::Compare(_) => self.submit(Draft::new(typed)),
             Command::Ask(reply) => {
                 if let Some(prompt) = self.context.prompt()
                     && self.context.draft.attachments.is_empty()

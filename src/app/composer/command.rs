@@ -2,7 +2,7 @@
 
 use crate::conversation::{Kind, Question};
 
-const NAMES: [&str; 3] = ["sql", "load", "attach"];
+const NAMES: [&str; 4] = ["sql", "load", "attach", "compare"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Command<'a> {
@@ -10,6 +10,7 @@ pub enum Command<'a> {
     Sql(&'a str),
     Load(&'a str),
     Attach(&'a str),
+    Compare(&'a str),
     /// A slash and a word that is no command. It must not reach the agent, which may bill for it.
     Unknown,
 }
@@ -28,6 +29,7 @@ impl<'a> Command<'a> {
         match name.to_ascii_lowercase().as_str() {
             "sql" => Self::Sql(argument),
             "load" => Self::Load(argument),
+            "compare" => Self::Compare(argument),
             "attach" => Self::Attach(argument),
             _ if name.chars().all(char::is_alphabetic) => Self::Unknown,
             // A path has more slashes, or a dot.

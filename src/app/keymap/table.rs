@@ -2,11 +2,11 @@
 
 use super::scope::Scope;
 use crate::app::action::Action::{
-    self, App, Artifact, Check, Composer, Contexts, Navigate, Overlay, Table, Transcript,
+    self, App, Artifact, Check, Composer, Contexts, Navigate, Overlay, Repeat, Table, Transcript,
 };
 use crate::app::action::{
     AppAction, ArtifactAction, CheckAction, ComposerAction, ContextsAction, Navigation,
-    OverlayAction, TableAction, TranscriptAction,
+    OverlayAction, RepeatAction, TableAction, TranscriptAction,
 };
 
 pub(super) struct Row {
@@ -71,6 +71,8 @@ const ANYWHERE: &[Row] = &[
         .help("Stop the turn, else clear the draft, else quit").hint("stop"),
     row(Composer(ComposerAction::Retry), "retry", &["ctrl+r"])
         .help("Send a failed question again").hint("retry"),
+    row(Repeat(RepeatAction::AskAgain), "ask_again", &["f8"])
+        .help("Ask again, or ask another agent, and compare").hint("again").giving_way(),
     row(App(AppAction::NextPane), "next_pane", &["tab"])
         .help("Go to the next pane").hint("panes"),
     row(App(AppAction::PreviousPane), "previous_pane", &["shift+tab"])
@@ -105,6 +107,10 @@ const ANYWHERE: &[Row] = &[
         .help("Load a CSV as a table of this context"),
     row(App(AppAction::ToggleMouse), "mouse", &["f7"])
         .help("Release or take the mouse"),
+    row(Repeat(RepeatAction::SaveRoutine), "save_routine", &[])
+        .help("Save questions of this context as a routine").giving_way(),
+    row(Repeat(RepeatAction::RunRoutine), "run_routine", &[])
+        .help("Run a routine").giving_way(),
     row(App(AppAction::SignIn), "sign_in", &[])
         .help("Sign in to this agent"),
     row(Composer(ComposerAction::FreshThread), "fresh_thread", &[])
@@ -151,6 +157,8 @@ const PANES: &[Row] = &[
         .help("Go back a step, or to the composer").hint("back"),
     row(Check(CheckAction::NextFigure), "next_figure", &["F"])
         .help("Step through the answer's figures, and go to their cells").hint("figures").giving_way(),
+    row(Repeat(RepeatAction::AskThisAgain), "ask_this_again", &["a"])
+        .help("Ask this turn again").giving_way(),
 ];
 
 #[rustfmt::skip]
@@ -195,6 +203,8 @@ const ARTIFACTS: &[Row] = &[
         .help("Show the previous result or file").hint("earlier"),
     row(Artifact(ArtifactAction::Next), "next_artifact", &["]"])
         .help("Show the next result or file").hint("later"),
+    row(Repeat(RepeatAction::Compare), "compare", &["="])
+        .help("Compare with another result, or on another key").hint("compare").giving_way(),
     row(Artifact(ArtifactAction::LocalSql), "local_sql", &[":"])
         .help("Query the table with local SQL").hint("SQL"),
     row(Artifact(ArtifactAction::OpenOutside), "open_outside", &["o"])

@@ -1,6 +1,9 @@
 //! The questions that take a yes or a no.
 
+use std::path::{Path, PathBuf};
+
 use crate::app::effect::Export;
+use crate::routine::Plan;
 use crate::store::ContextInfo;
 use crate::text;
 
@@ -10,6 +13,8 @@ pub(crate) enum Decision {
     Quit { running: usize },
     Delete(Box<ContextInfo>),
     Overwrite(Export),
+    ReplaceRoutine(PathBuf),
+    RunRoutine(Box<Plan>),
     Trust { origin: String },
 }
 
@@ -27,8 +32,19 @@ impl Decision {
                 text::clip(&info.title, 60),
                 text::count(info.turns, "turn")
             ),
-            Self::Overwrite(export) => format!("{} exists. Replace it?", export.path.display()),
+            Self::Overwrite(export) => replace(&export.path),
+            Self::ReplaceRoutine(path) => replace(path),
+            Self::RunRoutine(plan) => format!(
+                "Ask {} of {}, and compare with the last run of {}?",
+                text::count(plan.questions(), "question"),
+                plan.context.agent.label(),
+                plan.routine.name()
+            ),
             Self::Trust { origin } => format!("Send this agent's credentials to {origin}?"),
         }
     }
+}
+
+fn replace(path: &Path) -> String {
+    format!("{} exists. Replace it?", path.display())
 }

@@ -80,13 +80,12 @@ pub fn turns(context: ContextId) -> Overlay {
 
 pub fn agents(saved: &[SavedAgent]) -> Overlay {
     let mut items = Vec::new();
-    for SavedAgent { name, address } in saved {
-        let agent = AgentChoice {
-            name: Some(name.clone()),
-            address: address.clone(),
-            ..AgentChoice::default()
-        };
-        items.push(Item::new(name, address, Choice::UseAgent(agent)));
+    for agent in saved {
+        items.push(Item::new(
+            &agent.name,
+            &agent.address,
+            Choice::UseAgent(agent.choice()),
+        ));
     }
     let demo = Choice::UseAgent(AgentChoice {
         address: DEMO.into(),

@@ -8,6 +8,7 @@ use nucleo_matcher::{Config, Matcher, Utf32Str};
 use crate::agent::address;
 use crate::app::action::Action;
 use crate::app::effect::Effect;
+use crate::app::repeating;
 use crate::app::text_box::TextBox;
 use crate::artifact::local::LoadRequest;
 use crate::conversation::{ContextId, TurnIndex};
@@ -59,6 +60,7 @@ pub(crate) enum Choice {
         turn: TurnIndex,
         text: String,
     },
+    Repeat(repeating::Pick),
     UseAgent(AgentChoice),
     AddAgent {
         address: String,

@@ -33,6 +33,8 @@ pub(crate) enum Purpose {
     Rename(ContextId),
     Attach,
     Load,
+    SaveRoutine,
+    RunRoutine,
     Project,
     NameAgent { address: String },
 }
@@ -69,6 +71,8 @@ impl Purpose {
             Self::Rename(_) => "Rename the context".into(),
             Self::Attach => "Attach".into(),
             Self::Load => "Load a table".into(),
+            Self::SaveRoutine => "Save the routine as".into(),
+            Self::RunRoutine => "Run the routine".into(),
             Self::Project => "Google Cloud project".into(),
             Self::NameAgent { .. } => "Save the agent as".into(),
         }
@@ -93,6 +97,10 @@ impl Purpose {
             Self::Rename(_) => "Enter keeps the new title.",
             Self::Attach => "A file (Tab completes), a URL, or data:FILE for a JSON data part.",
             Self::Load => "A CSV, Excel, Parquet or JSON file (Tab completes), for /sql.",
+            Self::SaveRoutine => "A .toml file, which you can edit. Expected tables go beside it.",
+            Self::RunRoutine => {
+                "A .toml routine, or a .txt with a question on each line (Tab completes)."
+            }
             Self::Project => "PROJECT or PROJECT/LOCATION. Empty means that of your credentials.",
             Self::NameAgent { .. } => {
                 "A short name, for the list and --agent. Empty tries it unsaved."
@@ -102,7 +110,10 @@ impl Purpose {
 
     /// Whether Tab completes the text as a path.
     pub fn takes_path(&self) -> bool {
-        matches!(self, Self::Export(_) | Self::Attach | Self::Load)
+        matches!(
+            self,
+            Self::Export(_) | Self::Attach | Self::Load | Self::SaveRoutine | Self::RunRoutine
+        )
     }
 
     /// Whether an empty text means something. For the others, it only closes the prompt.

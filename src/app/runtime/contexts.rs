@@ -14,7 +14,7 @@ use crate::app::event::{Event, SavedContext};
 use crate::app::open_context::paging::PAGE;
 use crate::conversation::{ContextId, TurnIndex};
 use crate::store::{Order, Outcome};
-use crate::workspace::{Job, ResumeError, Workspace, compute};
+use crate::workspace::{Baseline, Job, ResumeError, Workspace, compute};
 
 /// The note in the store that names the context to return to.
 pub const CURRENT: &str = "current context";
@@ -23,6 +23,7 @@ pub const CURRENT: &str = "current context";
 pub async fn run(
     workspace: Arc<Workspace>,
     job: Job,
+    baseline: Option<Baseline>,
     stop: CancellationToken,
     sender: UnboundedSender<Event>,
 ) -> anyhow::Result<Option<Event>> {
@@ -30,7 +31,7 @@ pub async fn run(
     let report = |progress| {
         let _ = sender.send(Event::Progress(id.clone(), progress));
     };
-    let turn = workspace.run_turn(job, stop, report).await;
+    let turn = workspace.run_against(job, baseline, stop, report).await;
     if let Err(ResumeError::Store(error)) = &turn {
         sender.send(Event::error(error.to_string()))?;
     }

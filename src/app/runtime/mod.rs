@@ -5,6 +5,7 @@ mod contexts;
 mod drafts;
 mod files;
 mod perform;
+mod repeating;
 
 use std::collections::VecDeque;
 use std::future::ready;

@@ -7,13 +7,14 @@ use tokio::sync::mpsc::UnboundedSender;
 use tokio::task::{AbortHandle, JoinHandle};
 use tokio_util::sync::CancellationToken;
 
-use super::{agents, contexts, drafts, files};
+use super::{agents, contexts, drafts, files, repeating};
 use crate::app::effect::{Change, DraftEdit, Effect};
 use crate::app::event::Event;
 use crate::conversation::ContextId;
+use crate::routine::Plan;
 use crate::store::{self, Outcome, Store, Worker};
 use crate::text;
-use crate::workspace::{Job, Workspace, compute};
+use crate::workspace::{Baseline, Job, Workspace, compute};
 
 const MAX_HITS: u32 = 50;
 
@@ -34,6 +35,8 @@ pub struct Performer {
     workspace: Arc<Workspace>,
     sender: UnboundedSender<Event>,
     runs: HashMap<ContextId, Run>,
+    /// Stops a routine when askgrid ends, so that it saves what has finished.
+    quitting: CancellationToken,
     /// A connection of its own, so that a slow search delays no context.
     searcher: Worker,
     search: Option<AbortHandle>,
@@ -48,6 +51,7 @@ impl Performer {
             workspace,
             sender,
             runs: HashMap::new(),
+            quitting: CancellationToken::new(),
             searcher,
             search: None,
             exports: Vec::new(),
@@ -58,7 +62,10 @@ impl Performer {
         let workspace = self.workspace.clone();
         let sender = self.sender.clone();
         match effect {
-            Effect::Run(job) => self.run(*job),
+            Effect::Run(job) => self.run(*job, None),
+            Effect::RunAgainst(job, baseline) => self.run(*job, Some(baseline)),
+            Effect::RunRoutine(plan) => self.run_routine(*plan),
+            Effect::Repeat(task) => self.detach(repeating::perform(workspace, task)),
             Effect::Stop(context) => {
                 if let Some(run) = self.runs.get(&context) {
                     run.stop.cancel();
@@ -144,12 +151,25 @@ impl Performer {
         self.spawn(task);
     }
 
-    fn run(&mut self, job: Job) {
+    fn run_routine(&mut self, plan: Plan) {
+        let id = plan.context.context_id();
+        let stop = self.quitting.child_token();
+        let task = self.spawn(repeating::run(
+            self.workspace.clone(),
+            plan,
+            stop.clone(),
+            self.sender.clone(),
+        ));
+        self.runs.insert(id, Run { stop, task });
+    }
+
+    fn run(&mut self, job: Job, baseline: Option<Baseline>) {
         let id = job.context.context_id();
         let stop = CancellationToken::new();
         let turn = contexts::run(
             self.workspace.clone(),
             job,
+            baseline,
             stop.clone(),
             self.sender.clone(),
         );
@@ -209,6 +229,7 @@ impl Performer {
     /// Waits for exports, and for stopped turns to say so. Any other turn is left to be found
     /// interrupted.
     pub async fn finish(self) {
+        self.quitting.cancel();
         for run in self.runs.values() {
             if !run.stop.is_cancelled() {
                 run.task.abort();

@@ -11,7 +11,7 @@ use crate::app::outbox::{Outbox, Outcome};
 use crate::app::scroll::Scroll;
 use crate::artifact::Turn;
 use crate::conversation::{Failure, Fault, Kind, Question, State, Thread, TurnIndex};
-use crate::workspace::{Job, Progress, Start};
+use crate::workspace::{Baseline, Job, Progress, Start};
 
 /// Whether a context is the one on screen.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,7 +41,23 @@ fn start_next(context: &mut Context, now: Instant, out: &mut Outbox) {
     let Some(draft) = context.queue.pop_front() else {
         return;
     };
-    let question = question_of(draft, context.thread());
+    start(
+        context,
+        question_of(draft, context.thread()),
+        None,
+        now,
+        out,
+    );
+}
+
+/// Begins a turn at the end of the context. Its answer is compared with the `baseline`, if any.
+pub fn start(
+    context: &mut Context,
+    question: Question,
+    baseline: Option<Baseline>,
+    now: Instant,
+    out: &mut Outbox,
+) {
     if context.is_new() {
         context.info.title = question.title();
     }
@@ -52,12 +68,16 @@ fn start_next(context: &mut Context, now: Instant, out: &mut Outbox) {
     let turn = Turn::begun(question.clone());
     context.turns.insert(index.0, turn.into());
     context.run = Some(Run::new(index, now));
-    out.effect(run(context, Start::New(question)));
+    let job = job(context, Start::New(question));
+    out.effect(match baseline {
+        Some(baseline) => Effect::RunAgainst(job, baseline),
+        None => Effect::Run(job),
+    });
     out.outcome(Outcome::RefreshList);
 }
 
 /// A last turn that is not in memory yet may be running.
-fn is_idle(context: &Context) -> bool {
+pub fn is_idle(context: &Context) -> bool {
     let has_ended = context.last().is_some_and(|turn| !turn.state.is_running());
     context.run.is_none() && (context.is_new() || has_ended)
 }
@@ -65,6 +85,7 @@ fn is_idle(context: &Context) -> bool {
 fn question_of(draft: Draft, thread: Thread) -> Question {
     let question = match Command::parse(&draft.text) {
         Command::Sql(query) => Question::new(Kind::Sql, query, thread),
+        Command::Compare(sides) => Question::new(Kind::Sql, format!("/compare {sides}"), thread),
         Command::Load(path) => Question::new(Kind::Load, path, thread),
         Command::Ask(text) => Question::new(Kind::Ask, text, thread),
         Command::Attach(_) | Command::Unknown => Question::new(Kind::Ask, &draft.text, thread),
@@ -75,12 +96,12 @@ fn question_of(draft: Draft, thread: Thread) -> Question {
     }
 }
 
-fn run(context: &Context, start: Start) -> Effect {
-    Effect::Run(Box::new(Job {
+fn job(context: &Context, start: Start) -> Box<Job> {
+    Box::new(Job {
         context: context.info.clone(),
         start,
         streaming: true,
-    }))
+    })
 }
 
 /// Takes up an interrupted last turn, where the agent lets us. That sends no question.
@@ -91,7 +112,7 @@ pub fn resume(context: &mut Context, now: Instant, out: &mut Outbox) {
     if turn.is_resumable && context.run.is_none() {
         let began = now.checked_sub(turn.elapsed).unwrap_or(now);
         context.run = Some(Run::new(index, began));
-        out.effect(run(context, Start::Resume(index.0)));
+        out.effect(Effect::Run(job(context, Start::Resume(index.0))));
     }
 }
 

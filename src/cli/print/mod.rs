@@ -1,7 +1,7 @@
 //! A turn as text, printed while it arrives. What is printed cannot be taken back, so only what has
 //! settled is printed.
 
-mod result;
+pub mod result;
 
 use std::collections::HashMap;
 use std::io::{self, IsTerminal};
@@ -10,7 +10,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::console::{self, note};
-use crate::artifact::{Block, Passage, Turn};
+use crate::artifact::{Block, ComparisonView, Passage, Turn};
 use crate::conversation::{Kind, State};
 use crate::text::{self, IndentedJson};
 
@@ -203,6 +203,16 @@ impl Printer {
             }
             Block::File(file) => {
                 console::print_text(&format!("{gap}File: {}\n", text::line(&file.caption())))?;
+            }
+            Block::Result(result) if result.comparison_view().is_some() => {
+                if result.comparison_view() == Some(ComparisonView::Changes)
+                    && let Some(summary) = turn.comparison()
+                {
+                    console::print_safe(|out| {
+                        write!(out, "{gap}")?;
+                        result::write_comparison(&summary, result, self.is_terminal, out)
+                    })?;
+                }
             }
             Block::Result(result) => console::print(|out| {
                 write!(out, "{gap}")?;

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use itertools::Itertools;
 
 use crate::artifact::QueryResult;
+use crate::compare::Summary;
 use crate::table::{Cell, Column, Table};
 use crate::text::{self, Align};
 
@@ -16,6 +17,26 @@ const MAX_COLUMN_WIDTH: usize = 48;
 pub fn write(result: &QueryResult, is_terminal: bool, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{}", text::line(&result.caption()))?;
     if let Some(table) = &result.table {
+        write_table(table, is_terminal, out)?;
+        for remark in &table.notes {
+            writeln!(out, "{}", text::line(remark))?;
+        }
+    }
+    Ok(())
+}
+
+/// Writes what a comparison found, and under that its `changes` if there are any.
+pub fn write_comparison(
+    summary: &Summary,
+    changes: &QueryResult,
+    is_terminal: bool,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    for line in [summary.title()].into_iter().chain(summary.lines()) {
+        writeln!(out, "{}", text::line(&line))?;
+    }
+    if let Some(table) = changes.table.as_ref().filter(|table| !table.is_empty()) {
+        writeln!(out)?;
         write_table(table, is_terminal, out)?;
         for remark in &table.notes {
             writeln!(out, "{}", text::line(remark))?;

@@ -34,6 +34,7 @@ pub enum KnownRecord {
         #[serde(with = "as_base64")]
         bytes: Arc<[u8]>,
     },
+    Comparison(Json),
     Failure {
         fault: StoredFault,
         message: String,
@@ -111,6 +112,7 @@ impl From<TurnRecord> for StoredRecord {
                 sheet,
                 bytes,
             },
+            TurnRecord::Comparison(comparison) => KnownRecord::Comparison(comparison),
             TurnRecord::Failure(failure) => KnownRecord::Failure {
                 fault: failure.fault.into(),
                 message: failure.message,
@@ -153,6 +155,7 @@ impl From<KnownRecord> for TurnRecord {
                 encoding,
                 sheet,
             }),
+            KnownRecord::Comparison(comparison) => Self::Comparison(comparison),
             KnownRecord::Failure {
                 fault,
                 message,

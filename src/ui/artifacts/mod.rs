@@ -1,5 +1,6 @@
 //! The artifact pane: its heading, and under it a result's tabs, or a file or a data part.
 
+mod comparison;
 mod file;
 mod grid;
 mod pages;
@@ -14,6 +15,7 @@ use super::{lines, theme};
 use crate::app::action::Navigation;
 use crate::app::{App, Pane};
 use crate::artifact::Block;
+use crate::compare::Summary;
 use crate::text;
 
 /// The cells that must be free beside the caption for the hint on going back to be shown.
@@ -21,13 +23,19 @@ const BACK_HINT_WIDTH: usize = 12;
 
 pub fn draw(surface: &mut Surface<'_>, area: Rect, app: &App, cache: &mut Cache) {
     let width = usize::from(area.width);
-    surface.put(area, 0, &heading(app, width));
+    let summary = comparison::summary(app);
+    surface.put(area, 0, &heading(app, summary.as_ref(), width));
     let (Some(block), Some(pane)) = (app.context.artifact(), app.context.pane()) else {
         let advice = "Ask a question. The table, chart and SQL of its answer open here, \
                       to sort, filter and export.";
         surface.put_all(below(area, 2), &lines::plain(advice, theme::FAINT, width));
         return;
     };
+    if let (Some(summary), Block::Result(shown)) = (&summary, block) {
+        surface.viewport.artifact =
+            comparison::draw(surface, below(area, 1), (summary, shown), pane, app, cache);
+        return;
+    }
     let body;
     if let Block::Result(shown) = block {
         body = below(area, 3);
@@ -40,10 +48,10 @@ pub fn draw(surface: &mut Surface<'_>, area: Rect, app: &App, cache: &mut Cache)
     surface.viewport.artifact_size = Some(body.as_size());
 }
 
-fn heading(app: &App, width: usize) -> Line<'static> {
+fn heading(app: &App, comparison: Option<&Summary>, width: usize) -> Line<'static> {
     let is_focused = app.focus == Pane::Artifacts;
     let caption = match app.context.artifact() {
-        Some(Block::Result(result)) => result.caption(),
+        Some(Block::Result(result)) => comparison.map_or_else(|| result.caption(), Summary::title),
         Some(Block::File(file)) => file.caption(),
         Some(Block::Data(_)) => "Data".into(),
         Some(Block::Prose(_)) | None => "Artifacts".into(),

@@ -20,15 +20,20 @@ use crate::ui::surface::Surface;
 use crate::ui::{chart, scroll, table, theme};
 
 pub fn draw_tabs(surface: &mut Surface<'_>, area: Rect, result: &QueryResult, pane: &ArtifactPane) {
+    let tabs = Tab::ALL.map(|tab| match tab {
+        Tab::Table => ("Table", result.table.is_some()),
+        Tab::Chart => ("Chart", pane.chart(result).is_some()),
+        Tab::Sql => ("SQL", result.sql.is_some()),
+        Tab::Source => ("Source", true),
+    });
+    draw_tab_names(surface, area, &tabs, pane.tab as usize);
+}
+
+/// Each tab has a name, and whether there is anything in it.
+pub fn draw_tab_names(surface: &mut Surface<'_>, area: Rect, tabs: &[(&str, bool)], shown: usize) {
     let mut line = Line::default();
-    for (number, tab) in Tab::ALL.into_iter().enumerate() {
-        let (name, has_content) = match tab {
-            Tab::Table => ("Table", result.table.is_some()),
-            Tab::Chart => ("Chart", pane.chart(result).is_some()),
-            Tab::Sql => ("SQL", result.sql.is_some()),
-            Tab::Source => ("Source", true),
-        };
-        let span = if tab == pane.tab {
+    for (number, &(name, has_content)) in tabs.iter().enumerate() {
+        let span = if number == shown {
             Span::styled(format!("[{name}]"), theme::ACCENT.bold())
         } else if has_content {
             Span::styled(format!(" {name} "), theme::PLAIN)

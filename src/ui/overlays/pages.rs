@@ -22,9 +22,13 @@ use crate::ui::{scroll, theme};
 const HELP_WIDTH: u16 = 84;
 const CARD_WIDTH: u16 = 100;
 
-const COMMANDS: [(&str, &str); 3] = [
+const COMMANDS: [(&str, &str); 4] = [
     ("/sql QUERY", "Query this context's tables by name, locally"),
     ("/load FILE", "Load a CSV as a table, to join with"),
+    (
+        "/compare OLD NEW",
+        "Compare two turns by their numbers, or files, or ID:TURN",
+    ),
     ("/attach FILE", "Send a file or URL with the next question"),
 ];
 

@@ -7,10 +7,11 @@ use ratatui::text::{Line, Span};
 
 use super::{figures, notices, preview, steps};
 use crate::app::action::{AppAction, ComposerAction};
+use crate::app::artifacts::comparison::ComparisonTab;
 use crate::app::artifacts::id::ArtifactId;
 use crate::app::viewport::Target;
 use crate::app::{App, Pane};
-use crate::artifact::{Block, Passage, Turn};
+use crate::artifact::{Block, ComparisonView, Passage, Turn};
 use crate::conversation::{Kind, Question, TurnIndex};
 use crate::ui::cache::Cache;
 use crate::ui::lines::{self, Lines};
@@ -26,6 +27,8 @@ pub enum Entry<'a> {
     Artifact(ArtifactId, &'a Block),
     /// How many of the answer's figures are in its tables.
     Figures,
+    /// The id is that of its changes.
+    Comparison(ArtifactId, &'a Turn),
     Ending(&'a Turn),
     Suggestion {
         /// Counted from 0.
@@ -85,7 +88,15 @@ fn answer(turn: &Turn, index: TurnIndex) -> Vec<Entry<'_>> {
     let mut positions = 0..;
     for block in turn.shown_blocks() {
         let Block::Prose(passages) = block else {
-            entries.push(Entry::Artifact(artifact, block));
+            let view = match block {
+                Block::Result(result) => result.comparison_view(),
+                _ => None,
+            };
+            match view {
+                None => entries.push(Entry::Artifact(artifact, block)),
+                Some(ComparisonView::Changes) => entries.push(Entry::Comparison(artifact, turn)),
+                Some(ComparisonView::SideBySide) => {}
+            }
             artifact.index += 1;
             continue;
         };
@@ -105,7 +116,9 @@ impl Entry<'_> {
     pub fn target(&self, turn: TurnIndex) -> Target {
         match *self {
             Self::Steps(_) => Target::Steps(turn),
-            Self::Artifact(artifact, _) => Target::Artifact(artifact),
+            Self::Artifact(artifact, _) | Self::Comparison(artifact, _) => {
+                Target::Artifact(artifact)
+            }
             Self::Suggestion { number, .. } => Target::Suggestion(number),
             _ => Target::Turn(turn),
         }
@@ -131,9 +144,27 @@ impl Entry<'_> {
             Self::Figures => figures::summary(app, index, width).into(),
             Self::Artifact(artifact, block) => {
                 let is_selected = app.context.selection() == Some(*artifact);
-                let is_a_key_away = is_selected && app.focus == Pane::Composer;
-                let key = is_a_key_away.then(|| app.keys.label(AppAction::NextPane));
-                preview::lines(block, is_selected, key, size, cache)
+                preview::lines(
+                    block,
+                    is_selected,
+                    opening_key(app, is_selected),
+                    size,
+                    cache,
+                )
+            }
+            Self::Comparison(artifact, turn) => {
+                let is_of_turn = app
+                    .context
+                    .selection()
+                    .is_some_and(|selection| selection.turn == artifact.turn);
+                let is_selected = is_of_turn && ComparisonTab::of(&app.context).is_some();
+                preview::comparison(
+                    turn,
+                    is_selected,
+                    opening_key(app, is_selected),
+                    size,
+                    cache,
+                )
             }
             Self::Ending(turn) => notices::ending(app, turn, index, width).into(),
             Self::Suggestion {
@@ -148,6 +179,11 @@ impl Entry<'_> {
     }
 }
 
+/// The key that opens an artifact, if one key does.
+fn opening_key(app: &App, is_selected: bool) -> Option<String> {
+    (is_selected && app.focus == Pane::Composer).then(|| app.keys.label(AppAction::NextPane))
+}
+
 fn question(question: &Question, is_active: bool, width: usize) -> Lines {
     let mut style = theme::ACCENT.bold();
     if is_active {
@@ -158,7 +194,7 @@ fn question(question: &Question, is_active: bool, width: usize) -> Lines {
 }
 
 fn question_text(question: &Question, width: usize) -> Lines {
-    let mut lines = if question.kind == Kind::Sql {
+    let mut lines = if question.kind == Kind::Sql && question.command().is_none() {
         let command = Span::styled("/sql ", theme::STRONG);
         lines::beside(command, width, |width| lines::sql(&question.text, width))
     } else {

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use ratatui::layout::Size;
 use ratatui::text::{Line, Span};
 
-use crate::artifact::{Block, File, QueryResult};
+use crate::artifact::{Block, File, QueryResult, Turn};
 use crate::text;
 use crate::ui::cache::Cache;
 use crate::ui::lines::{self, Lines};
 use crate::ui::table::{self, PREVIEW_ROWS};
-use crate::ui::{chart, theme};
+use crate::ui::{chart, comparison, theme};
 
 /// Past this, a longer bar is no easier to read.
 const MAX_WIDTH: usize = 100;
@@ -26,12 +26,8 @@ pub fn lines(
     size: Size,
     cache: &mut Cache,
 ) -> Rc<Lines> {
-    let width = usize::from(size.width).min(MAX_WIDTH).saturating_sub(4);
-    let frame = Frame {
-        is_selected,
-        key,
-        width,
-    };
+    let frame = Frame::new(is_selected, key, size);
+    let width = frame.width;
     match block {
         Block::Result(result) => {
             // A top ten always fits, and a taller chart leaves room for what is around it.
@@ -46,6 +42,34 @@ pub fn lines(
         }
         Block::Prose(_) => Rc::default(),
     }
+}
+
+/// What a turn's comparison found, and its largest changes.
+pub fn comparison(
+    turn: &Turn,
+    is_selected: bool,
+    key: Option<String>,
+    size: Size,
+    cache: &mut Cache,
+) -> Rc<Lines> {
+    let frame = Frame::new(is_selected, key, size);
+    let Some(changes) = turn
+        .results()
+        .next_back()
+        .and_then(|result| result.table.as_ref())
+    else {
+        return Rc::default();
+    };
+    cache.of(changes, &frame, || {
+        let Some(summary) = turn.comparison() else {
+            return Lines::new();
+        };
+        let mut lines = comparison::findings(&summary, frame.width);
+        if !changes.is_empty() {
+            lines.extend(table::first_rows(changes, frame.width));
+        }
+        frame.around(&summary.sides, lines)
+    })
 }
 
 fn framed_result(
@@ -124,6 +148,14 @@ struct Frame {
 }
 
 impl Frame {
+    fn new(is_selected: bool, key: Option<String>, size: Size) -> Self {
+        Self {
+            is_selected,
+            key,
+            width: usize::from(size.width).min(MAX_WIDTH).saturating_sub(4),
+        }
+    }
+
     fn around(&self, caption: &str, body: Lines) -> Lines {
         let mut lines = vec![self.top(caption)];
         lines.extend(body.into_iter().map(|line| self.sides(line)));

@@ -1,0 +1,114 @@
+//! Writing a routine from the chosen turns of a context.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::ensure;
+use toml_edit::{Array, ArrayOfTables, DocumentMut, Table, value};
+
+use super::parameters;
+use crate::artifact::Turn;
+use crate::conversation::Question;
+use crate::export::{CsvOptions, Exporter, Formulas};
+use crate::settings::AgentChoice;
+use crate::{files, text};
+
+const MAX_NAME_BYTES: usize = 40;
+
+/// One question of the routine.
+pub(crate) struct Entry {
+    /// The first question of its conversation, and the follow-ups up to the chosen one.
+    pub asks: Vec<Question>,
+    pub answer: Arc<Turn>,
+}
+
+/// Writes the routine, and with `expects_tables` each answer's table in a folder beside it.
+/// Returns what the user should know of it.
+pub(crate) fn write(
+    path: &Path,
+    agent: &AgentChoice,
+    entries: &[Entry],
+    expects_tables: bool,
+) -> anyhow::Result<Vec<String>> {
+    ensure!(!entries.is_empty(), "no question is chosen");
+    let folder = format!(
+        "{}-expected",
+        path.file_stem().unwrap_or_default().to_string_lossy()
+    );
+    let mut remarks = Vec::new();
+    let mut names = HashSet::new();
+    let mut questions = ArrayOfTables::new();
+    for Entry { asks, answer } in entries {
+        let name = unique_name(answer, &mut names);
+        let mut texts = asks
+            .iter()
+            .map(|question| parameters::escape(&question.text));
+        let mut question = Table::new();
+        question["name"] = value(&name);
+        question["ask"] = value(texts.next().unwrap_or_default());
+        if asks.len() > 1 {
+            question["follow_ups"] = value(texts.collect::<Array>());
+        }
+        if asks.iter().any(|question| !question.attachments.is_empty()) {
+            remarks.push(format!("The attachments of {name} are left out."));
+        }
+        match answer.main_result().filter(|_| expects_tables) {
+            Some(result)
+                if result
+                    .table
+                    .as_ref()
+                    .is_some_and(|table| table.possibly_cut) =>
+            {
+                remarks.push(format!(
+                    "The table of {name} is cut, so it is not expected."
+                ));
+            }
+            Some(result) => {
+                // JSON keeps what CSV would leave to be guessed: nulls, codes and decimal marks.
+                let relative = format!("{folder}/{name}.json");
+                let file = path.with_file_name(&relative);
+                std::fs::create_dir_all(path.with_file_name(&folder))?;
+                let options = CsvOptions {
+                    formulas: Formulas::Raw,
+                    byte_order_mark: false,
+                };
+                let mut expect = Table::new();
+                if result.table.as_ref().is_some_and(|table| table.is_empty()) {
+                    expect["rows"] = value(0);
+                } else {
+                    files::write(&file, |out| {
+                        Exporter::of(&file)?.write(result, options, out)
+                    })?;
+                    expect["table"] = value(parameters::escape(&relative));
+                }
+                question["expect"] = expect.into();
+            }
+            None => {}
+        }
+        questions.push(question);
+    }
+
+    let mut document = DocumentMut::new();
+    document["agent"] = value(agent.name.as_ref().unwrap_or(&agent.address));
+    document["question"] = questions.into();
+    if agent.auth.is_some() || agent.endpoint.is_some() || !agent.tables.is_empty() {
+        remarks.push(
+            "The agent's flags are left out: save the agent under a name, and use that.".to_owned(),
+        );
+    }
+    files::write(path, |out| Ok(write!(out, "{document}")?))?;
+    Ok(remarks)
+}
+
+fn unique_name(answer: &Turn, taken: &mut HashSet<String>) -> String {
+    let words = text::identifier(&answer.question.title());
+    let stem = words[..words.floor_char_boundary(MAX_NAME_BYTES)].trim_end_matches('_');
+    let mut name = stem.to_owned();
+    let mut number = 1;
+    while !taken.insert(name.clone()) {
+        number += 1;
+        name = format!("{stem}_{number}");
+    }
+    name
+}

@@ -5,6 +5,7 @@ pub mod agent;
 pub mod app;
 pub mod artifact;
 mod auth;
+mod bigquery;
 pub mod chart;
 pub mod cli;
 mod compare;

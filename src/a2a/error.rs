@@ -199,7 +199,7 @@ fn retry_delay(detail: &Value) -> Option<Duration> {
 }
 
 /// A few words on a body that is not JSON, such as a proxy's page.
-pub(super) fn describe_body(body: &str) -> String {
+pub(crate) fn describe_body(body: &str) -> String {
     if let Some((_, after_tag)) = body.split_once("<title>")
         && let Some((title, _)) = after_tag.split_once("</title>")
     {

@@ -136,7 +136,7 @@ fn unreachable(url: &Url, cause: String) -> Error {
 }
 
 /// The header holds a number of seconds or a date.
-fn retry_after(value: &str) -> Option<Duration> {
+pub(crate) fn retry_after(value: &str) -> Option<Duration> {
     if let Ok(seconds) = value.parse() {
         return Some(Duration::from_secs(seconds));
     }

@@ -5,6 +5,7 @@ mod advice;
 mod attachments;
 pub mod catalogue;
 mod connection;
+mod definition;
 mod details;
 mod download;
 mod extensions;
@@ -12,6 +13,7 @@ mod released;
 mod request;
 mod sections;
 mod sign_in;
+mod warehouse;
 
 use std::fmt::Display;
 use std::path::Path;
@@ -21,6 +23,7 @@ use std::time::Duration;
 use address::Address;
 pub use attachments::{DATA, attachment, check_attachment};
 pub use connection::Connection;
+pub(crate) use definition::Definition;
 pub use details::AgentDetails;
 #[allow(deprecated)]
 pub use released::*;

@@ -38,17 +38,17 @@ const KNOWN_FIELDS: [&str; 20] = [
 
 /// The lines of one section.
 #[derive(Default)]
-struct Lines(Vec<(&'static str, String)>);
+pub(super) struct Lines(pub Vec<(&'static str, String)>);
 
 impl Lines {
-    fn describing(description: &str) -> Self {
+    pub fn describing(description: &str) -> Self {
         let mut lines = Self::default();
         lines.add("", description);
         lines
     }
 
     /// Adds a line, unless it would say nothing.
-    fn add(&mut self, label: &'static str, text: impl Into<String>) {
+    pub fn add(&mut self, label: &'static str, text: impl Into<String>) {
         let text = text.into();
         if !text.trim().is_empty() {
             self.0.push((label, text));
@@ -307,7 +307,7 @@ fn describe_requirement(Requirement(schemes): &Requirement) -> String {
     schemes.iter().map(with_scopes).join(" and ")
 }
 
-fn join_filled(texts: &[&String], separator: &str) -> String {
+pub(super) fn join_filled(texts: &[&String], separator: &str) -> String {
     texts.iter().filter(|text| !text.is_empty()).join(separator)
 }
 

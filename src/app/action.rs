@@ -72,6 +72,9 @@ pub(crate) enum TranscriptAction {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum CheckAction {
     NextFigure,
+    FetchWhole,
+    EditSql,
+    AskAbout,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

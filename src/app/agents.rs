@@ -1,9 +1,15 @@
 //! What the screen knows of an agent.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use crate::a2a::Card;
-use crate::agent::AgentDetails;
+use crate::agent::{AgentDetails, Definition};
 use crate::conversation::Failure;
 use crate::settings::AgentChoice;
+
+/// The definitions of Google's data agents, which are held only in memory.
+pub(super) type Definitions = HashMap<AgentChoice, Result<Arc<Definition>, Failure>>;
 
 /// An agent's card, cached or fresh, and why a fresh one could not be had.
 #[derive(Debug, Default)]

@@ -46,6 +46,10 @@ impl App {
         match purpose {
             Purpose::Filter { .. } => artifacts::table::filter(&mut self.context, text)?,
             Purpose::Find => artifacts::table::find(&mut self.context, text, &mut self.out),
+            Purpose::FindInCard => {
+                text.clone_into(&mut self.card_search);
+                self.open_overlay = Some(Overlay::CARD);
+            }
             Purpose::Export(subject) => self.export(prompt::export_to(text, subject)?),
             Purpose::Rename(id) => {
                 let change = Change::Title(text.to_owned());
@@ -81,6 +85,7 @@ impl App {
             }),
             Decision::ReplaceRoutine(path) => self.write_routine(path),
             Decision::RunRoutine(plan) => self.run_routine(plan),
+            Decision::RunQuery { draft, .. } => self.run_query(&draft),
             Decision::Trust { origin } => self.composer_pane().trust(origin),
         }
     }

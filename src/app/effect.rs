@@ -11,6 +11,7 @@ use super::figures::Tracing;
 use super::repeating;
 use crate::artifact::local::LoadRequest;
 use crate::artifact::{File, QueryResult};
+use crate::bigquery::JobReference;
 use crate::conversation::ContextId;
 use crate::export::CsvOptions;
 use crate::routine::Plan;
@@ -64,6 +65,20 @@ pub(crate) enum Effect {
         context: ContextId,
         artifact: ArtifactId,
         work: Work,
+    },
+    /// Asks BigQuery what a `/bigquery` draft would read.
+    DryRun {
+        context: Box<ContextInfo>,
+        draft: String,
+    },
+    /// Lets the turn with this text run its query.
+    ApproveQuery {
+        context: ContextId,
+        text: String,
+    },
+    ReadJob {
+        agent: AgentChoice,
+        job: JobReference,
     },
     Trace(Tracing),
     Export(Export),

@@ -9,10 +9,12 @@ use super::artifacts::work::Done;
 use super::effect::Export;
 use super::figures::Traced;
 use super::repeating;
-use crate::agent::AgentDetails;
+use super::warehouse::DryRun;
 use crate::agent::catalogue::Catalogue;
+use crate::agent::{AgentDetails, Definition};
 use crate::artifact::Turn;
 use crate::artifact::local::LoadRequest;
+use crate::bigquery::{JobFacts, JobReference};
 use crate::conversation::{Attachment, ContextId, Failure, TurnIndex};
 use crate::settings::AgentChoice;
 use crate::store::{Bookmark, ContextInfo, Hit};
@@ -54,6 +56,7 @@ pub(crate) enum Event {
     },
 
     Card(AgentChoice, Box<Result<AgentDetails, Failure>>),
+    Definition(AgentChoice, Result<Arc<Definition>, Failure>),
     Discovered(Catalogue),
     AgentAdded {
         agent: AgentChoice,
@@ -80,6 +83,8 @@ pub(crate) enum Event {
         done: Done,
     },
     Traced(Vec<(TurnIndex, Traced)>),
+    DryRun(Box<DryRun>),
+    JobRead(JobReference, Box<Result<JobFacts, Failure>>),
     WouldOverwrite(Export),
 }
 

@@ -33,6 +33,7 @@ pub(crate) mod repeating;
 mod route;
 mod state;
 mod update;
+pub(crate) mod warehouse;
 
 mod released;
 pub mod runtime;

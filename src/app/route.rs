@@ -1,6 +1,7 @@
 //! Routing an action to the pane that owns it, and a pane's outcomes to those that they concern.
 
 use super::action::{Action, AppAction, Navigation, OverlayAction};
+use super::artifacts::pane::Tab;
 use super::contexts::switcher::Landing;
 use super::effect::{Change, Effect, Request};
 use super::focus::Pane;
@@ -167,6 +168,11 @@ impl App {
                 transcript::actions::open(context, &mut self.out);
             }
             (Navigation::Open, Pane::Contexts) => self.open_subject(),
+            (Navigation::Open, Pane::Artifacts)
+                if context.pane().is_some_and(|pane| pane.tab == Tab::Source) =>
+            {
+                self.ask_about_job();
+            }
             (Navigation::Open, Pane::Artifacts | Pane::Composer) => {
                 self.focus = Pane::Artifacts;
                 artifacts::navigation::open(context);
@@ -206,10 +212,8 @@ impl App {
             OverlayAction::Card => {
                 let agent = self.context.info.agent.clone();
                 self.out.effect(Effect::FetchCard(agent));
-                Overlay::Card {
-                    raw: false,
-                    scroll: Scroll::TOP,
-                }
+                self.card_search.clear();
+                Overlay::CARD
             }
         }
     }

@@ -1,11 +1,12 @@
 //! The whole state of the screen, what can be read from it, and lending each pane its part.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Instant;
 
 use ratatui::layout::Rect;
 
-use super::agents::{CardState, SavedAgent};
+use super::agents::{CardState, Definitions, SavedAgent};
 use super::artifacts::grid::Grid;
 use super::artifacts::preview::Graphics;
 use super::composer::actions::Composer;
@@ -27,6 +28,9 @@ use super::released;
 use super::repeating::Repeating;
 use super::text_box::TextBox;
 use super::viewport::HitAreas;
+use super::warehouse::KnownJobs;
+use crate::agent::Definition;
+use crate::conversation::Failure;
 use crate::settings::{AgentChoice, Settings};
 use crate::store::{Bookmark, ContextInfo};
 
@@ -63,6 +67,10 @@ pub struct App {
     // Agents.
     pub agents: HashMap<AgentChoice, CardState>,
     pub(super) saved_agents: Vec<SavedAgent>,
+    pub(super) definitions: Definitions,
+    /// What the card is searched for.
+    pub(crate) card_search: String,
+    pub(crate) jobs: KnownJobs,
 
     // The terminal, and what the last frame left on it.
     pub graphics: Graphics,
@@ -111,6 +119,9 @@ impl App {
             history: History::default(),
             burst: Burst::default(),
             agents: HashMap::new(),
+            definitions: HashMap::new(),
+            card_search: String::new(),
+            jobs: HashMap::new(),
             saved_agents: SavedAgent::list(settings.saved_agents()),
             graphics: Graphics::default(),
             mouse: settings.mouse.unwrap_or(true),
@@ -124,11 +135,13 @@ impl App {
 
     pub(super) fn composer_pane(&mut self) -> Composer<'_> {
         let card_state = self.agents.get(&self.context.info.agent);
+        let definition = self.definitions.get(&self.context.info.agent);
         Composer {
             text: &mut self.composer,
             history: &mut self.history,
             context: &mut self.context,
             card: card_state.and_then(CardState::card),
+            definition: definition.and_then(|definition| definition.as_deref().ok()),
             now: self.now,
             out: &mut self.out,
         }
@@ -185,6 +198,11 @@ impl App {
     /// What is known of the current context's agent.
     pub(crate) fn card_state(&self) -> Option<&CardState> {
         self.agents.get(&self.context.info.agent)
+    }
+
+    /// The definition of the current context's agent, or why it could not be had.
+    pub(crate) fn definition(&self) -> Option<&Result<Arc<Definition>, Failure>> {
+        self.definitions.get(&self.context.info.agent)
     }
 
     pub fn agent_name(&self) -> &str {

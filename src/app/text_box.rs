@@ -59,6 +59,11 @@ impl TextBox {
         self.area.cursor() != before
     }
 
+    /// Moves the cursor to a place that is counted from 0, or to the nearest that there is.
+    pub(crate) fn move_to(&mut self, row: usize, column: usize) {
+        self.jump(row, column, CursorMove::End);
+    }
+
     /// Whether the first line is out of view, though it and the cursor would both fit in `rows`.
     pub(crate) fn is_needlessly_scrolled(&self, rows: usize) -> bool {
         let (hidden_rows, _) = self.area.scroll_offset();

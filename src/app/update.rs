@@ -77,6 +77,9 @@ impl App {
             Event::Found { text, hits } => self.found(&text, hits),
 
             Event::Card(agent, outcome) => self.agents.entry(agent).or_default().update(*outcome),
+            Event::Definition(agent, definition) => {
+                self.definitions.insert(agent, definition);
+            }
             Event::Discovered(catalogue) => self.discovered(catalogue),
             Event::AgentAdded { agent, saved } => {
                 self.saved_agents = saved;
@@ -117,6 +120,10 @@ impl App {
                 }
             }
             Event::Traced(traces) => self.figures.traced(traces),
+            Event::DryRun(dry_run) => self.dry_run_ended(*dry_run),
+            Event::JobRead(job, facts) => {
+                self.jobs.insert(job, Some(*facts));
+            }
             Event::WouldOverwrite(export) => self.out.confirm(Decision::Overwrite(export)),
         }
     }

@@ -6,6 +6,7 @@ mod amendment;
 mod assemble;
 mod calls;
 mod comparison;
+mod job_result;
 mod key;
 pub mod local;
 mod loose_sql;
@@ -26,6 +27,7 @@ use std::time::Duration;
 
 pub(crate) use comparison::ComparisonView;
 use itertools::Itertools;
+pub(crate) use job_result::JobResult;
 pub(crate) use key::ArtifactKey;
 pub use passage::Passage;
 pub(crate) use prompt::Prompt;

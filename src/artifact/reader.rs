@@ -35,6 +35,9 @@ impl Reader {
                 reading.pieces.clear();
                 reading.pieces = match fold.question().kind {
                     Kind::Load => sources::read_loaded(entry, self.loaded.take()),
+                    Kind::Sql if fold.question().calls_bigquery() => {
+                        sources::read_loaded(entry, self.loaded.take())
+                    }
                     Kind::Ask | Kind::Sql => sources::read(entry),
                 };
                 reading.revision = entry.output.revision;

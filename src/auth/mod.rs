@@ -75,6 +75,19 @@ fn settings_failure(error: impl Into<anyhow::Error>) -> Failure {
     Failure::new(Fault::Setup, text::sentence(&error.into()), advice)
 }
 
+fn check_confidential(url: &Url) -> Result<(), Failure> {
+    if net::is_confidential(url) {
+        return Ok(());
+    }
+    let origin = net::origin(url);
+    let message = format!("Credentials are not sent over plain HTTP to {origin}.");
+    Err(Failure::new(
+        Fault::Setup,
+        message,
+        "Use the agent's https address.",
+    ))
+}
+
 impl Signer {
     /// A signer for the origin of `url`, whose tokens are kept in the folder `data`.
     pub fn new(profile: Profile, url: Option<&Url>, data: &Path) -> Self {
@@ -197,21 +210,44 @@ impl Signer {
         }
 
         self.add_headers(&mut credentials).await?;
-        if let Some(token) = &self.environment_token {
-            credentials
-                .authorization("Bearer", token)
-                .map_err(settings_failure)?;
-            if let Some(google) = &self.google {
-                google.add_quota_project(&mut credentials)?;
-            }
-        } else if let Some(google) = &self.google {
-            google.sign(&mut credentials).await?;
+        if self.environment_token.is_some() || self.google.is_some() {
+            self.add_token(&mut credentials).await?;
         } else {
             for scheme in self.schemes_to_satisfy(card) {
                 self.satisfy(scheme, &mut credentials).await?;
             }
         }
         Ok(credentials)
+    }
+
+    /// What to send to another of Google's services at `url`, which the caller vouches for. That is
+    /// the token alone, and none of the agent's other secrets. An agent that is not signed in to
+    /// Google lends its token only to an origin that it trusts.
+    pub(crate) async fn google_credentials(
+        &self,
+        url: &Url,
+    ) -> Result<RequestCredentials, Failure> {
+        let mut credentials = RequestCredentials::default();
+        if self.google.is_some() || (self.environment_token.is_some() && self.trusts(url)) {
+            check_confidential(url)?;
+            self.add_token(&mut credentials).await?;
+        }
+        Ok(credentials)
+    }
+
+    /// Adds `ASKGRID_TOKEN`, or else the token of Google's credentials.
+    async fn add_token(&self, credentials: &mut RequestCredentials) -> Result<(), Failure> {
+        if let Some(token) = &self.environment_token {
+            credentials
+                .authorization("Bearer", token)
+                .map_err(settings_failure)?;
+            if let Some(google) = &self.google {
+                google.add_quota_project(credentials)?;
+            }
+        } else if let Some(google) = &self.google {
+            google.sign(credentials).await?;
+        }
+        Ok(())
     }
 
     async fn add_headers(&self, credentials: &mut RequestCredentials) -> Result<(), Failure> {
@@ -233,15 +269,8 @@ impl Signer {
 
     /// Refuses to let a secret go to `url` unless that is trusted and cannot be overheard.
     fn check_destination(&self, url: &Url) -> Result<(), Failure> {
+        check_confidential(url)?;
         let origin = net::origin(url);
-        if !net::is_confidential(url) {
-            let message = format!("Credentials are not sent over plain HTTP to {origin}.");
-            return Err(Failure::new(
-                Fault::Setup,
-                message,
-                "Use the agent's https address.",
-            ));
-        }
         if !self.trusts(url) {
             let message = format!(
                 "The agent at {} sends requests on to {origin}, which would get its credentials.",

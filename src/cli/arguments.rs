@@ -8,7 +8,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use crate::compare::Tolerance;
 use crate::conversation::ContextId;
 use crate::routine::{Against, Plan};
-use crate::settings::Auth;
+use crate::settings::{Auth, ByteCount};
 use crate::workspace::comparing;
 
 const EXAMPLES: &str = "\
@@ -89,6 +89,11 @@ pub enum Command {
     /// Ask the questions of a routine, and check the answers
     #[command(after_help = RUN_EXAMPLES)]
     Run(Run),
+    /// Read all rows of an answer's BigQuery job, with no new query
+    Fetch(Fetch),
+    /// Run a SELECT of your own on BigQuery, after a dry run and under a cap
+    #[command(name = "bigquery")]
+    BigQuery(BigQuery),
     /// Show who an agent is and what it can do
     Card {
         #[command(flatten)]
@@ -267,6 +272,39 @@ pub enum TextOrJson {
     #[default]
     Text,
     Json,
+}
+
+#[derive(Args)]
+pub struct Fetch {
+    /// The context with the answer
+    #[arg(long, short, value_name = "ID")]
+    pub context: ContextId,
+    /// The answer's turn, counted from 1; by default, the last that names a job
+    #[arg(long, value_name = "N")]
+    pub turn: Option<usize>,
+    /// Which of that turn's results; by default, the last that is cut
+    #[arg(long, value_name = "NAME", requires = "turn")]
+    pub result: Option<String>,
+    #[command(flatten)]
+    pub delivery: Delivery,
+}
+
+#[derive(Args)]
+pub struct BigQuery {
+    /// One SELECT, or - to read it from stdin
+    #[arg(allow_hyphen_values = true)]
+    pub query: String,
+    /// The context to save the result in, whose agent's Google credentials are used
+    #[arg(long, short, value_name = "ID")]
+    pub context: ContextId,
+    /// Only print the bytes that it would read and the kind of statement, as JSON
+    #[arg(long, conflicts_with = "output")]
+    pub dry_run: bool,
+    /// The most that it may bill, such as 500MB or 2TB; by default, `google.max_bytes` or 10GB
+    #[arg(long, value_name = "SIZE")]
+    pub max_bytes: Option<ByteCount>,
+    #[command(flatten)]
+    pub delivery: Delivery,
 }
 
 /// How a turn leaves askgrid.

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::arguments::Target;
 use super::console;
 use super::exit::Exit;
+use crate::agent::Definition;
 use crate::text;
 use crate::workspace::Workspace;
 
@@ -14,7 +15,15 @@ pub async fn run(workspace: &Workspace, target: Target, json: bool) -> anyhow::R
     if json {
         console::print(|out| writeln!(out, "{}", details.card.text().trim()))?;
     } else {
-        let sections = details.sections().into_iter();
+        let mut sections = details.sections();
+        match workspace
+            .agent_definition(&context.agent, &details.card)
+            .await
+        {
+            Ok(definition) => sections.extend(definition.iter().flat_map(Definition::sections)),
+            Err(failure) => console::note(&format!("Its definition could not be read. {failure}")),
+        }
+        let sections = sections.into_iter();
         let mut laid_out = sections.map(|(title, entries)| lay_out_section(&title, &entries));
         console::print_text(&laid_out.join("\n"))?;
     }

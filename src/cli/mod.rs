@@ -16,6 +16,7 @@ mod runner;
 mod screen;
 mod target;
 mod turn;
+mod warehouse;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -76,6 +77,12 @@ async fn run(arguments: Arguments) -> anyhow::Result<Exit> {
         }
         Command::Run(run) => {
             in_workspace(async |workspace| routine::run(workspace, run).await).await
+        }
+        Command::Fetch(fetch) => {
+            in_workspace(async |workspace| warehouse::fetch(workspace, fetch).await).await
+        }
+        Command::BigQuery(query) => {
+            in_workspace(async |workspace| warehouse::query(workspace, query).await).await
         }
         Command::Card { target, json } => {
             in_workspace(async |workspace| card::run(workspace, target, json).await).await

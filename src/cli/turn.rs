@@ -132,7 +132,7 @@ pub async fn resume(
 }
 
 /// The text itself, or what stdin holds if the text is `-`.
-fn typed_or_piped(typed: String) -> anyhow::Result<String> {
+pub fn typed_or_piped(typed: String) -> anyhow::Result<String> {
     let text = if typed == "-" {
         files::text_from(io::stdin(), "stdin", limits::QUESTION)?
     } else {
@@ -153,7 +153,7 @@ pub async fn last_thread(workspace: &Workspace, context: &ContextInfo) -> anyhow
 }
 
 /// The job that asks `question`. A context that has no title yet takes the question's.
-fn new_job(context: &mut ContextInfo, question: Question) -> Job {
+pub fn new_job(context: &mut ContextInfo, question: Question) -> Job {
     if context.title.is_empty() {
         context.title = question.title();
     }

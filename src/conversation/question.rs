@@ -85,6 +85,11 @@ impl Question {
         time.with_timezone(&Local)
     }
 
+    /// Whether it is one of the commands that BigQuery answers.
+    pub(crate) fn calls_bigquery(&self) -> bool {
+        matches!(self.command(), Some(("fetch" | "bigquery", _)))
+    }
+
     /// A title for the context that this question opens.
     pub fn title(&self) -> String {
         let words = self.text.split_whitespace().take(MAX_TITLE_WORDS).join(" ");

@@ -132,7 +132,7 @@ impl Prose {
 
     /// A word with a few of its sentence on either side.
     pub fn excerpt(&self, word: usize) -> &str {
-        const REACH: usize = 5;
+        const REACH: usize = 4;
 
         let sentence = self.sentence_of(word);
         let first = word.saturating_sub(REACH).max(sentence.start);

@@ -5,6 +5,7 @@ mod error;
 mod home;
 mod options;
 mod profile;
+mod warehouse;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU64;
@@ -19,6 +20,8 @@ pub use profile::{AgentChoice, Auth, Header, Looker, Profile, Push, Secret};
 use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, Deserializer};
+pub(crate) use warehouse::ByteCount;
+use warehouse::Warehouse;
 
 pub const DEMO: &str = "demo";
 
@@ -38,6 +41,8 @@ pub struct Settings {
     pub agents: BTreeMap<String, Profile>,
     #[serde(skip)]
     agent_options: BTreeMap<String, AgentOptions>,
+    #[serde(skip)]
+    pub(crate) warehouse: Warehouse,
     #[serde(skip)]
     source: String,
 }
@@ -103,9 +108,11 @@ impl Settings {
     fn from_toml(source: &str) -> Result<Self, toml::de::Error> {
         let mut document = DeTable::parse(source)?;
         let agent_options = options::take_options(document.get_mut())?;
+        let warehouse = options::take_warehouse(document.get_mut())?;
         let settings = Self::deserialize(Deserializer::from(document))?;
         Ok(Self {
             agent_options,
+            warehouse,
             ..settings
         })
     }

@@ -6,9 +6,11 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer, Error};
 
+use super::warehouse::{self, Warehouse};
 use crate::a2a::Transport;
 
 /// The names of the fields of [`AgentOptions`].
@@ -32,16 +34,25 @@ pub(super) fn take_options(
         return Ok(by_agent);
     };
     for (name, agent) in agents.iter_mut() {
-        let span = agent.span();
-        let DeValue::Table(agent) = agent.get_mut() else {
-            continue;
-        };
-        let mut taken = DeTable::new();
-        for key in KEYS {
-            taken.extend(agent.remove_entry(key));
-        }
-        let options = AgentOptions::deserialize(Deserializer::from(Spanned::new(span, taken)))?;
-        by_agent.insert(name.get_ref().to_string(), options);
+        by_agent.insert(name.get_ref().to_string(), take(agent, &KEYS)?);
     }
     Ok(by_agent)
+}
+
+/// Takes the settings for BigQuery out of the document's `[google]`.
+pub(super) fn take_warehouse(document: &mut DeTable<'_>) -> Result<Warehouse, Error> {
+    match document.get_mut("google") {
+        Some(google) => take(google, &warehouse::KEYS),
+        None => Ok(Warehouse::default()),
+    }
+}
+
+fn take<T: DeserializeOwned>(table: &mut Spanned<DeValue<'_>>, keys: &[&str]) -> Result<T, Error> {
+    let mut taken = DeTable::new();
+    if let DeValue::Table(table) = table.get_mut() {
+        for &key in keys {
+            taken.extend(table.remove_entry(key));
+        }
+    }
+    T::deserialize(Deserializer::from(Spanned::new(table.span(), taken)))
 }

@@ -82,7 +82,9 @@ fn rows_needed(text: &TextBox, width: usize, max_rows: usize) -> usize {
     let mut rows = 0;
     for line in text.area.lines().iter().take(max_rows) {
         let start = &line[..line.floor_char_boundary(max_bytes)];
-        rows += lines::plain(start, theme::PLAIN, width).len();
+        // A last space can put the cursor on a row of its own, though it wraps no text.
+        let cursor = if start.ends_with(' ') { "_" } else { "" };
+        rows += lines::plain(&format!("{start}{cursor}"), theme::PLAIN, width).len();
     }
     rows.min(max_rows)
 }

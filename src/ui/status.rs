@@ -5,7 +5,8 @@ use ratatui::text::{Line, Span};
 
 use super::surface::{Surface, split_bottom, split_left};
 use super::{lines, theme};
-use crate::app::action::{Action, AppAction, ComposerAction};
+use crate::app::action::{Action, AppAction, CheckAction, ComposerAction};
+use crate::app::artifacts::pane::Tab;
 use crate::app::overlays::state::Overlay;
 use crate::app::viewport::Target;
 use crate::app::{App, Notice, Pane};
@@ -99,7 +100,12 @@ fn hints(app: &App) -> Vec<Hint> {
     }
     let scope = app.key_scope();
     let mut bindings: Vec<_> = app.keys.in_scope(scope).collect();
-    bindings.sort_by_key(|binding| (!is_urgent(binding.action), scope.distance_to(binding.scope)));
+    bindings.sort_by_key(|binding| {
+        (
+            !is_urgent(binding.action, app),
+            scope.distance_to(binding.scope),
+        )
+    });
     let mut hints = Vec::new();
     for binding in bindings {
         if let (Some(key), Some(word)) = (binding.keys.first(), binding.hint)
@@ -115,11 +121,16 @@ fn hints(app: &App) -> Vec<Hint> {
     hints
 }
 
-fn is_urgent(action: Action) -> bool {
-    matches!(
-        action,
-        Action::App(AppAction::Interrupt) | Action::Composer(ComposerAction::Retry)
-    )
+fn is_urgent(action: Action, app: &App) -> bool {
+    match action {
+        Action::App(AppAction::Interrupt)
+        | Action::Composer(ComposerAction::Retry)
+        | Action::Check(CheckAction::FetchWhole) => true,
+        Action::Check(CheckAction::EditSql) => {
+            app.context.pane().is_some_and(|pane| pane.tab == Tab::Sql)
+        }
+        _ => false,
+    }
 }
 
 fn overlay_hints(overlay: &Overlay) -> &'static [(&'static str, &'static str)] {
@@ -131,7 +142,7 @@ fn overlay_hints(overlay: &Overlay) -> &'static [(&'static str, &'static str)] {
         Overlay::Picker(_) => &[("↑↓", "move"), ("Enter", "choose"), CLOSE],
         Overlay::Help(_) => &[SCROLL, CLOSE],
         Overlay::Card { raw: true, .. } => &[SCROLL, ("r", "readable"), CLOSE],
-        Overlay::Card { raw: false, .. } => &[SCROLL, ("r", "raw JSON"), CLOSE],
+        Overlay::Card { raw: false, .. } => &[SCROLL, ("/", "search"), ("r", "raw JSON"), CLOSE],
     }
 }
 

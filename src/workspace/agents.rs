@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Workspace, lock};
 use crate::a2a::Card;
-use crate::agent::{self, Agent, AgentDetails};
+use crate::agent::{self, Agent, AgentDetails, Definition};
 use crate::conversation::Failure;
 use crate::settings::AgentChoice;
 
@@ -36,6 +36,15 @@ impl Workspace {
             .map_err(|error| agent.explain(error))?;
         self.cache_card(choice, connection.card.clone());
         Ok(agent.details(&connection).await)
+    }
+
+    /// What one of Google's data agents has been told. It is fetched each time, and never saved.
+    pub(crate) async fn agent_definition(
+        &self,
+        choice: &AgentChoice,
+        card: &Card,
+    ) -> Result<Option<Definition>, Failure> {
+        self.agent(choice)?.definition(card, &self.settings()).await
     }
 
     /// The card that the agent had when it was last fetched, by any process.

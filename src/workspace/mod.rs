@@ -7,6 +7,7 @@ pub(crate) mod comparing;
 mod exchange;
 mod figures;
 mod held;
+mod job_reading;
 mod journal;
 mod local;
 mod released;
@@ -17,6 +18,7 @@ pub(crate) mod shaping;
 mod table_cache;
 mod tables;
 mod task;
+mod warehouse;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -45,6 +47,8 @@ pub struct Workspace {
     refused_contexts: Mutex<HashSet<ContextId>>,
     /// The contexts whose new turns are kept in memory on purpose.
     held_contexts: Mutex<HashSet<ContextId>>,
+    /// The texts of the `/bigquery` turns that the user has said yes to, and that have not run.
+    approved_queries: Mutex<HashSet<(ContextId, String)>>,
     tables: Arc<TableCache>,
 }
 
@@ -68,6 +72,7 @@ impl Workspace {
             agents: Mutex::default(),
             refused_contexts: Mutex::default(),
             held_contexts: Mutex::default(),
+            approved_queries: Mutex::default(),
             tables: Arc::default(),
         }))
     }

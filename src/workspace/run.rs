@@ -70,6 +70,9 @@ impl Workspace {
             {
                 self.answer_comparison(&id, &mut journal, &stop).await
             }
+            Kind::Sql if question.calls_bigquery() => {
+                self.ask_bigquery(context, &mut journal, &stop).await
+            }
             Kind::Ask => self.ask_agent(&job, &mut journal, &stop).await,
             Kind::Sql | Kind::Load => self.answer_locally(&id, &mut journal, &stop).await,
         };

@@ -9,6 +9,7 @@ mod contexts;
 mod damage;
 mod deleting;
 mod demo;
+mod figures;
 mod formats;
 #[cfg(target_os = "linux")]
 mod memory;
@@ -19,6 +20,7 @@ mod store;
 #[path = "../support/mod.rs"]
 mod support;
 mod unsaved;
+mod warehouse;
 
 use std::io::Write;
 use std::process::{Child, Stdio};

@@ -3,7 +3,6 @@
 mod charts;
 mod drafts;
 mod exports;
-mod figures;
 mod frameworks;
 mod joining;
 mod loading;

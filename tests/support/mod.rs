@@ -17,6 +17,7 @@ pub mod events;
 mod home;
 mod reply;
 mod server;
+pub mod warehouse;
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::time::{Duration, Instant};

@@ -16,5 +16,6 @@ pub mod work;
 
 // Actions.
 pub(super) mod actions;
+pub(super) mod follow_up;
 pub(super) mod navigation;
 pub(super) mod table;

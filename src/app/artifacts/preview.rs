@@ -174,7 +174,7 @@ pub(crate) fn raw_events(records: impl Iterator<Item = TurnRecord>) -> Vec<Strin
         let text = match &record {
             TurnRecord::Event { text, .. } => text.as_str(),
             TurnRecord::Unknown(record) => record.text(),
-            TurnRecord::Local(_) => "None: this result was made on this machine.",
+            TurnRecord::Local(_) => "None: no agent took part in this turn.",
             TurnRecord::Comparison(_)
             | TurnRecord::Failure(_)
             | TurnRecord::Stopped(_)

@@ -11,6 +11,7 @@ use super::history::History;
 use super::retry::Remedy;
 use super::suggestions::suggestions;
 use crate::a2a::Card;
+use crate::agent::Definition;
 use crate::app::action::{AppAction, ComposerAction, RepeatAction};
 use crate::app::effect::{Effect, Request};
 use crate::app::focus::Pane;
@@ -43,6 +44,7 @@ pub struct Composer<'a> {
     pub context: &'a mut Context,
     /// That of the context's agent, if it is known.
     pub card: Option<&'a Card>,
+    pub definition: Option<&'a Definition>,
     pub now: Instant,
     pub out: &'a mut Outbox,
 }
@@ -159,7 +161,7 @@ impl Composer<'_> {
         match Command::parse(typed) {
             Command::Unknown => {
                 self.out.error(
-                    "The commands are /sql, /load, /attach and /compare. \
+                    "The commands are /sql, /load, /fetch, /bigquery, /attach and /compare. \
                      A question does not begin with a slash.",
                 );
                 return;
@@ -170,12 +172,28 @@ impl Composer<'_> {
                 );
                 return;
             }
+            Command::BigQuery("") => {
+                self.out
+                    .note("Write a SELECT after /bigquery. Nothing runs until you say yes.");
+                return;
+            }
+            // The draft stays in the composer until the user has said yes.
+            Command::BigQuery(_) => {
+                self.out.note("Asking BigQuery what the query would read…");
+                self.out.effect(Effect::DryRun {
+                    context: self.context.info.clone().into(),
+                    draft: typed.to_owned(),
+                });
+                return;
+            }
             Command::Attach("") => self.out.prompt(Purpose::Attach, ""),
             Command::Load("") => self.out.prompt(Purpose::Load, ""),
             Command::Attach(source) => self.attach(source),
             Command::Load(arguments) => self.load(arguments),
             Command::Compare("") => self.out.outcome(Outcome::Act(RepeatAction::Compare.into())),
-            Command::Sql(_) | Command::Compare(_) => self.submit(Draft::new(typed)),
+            Command::Sql(_) | Command::Compare(_) | Command::Fetch(_) => {
+                self.submit(Draft::new(typed))
+            }
             Command::Ask(reply) => {
                 if let Some(prompt) = self.context.prompt()
                     && self.context.draft.attachments.is_empty()
@@ -246,7 +264,7 @@ impl Composer<'_> {
         self.context.draft.attachments.push(attachment);
     }
 
-    /// Completes a command's path or a name in its query, and says whether there is either.
+    /// Completes a command's path, or a name in a query or a question, and says whether there is any.
     pub fn complete(&mut self) -> bool {
         let text = self.text.text();
         match Command::parse(&text) {
@@ -260,6 +278,13 @@ impl Composer<'_> {
                 match Completion::new(typed, &names) {
                     Some(completion) => self.completed(typed, completion),
                     None => self.out.note(completion::NO_CANDIDATES),
+                }
+            }
+            Command::Ask(_) | Command::BigQuery(_) => {
+                let (typed, names) = completion::column_names(&text, self.definition);
+                match Completion::new(typed, &names) {
+                    Some(completion) => self.completed(typed, completion),
+                    None => return false,
                 }
             }
             _ => return false,
@@ -321,7 +346,14 @@ impl Composer<'_> {
                 text: command::spelling(&turn.question),
                 attachments: turn.question.attachments.clone(),
             };
-            self.submit(draft);
+            // What costs money gets its dry run and its question again.
+            if let Command::BigQuery(_) = Command::parse(&draft.text) {
+                self.replace_text(&draft.text);
+                self.out.focus(Pane::Composer);
+                self.send();
+            } else {
+                self.submit(draft);
+            }
         }
     }
 }

@@ -2,13 +2,15 @@
 
 use crate::conversation::{Kind, Question};
 
-const NAMES: [&str; 4] = ["sql", "load", "attach", "compare"];
+const NAMES: [&str; 6] = ["sql", "load", "fetch", "bigquery", "attach", "compare"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Command<'a> {
     Ask(&'a str),
     Sql(&'a str),
     Load(&'a str),
+    Fetch(&'a str),
+    BigQuery(&'a str),
     Attach(&'a str),
     Compare(&'a str),
     /// A slash and a word that is no command. It must not reach the agent, which may bill for it.
@@ -30,6 +32,8 @@ impl<'a> Command<'a> {
             "sql" => Self::Sql(argument),
             "load" => Self::Load(argument),
             "compare" => Self::Compare(argument),
+            "fetch" => Self::Fetch(argument),
+            "bigquery" => Self::BigQuery(argument),
             "attach" => Self::Attach(argument),
             _ if name.chars().all(char::is_alphabetic) => Self::Unknown,
             // A path has more slashes, or a dot.

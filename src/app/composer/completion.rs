@@ -1,7 +1,8 @@
-//! Completing a name in a local query, and a path wherever one is typed.
+//! Completing a name in a query or a question, and a path wherever one is typed.
 
 use itertools::Itertools;
 
+use crate::agent::Definition;
 use crate::app::open_context::Context;
 use crate::{table, text};
 
@@ -65,6 +66,19 @@ pub fn sql_names<'a>(query: &'a str, context: &Context) -> Option<(&'a str, Vec<
     names.sort();
     names.dedup();
     Some((typed, names))
+}
+
+/// The word at the end of `draft`, and the longer names of the agent's columns that start with it.
+pub fn column_names<'a>(draft: &'a str, definition: Option<&Definition>) -> (&'a str, Vec<String>) {
+    /// After a shorter word, Tab more likely means the next pane.
+    const MIN_TYPED: usize = 2;
+
+    let typed = &draft[draft.trim_end_matches(text::is_word).len()..];
+    let names = definition.into_iter().flat_map(Definition::column_names);
+    let longer = names.filter(|name| {
+        typed.len() >= MIN_TYPED && name.starts_with(typed) && name.len() > typed.len()
+    });
+    (typed, longer.sorted().dedup().map(str::to_owned).collect())
 }
 
 fn functions_starting_with(typed: &str) -> Vec<String> {

@@ -159,6 +159,10 @@ const PANES: &[Row] = &[
         .help("Step through the answer's figures, and go to their cells").hint("figures").giving_way(),
     row(Repeat(RepeatAction::AskThisAgain), "ask_this_again", &["a"])
         .help("Ask this turn again").giving_way(),
+    row(Check(CheckAction::FetchWhole), "fetch_whole", &["W"])
+        .help("Fetch the whole result from its BigQuery job").hint("all rows").giving_way(),
+    row(Check(CheckAction::EditSql), "edit_sql", &["Q"])
+        .help("Edit the result's SQL, to run it on BigQuery").hint("edit SQL").giving_way(),
 ];
 
 #[rustfmt::skip]
@@ -229,6 +233,8 @@ const TABLE: &[Row] = &[
         .help("Show the column's statistics").hint("stats"),
     row(Table(TableAction::Group), "group", &["b"])
         .help("Group by the column").hint("group"),
+    row(Check(CheckAction::AskAbout), "ask_about", &["I"])
+        .help("Ask the agent about this cell or row").giving_way(),
     row(Table(TableAction::Mark), "mark", &["space"])
         .help("Mark the column for a chart"),
     row(Table(TableAction::Freeze), "freeze", &["p"])

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::app::effect::Export;
+use crate::bigquery::Estimate;
 use crate::routine::Plan;
 use crate::store::ContextInfo;
 use crate::text;
@@ -10,12 +11,20 @@ use crate::text;
 /// What happens on a yes.
 #[derive(Debug)]
 pub(crate) enum Decision {
-    Quit { running: usize },
+    Quit {
+        running: usize,
+    },
     Delete(Box<ContextInfo>),
     Overwrite(Export),
     ReplaceRoutine(PathBuf),
     RunRoutine(Box<Plan>),
-    Trust { origin: String },
+    Trust {
+        origin: String,
+    },
+    RunQuery {
+        draft: String,
+        estimate: Box<Estimate>,
+    },
 }
 
 impl Decision {
@@ -39,6 +48,11 @@ impl Decision {
                 text::count(plan.questions(), "question"),
                 plan.context.agent.label(),
                 plan.routine.name()
+            ),
+            Self::RunQuery { estimate, .. } => format!(
+                "Run this query on BigQuery, as you? It reads {}, and may bill at most {}.",
+                estimate.cost(),
+                estimate.cap
             ),
             Self::Trust { origin } => format!("Send this agent's credentials to {origin}?"),
         }

@@ -4,7 +4,7 @@ use crossterm::event::KeyCode;
 
 use super::confirm::Decision;
 use super::picker::Choice;
-use super::prompt::{Prompt, Remark};
+use super::prompt::{Prompt, Purpose, Remark};
 use super::state::Overlay;
 use crate::app::action::{Action, AppAction, Navigation, OverlayAction};
 use crate::app::composer::completion::Completion;
@@ -51,6 +51,9 @@ pub fn press(
         (Overlay::Card { raw, scroll }, _) if key.typed() == Some('r') => {
             *raw = !*raw;
             *scroll = Scroll::TOP;
+        }
+        (Overlay::Card { .. }, _) if key.typed() == Some('/') => {
+            out.prompt(Purpose::FindInCard, "")
         }
         (Overlay::Picker(picker), KeyCode::Enter) => {
             if let Some(choice) = picker.choose(picker.cursor) {

@@ -29,6 +29,7 @@ pub(crate) enum Remark {
 pub(crate) enum Purpose {
     Filter { column: String },
     Find,
+    FindInCard,
     Export(Subject),
     Rename(ContextId),
     Attach,
@@ -66,6 +67,7 @@ impl Purpose {
         match self {
             Self::Filter { column } => format!("Filter {column}"),
             Self::Find => "Find a cell".into(),
+            Self::FindInCard => "Search the card".into(),
             Self::Export(Subject::Context(_)) => "Export the context to".into(),
             Self::Export(Subject::Result { .. }) => "Export to".into(),
             Self::Rename(_) => "Rename the context".into(),
@@ -85,6 +87,7 @@ impl Purpose {
                 "Text, > 100, <= 2026-01, != null. Filters add up; empty clears."
             }
             Self::Find => "Any part of a value, in any letter case.",
+            Self::FindInCard => "A column, a term or any other words. Empty shows all.",
             Self::Export(Subject::Context(_)) => {
                 "Formats: .html .md .ipynb, and .json to import again."
             }
@@ -120,7 +123,7 @@ impl Purpose {
     pub fn takes_empty(&self) -> bool {
         matches!(
             self,
-            Self::Filter { .. } | Self::Project | Self::NameAgent { .. }
+            Self::Filter { .. } | Self::FindInCard | Self::Project | Self::NameAgent { .. }
         )
     }
 }

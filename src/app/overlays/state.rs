@@ -16,6 +16,11 @@ pub(crate) enum Overlay {
 }
 
 impl Overlay {
+    pub const CARD: Self = Self::Card {
+        raw: false,
+        scroll: Scroll::TOP,
+    };
+
     /// Whether it is only read, so that letters are free to move about in it.
     pub fn is_page(&self) -> bool {
         matches!(self, Self::Help(_) | Self::Card { .. })

@@ -11,17 +11,24 @@ use crate::app::event::Event;
 use crate::settings::AgentChoice;
 use crate::workspace::Workspace;
 
-/// Sends the loop the cached card at once, if there is one, and returns the fresh one.
+/// Sends the loop the cached card at once, if there is one, and then the fresh one. Returns the
+/// definition, for an agent that has one.
 pub async fn card(
     workspace: Arc<Workspace>,
     agent: AgentChoice,
     sender: UnboundedSender<Event>,
-) -> anyhow::Result<Event> {
+) -> anyhow::Result<Option<Event>> {
     if let Some(card) = workspace.cached_card(&agent).await {
         let _ = sender.send(Event::Card(agent.clone(), Box::new(Ok(card.into()))));
     }
     let details = workspace.agent_details(&agent).await;
-    Ok(Event::Card(agent, Box::new(details)))
+    let card = details.as_ref().ok().map(|details| details.card.clone());
+    let _ = sender.send(Event::Card(agent.clone(), Box::new(details)));
+    let Some(card) = card else {
+        return Ok(None);
+    };
+    let definition = workspace.agent_definition(&agent, &card).await.transpose();
+    Ok(definition.map(|definition| Event::Definition(agent, definition.map(Arc::new))))
 }
 
 /// `typed` is `PROJECT` or `PROJECT/LOCATION`.

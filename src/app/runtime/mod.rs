@@ -6,6 +6,7 @@ mod drafts;
 mod files;
 mod perform;
 mod repeating;
+mod warehouse;
 
 use std::collections::VecDeque;
 use std::future::ready;

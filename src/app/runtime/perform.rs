@@ -7,7 +7,7 @@ use tokio::sync::mpsc::UnboundedSender;
 use tokio::task::{AbortHandle, JoinHandle};
 use tokio_util::sync::CancellationToken;
 
-use super::{agents, contexts, drafts, files, repeating};
+use super::{agents, contexts, drafts, files, repeating, warehouse};
 use crate::app::effect::{Change, DraftEdit, Effect};
 use crate::app::event::Event;
 use crate::conversation::ContextId;
@@ -86,6 +86,14 @@ impl Performer {
                 work,
             } => self.detach(contexts::work(workspace, context, artifact, work)),
             Effect::Trace(tracing) => self.detach(compute(|| Ok(Event::Traced(tracing.run())))),
+
+            Effect::DryRun { context, draft } => {
+                self.detach(warehouse::dry_run(workspace, *context, draft))
+            }
+            Effect::ApproveQuery { context, text } => workspace.approve_query(context, text),
+            Effect::ReadJob { agent, job } => {
+                self.detach(warehouse::read_job(workspace, agent, job))
+            }
 
             Effect::FetchCard(agent) => self.detach(agents::card(workspace, agent, sender)),
             Effect::Discover(project) => self.detach(agents::discover(workspace, project)),

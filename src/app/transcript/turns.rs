@@ -87,6 +87,10 @@ fn question_of(draft: Draft, thread: Thread) -> Question {
         Command::Sql(query) => Question::new(Kind::Sql, query, thread),
         Command::Compare(sides) => Question::new(Kind::Sql, format!("/compare {sides}"), thread),
         Command::Load(path) => Question::new(Kind::Load, path, thread),
+        Command::Fetch(source) => {
+            Question::new(Kind::Sql, format!("/fetch {source}").trim_end(), thread)
+        }
+        Command::BigQuery(query) => Question::new(Kind::Sql, format!("/bigquery {query}"), thread),
         Command::Ask(text) => Question::new(Kind::Ask, text, thread),
         Command::Attach(_) | Command::Unknown => Question::new(Kind::Ask, &draft.text, thread),
     };

@@ -1,17 +1,20 @@
 //! The file that a `/load` turn holds, read again with the choices that the user made for it.
 
-use super::Pieces;
+use super::{Pieces, job_rows};
 use crate::a2a::{Content, FileContent, Json, Part};
 use crate::artifact::piece::{Form, Piece};
-use crate::artifact::{Block, File};
+use crate::artifact::{Block, File, job_result};
 use crate::table::Table;
 use crate::table::read::{FileFormat, LoadOptions};
 use crate::text;
 
-pub(super) fn read(part: &Part, known: Option<Table>, pieces: &mut Pieces<'_>) {
+pub(super) fn read(part: &Part, mut known: Option<Table>, pieces: &mut Pieces<'_>) {
     let Content::File(content @ FileContent::Bytes(bytes)) = &part.content else {
         return;
     };
+    if part.media_type == job_result::MEDIA_TYPE && job_rows::read(bytes, known.take(), pieces) {
+        return;
+    }
     let options: Option<LoadOptions> = part.metadata.as_ref().and_then(Json::read);
     let format = FileFormat::from_media_type(&part.media_type);
     let table = match known {

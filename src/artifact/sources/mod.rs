@@ -4,6 +4,7 @@ mod adk;
 mod agno;
 mod content;
 pub(super) mod google;
+mod job_rows;
 mod langgraph;
 mod loaded;
 mod strands;
@@ -120,7 +121,7 @@ pub(super) fn read(entry: Entry<'_>) -> Vec<Piece> {
     pieces.list
 }
 
-/// The file of a `/load` turn. `table` is what it holds, if that is known.
+/// The file of a `/load` turn, or the rows that BigQuery gave. `table` is what it holds, if that is known.
 pub(super) fn read_loaded(entry: Entry<'_>, table: Option<Table>) -> Vec<Piece> {
     let mut pieces = Pieces::new(entry);
     if let Some(part) = entry.output.parts.first() {

@@ -39,7 +39,7 @@ pub(super) fn build(fields: &[Field], rows: &[&str]) -> Option<Builder> {
 }
 
 /// The text of the JSON that `value` stands for in a column of this type.
-fn typed_json(field: &Field, value: &Value) -> String {
+pub(super) fn typed_json(field: &Field, value: &Value) -> String {
     match value {
         Value::Array(items) if field.mode == "REPEATED" || field.mode.is_empty() => {
             let items = items.iter().map(|item| typed_json(field, &item["v"]));
@@ -76,7 +76,7 @@ fn scalar(field: &Field, text: &str) -> Option<String> {
     }
 }
 
-fn is_json_number(text: &str) -> bool {
+pub(super) fn is_json_number(text: &str) -> bool {
     is_plain(text) || text.parse::<serde_json::Number>().is_ok()
 }
 

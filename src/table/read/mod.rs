@@ -2,6 +2,7 @@
 
 mod bigquery;
 mod delimited;
+mod job_rows;
 mod json;
 mod layout;
 mod parquet;
@@ -10,6 +11,7 @@ mod workbook;
 use std::borrow::Cow;
 
 pub(crate) use delimited::delimited;
+pub(crate) use job_rows::{JobRows, WireRow};
 pub(crate) use json::{JsonTable, content_block, json_lines};
 
 use super::builder::{MAX_CELLS, MAX_COLUMNS};

@@ -3,8 +3,11 @@
 use ratatui::text::{Line, Span};
 
 use crate::a2a::Json;
+use crate::app::App;
+use crate::app::action::Navigation;
 use crate::app::artifacts::grid::Grid;
 use crate::artifact::{QueryResult, job_link};
+use crate::bigquery::JobReference;
 use crate::table::Column;
 use crate::text::{self, Align};
 use crate::ui::lines::{self, Lines};
@@ -104,7 +107,7 @@ pub fn sql(result: &QueryResult, width: usize) -> Lines {
 }
 
 /// What stands above the turn's raw events.
-pub fn source(result: &QueryResult, width: usize) -> Lines {
+pub fn source(result: &QueryResult, app: &App, width: usize) -> Lines {
     let mut lines = Lines::new();
     if !result.description.is_empty() {
         lines.extend(lines::plain(&result.description, theme::PLAIN, width));
@@ -127,6 +130,7 @@ pub fn source(result: &QueryResult, width: usize) -> Lines {
     }
     if let Some(job) = &result.job {
         lines.extend(bigquery_job(job, width));
+        lines.extend(job_cost(job, app, width));
         lines.push(Line::default());
     }
     lines.extend(lines::heading("The turn's events, as they came", width));
@@ -150,4 +154,36 @@ fn bigquery_job(job: &Json, width: usize) -> Lines {
         lines.extend(lines::plain(&link, theme::ACCENT, width));
     }
     lines
+}
+
+/// What BigQuery says of the job, once the user has asked.
+fn job_cost(job: &Json, app: &App, width: usize) -> Lines {
+    let known = JobReference::of(Some(job)).and_then(|job| app.jobs.get(&job));
+    let facts = match known {
+        Some(Some(Ok(facts))) => facts,
+        Some(Some(Err(failure))) => {
+            return lines::plain(&format!("✗ {failure}"), theme::BAD, width);
+        }
+        Some(None) => return lines::plain("◐ Asking BigQuery…", theme::FAINT, width),
+        None => {
+            let key = app.keys.label(Navigation::Open);
+            let words = format!("{key} asks BigQuery what the job billed and read.");
+            return lines::plain(&words, theme::FAINT, width);
+        }
+    };
+    let cache = facts
+        .cache_hit
+        .map(|is_hit| if is_hit { "yes" } else { "no" });
+    let tables = (!facts.tables.is_empty()).then(|| facts.tables.join("\n"));
+    let fields = [
+        ("Billed", facts.bytes_billed.map(|bytes| bytes.to_string())),
+        (
+            "Processed",
+            facts.bytes_processed.map(|bytes| bytes.to_string()),
+        ),
+        ("From the cache", cache.map(str::to_owned)),
+        ("Tables read", tables),
+    ];
+    let fields = fields.map(|(label, value)| (label, value.unwrap_or_else(|| "not stated".into())));
+    lines::fields(&fields, width)
 }

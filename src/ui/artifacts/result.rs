@@ -70,7 +70,7 @@ pub fn draw(
             let lines = cache.of(result, ("sql", width), || pages::sql(result, width));
             return Some(scroll::page_of(surface, area, pane.scroll, lines));
         }
-        (Tab::Source, ..) => return Some(draw_source(surface, area, result, pane, cache)),
+        (Tab::Source, ..) => return Some(draw_source(surface, area, result, pane, app, cache)),
 
         (Tab::Table, None, _) => format!(
             "This result has no table. {} shows its other tabs.",
@@ -131,13 +131,14 @@ fn draw_source(
     area: Rect,
     result: &QueryResult,
     pane: &ArtifactPane,
+    app: &App,
     cache: &mut Cache,
 ) -> Scrolled {
     let width = usize::from(area.width);
     let events = pane.events.as_deref().unwrap_or_default();
     scroll::page(surface, area, pane.scroll, 1 + events.len(), |entry| {
         if entry == 0 {
-            return pages::source(result, width).into();
+            return pages::source(result, app, width).into();
         }
         let event = &events[entry - 1];
         cache.get((event, width), || lines::plain(event, theme::PLAIN, width))

@@ -14,6 +14,7 @@ use crate::app::keymap::Keymap;
 use crate::app::keymap::scope::Scope;
 use crate::app::scroll::Scroll;
 use crate::app::viewport::Scrolled;
+use crate::text;
 use crate::ui::cache::Cache;
 use crate::ui::lines::{self, Lines};
 use crate::ui::surface::Surface;
@@ -22,12 +23,17 @@ use crate::ui::{scroll, theme};
 const HELP_WIDTH: u16 = 84;
 const CARD_WIDTH: u16 = 100;
 
-const COMMANDS: [(&str, &str); 4] = [
+const COMMANDS: [(&str, &str); 6] = [
     ("/sql QUERY", "Query this context's tables by name, locally"),
     ("/load FILE", "Load a CSV as a table, to join with"),
     (
         "/compare OLD NEW",
         "Compare two turns by their numbers, or files, or ID:TURN",
+    ),
+    ("/fetch [TURN]", "Read all rows of an answer's BigQuery job"),
+    (
+        "/bigquery QUERY",
+        "Run a SELECT on BigQuery, after its cost and your yes",
     ),
     ("/attach FILE", "Send a file or URL with the next question"),
 ];
@@ -77,7 +83,12 @@ pub fn card(
     app: &App,
     cache: &mut Cache,
 ) -> Scrolled {
-    let inside = window::draw(surface, body, "Agent card", CARD_WIDTH, FULL_HEIGHT);
+    let search = app.card_search.as_str();
+    let title = match search {
+        "" => "Agent card".to_owned(),
+        _ => format!("Agent card · what holds “{search}”"),
+    };
+    let inside = window::draw(surface, body, &title, CARD_WIDTH, FULL_HEIGHT);
     let width = window::text_width(body, CARD_WIDTH);
     let unknown = CardState::default();
     let state = app.card_state().unwrap_or(&unknown);
@@ -90,18 +101,56 @@ pub fn card(
         Some(details) if raw => cache.of(&details.card, width, || raw_card(details, width)),
         Some(details) => {
             let sections = details.sections();
-            cache.get((&sections, width), || readable_card(&sections, width))
+            cache.get((&sections, search, width), || {
+                readable_card(&sections, search, width)
+            })
         }
         None => Rc::default(),
     };
-    let entries = [Rc::new(status), content];
+    let definition = match app.definition() {
+        Some(Ok(definition)) if !raw => cache.of(definition, (search, width), || {
+            readable_card(&definition.sections(), search, width)
+        }),
+        Some(Err(failure)) if !raw => {
+            let words = format!("The agent's definition could not be read. {failure}");
+            lines::plain(&words, theme::NOTABLE, width).into()
+        }
+        _ => Rc::default(),
+    };
+    let between = match (content.is_empty(), definition.is_empty()) {
+        (false, false) => vec![Line::default()],
+        (true, true) if !search.is_empty() => lines::plain("Nothing does.", theme::FAINT, width),
+        _ => Lines::new(),
+    };
+    let entries = [Rc::new(status), content, Rc::new(between), definition];
     let entry = |index: usize| entries[index].clone();
     scroll::page(surface, inside, scroll, entries.len(), entry)
 }
 
-fn readable_card(sections: &[(String, Vec<(&str, String)>)], width: usize) -> Lines {
+/// Of each value, only the lines that hold `search`, unless the section's title does.
+fn matching<'a>(
+    title: &str,
+    rows: &[(&'a str, String)],
+    search: &str,
+) -> Option<Vec<(&'a str, String)>> {
+    let holds = |line: &&str| text::find(line, search).is_some();
+    if search.is_empty() || holds(&title) {
+        return Some(rows.to_vec());
+    }
+    let found: Vec<_> = rows
+        .iter()
+        .map(|(label, value)| (*label, value.lines().filter(holds).join("\n")))
+        .filter(|(_, value)| !value.is_empty())
+        .collect();
+    (!found.is_empty()).then_some(found)
+}
+
+fn readable_card(sections: &[(String, Vec<(&str, String)>)], search: &str, width: usize) -> Lines {
     let mut lines = Lines::new();
     for (title, rows) in sections {
+        let Some(rows) = matching(title, rows, search) else {
+            continue;
+        };
         if !lines.is_empty() {
             lines.push(Line::default());
         }
@@ -115,6 +164,9 @@ fn readable_card(sections: &[(String, Vec<(&str, String)>)], width: usize) -> Li
         lines.extend(lines::fields(&fields, width));
     }
     lines
+        .iter()
+        .map(|line| lines::marked(line, search))
+        .collect()
 }
 
 fn raw_card(details: &AgentDetails, width: usize) -> Lines {

@@ -194,7 +194,10 @@ fn question(question: &Question, is_active: bool, width: usize) -> Lines {
 }
 
 fn question_text(question: &Question, width: usize) -> Lines {
-    let mut lines = if question.kind == Kind::Sql && question.command().is_none() {
+    let mut lines = if let Some(("bigquery", query)) = question.command() {
+        let command = Span::styled("/bigquery ", theme::STRONG);
+        lines::beside(command, width, |width| lines::sql(query, width))
+    } else if question.kind == Kind::Sql && question.command().is_none() {
         let command = Span::styled("/sql ", theme::STRONG);
         lines::beside(command, width, |width| lines::sql(&question.text, width))
     } else {

@@ -1,1 +1,0 @@
-//! Tracing the figures in an answer's prose to its tables.

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use crate::agent::{Agent, END};
 use crate::live::{Live, Seen};
 use crate::measure::timed;
+use crate::shaping;
 use crate::support::{Home, Output};
 
 pub const FLAG: &str = "--child";
@@ -28,6 +29,7 @@ pub fn serve(job: &str, address: &str, question: &str) {
     let costs = match job {
         "floor" => vec![floor(address, question)],
         "show" => vec![show(address, question)],
+        "steps" => shaping::memory_of_steps(question),
         _ => turns(address, question),
     };
     println!("{}", json!(costs));

@@ -8,7 +8,7 @@ use crate::stores;
 use crate::support::Home;
 
 const PRESSES: usize = 1000;
-const FRAME: f64 = 1.0 / 60.0;
+pub const FRAME: f64 = 1.0 / 60.0;
 
 pub fn compare(agent: &Agent) {
     let home = Home::new();

@@ -25,14 +25,13 @@ fn region(row: usize) -> &'static str {
     ["North", "South", "East", "West"][row % 4]
 }
 
-fn day(row: usize) -> String {
+pub fn day(row: usize) -> String {
     format!("2026-02-{:02}", row % 28 + 1)
 }
 
-pub fn compare(agent: &Agent) {
-    let home = Home::new();
+pub fn orders_csv(rows: usize) -> String {
     let mut csv = String::from("id,region,day,amount\n");
-    for row in 0..ROWS {
+    for row in 0..rows {
         csv += &format!(
             "{row},{},{},{}\n",
             region(row),
@@ -40,10 +39,15 @@ pub fn compare(agent: &Agent) {
             agent::amount(row)
         );
     }
-    let file = home.write("orders.csv", csv);
+    csv
+}
+
+pub fn compare(agent: &Agent) {
+    let home = Home::new();
+    let file = home.write("orders.csv", orders_csv(ROWS));
     against_duckdb(&home, &file);
 
-    let plain = plain_table();
+    let plain = plain_table(ROWS);
     let query_plain = || {
         let mut statement = plain.prepare(QUERY).unwrap();
         timed(|| statement.query_map([], |_| Ok(())).unwrap().count())
@@ -108,12 +112,12 @@ fn against_duckdb(home: &Home, file: &Path) {
     );
 }
 
-fn plain_table() -> Connection {
+pub fn plain_table(rows: usize) -> Connection {
     let database = Connection::open_in_memory().unwrap();
     database
         .execute_batch("BEGIN; CREATE TABLE orders (id, region, day, amount)")
         .unwrap();
-    for row in 0..ROWS {
+    for row in 0..rows {
         let amount: f64 = agent::amount(row).parse().unwrap();
         let values = (row as i64, region(row), day(row), amount);
         database

@@ -14,6 +14,7 @@ pub(crate) enum Action {
     Contexts(ContextsAction),
     Artifact(ArtifactAction),
     Table(TableAction),
+    Shape(ShapeAction),
     Overlay(OverlayAction),
 }
 
@@ -23,6 +24,8 @@ pub(crate) enum AppAction {
     NextPane,
     PreviousPane,
     Zoom,
+    Room(RoomAction),
+    ListTables,
     ToggleMouse,
     SignIn,
     Suspend,
@@ -129,6 +132,49 @@ pub(crate) enum TableAction {
     CopyTable,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ShapeAction {
+    Menu,
+    Undo,
+    Redo,
+    Steps,
+    Original,
+    ThenSort,
+    MoveLeft,
+    MoveRight,
+    Totals,
+    New(NewStep),
+    EditChart,
+    Name,
+}
+
+/// Opens the form of a new step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum NewStep {
+    Pivot,
+    Unpivot,
+    Group,
+    Top,
+    Compute,
+    Share,
+    RunningTotal,
+    Rank,
+    Change,
+    Period,
+    Format,
+    Retype,
+    Rename,
+}
+
+/// Changes how the panes share the screen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum RoomAction {
+    FoldList,
+    Widen,
+    Narrow,
+    Reset,
+}
+
 /// Opens an overlay.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum OverlayAction {
@@ -160,5 +206,6 @@ into_action!(
     Contexts(ContextsAction),
     Artifact(ArtifactAction),
     Table(TableAction),
+    Shape(ShapeAction),
     Overlay(OverlayAction)
 );

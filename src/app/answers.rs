@@ -119,6 +119,13 @@ impl App {
                 self.out.prompt(purpose, &suggested_name);
             }
             Choice::Load(request) => self.composer_pane().load(&request.to_string()),
+            Choice::Step(choice) => {
+                artifacts::shape_actions::choose(choice, &mut self.context, &mut self.out);
+            }
+            Choice::Table(name) => {
+                self.composer_pane().use_table(&name);
+                self.focus_composer();
+            }
             Choice::DiscoverAgents => self.out.prompt(Purpose::Project, ""),
         }
         if picker.kind == Kind::Turns {

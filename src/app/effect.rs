@@ -9,10 +9,11 @@ use super::artifacts::id::ArtifactId;
 use super::artifacts::work::Work;
 use super::figures::Tracing;
 use super::repeating;
+use super::room::Room;
 use crate::artifact::local::LoadRequest;
-use crate::artifact::{File, QueryResult};
+use crate::artifact::{ArtifactKey, File, QueryResult, Shape};
 use crate::bigquery::JobReference;
-use crate::conversation::ContextId;
+use crate::conversation::{ContextId, TurnId};
 use crate::export::CsvOptions;
 use crate::routine::Plan;
 use crate::settings::AgentChoice;
@@ -42,6 +43,19 @@ pub(crate) enum Effect {
     Save(ContextId, Change),
     /// Saves what was typed into a new context.
     SaveNewDraft(DraftEdit),
+    /// Reads what has been done to the results of some turns.
+    ReadShapes {
+        context: ContextId,
+        turns: Range<usize>,
+    },
+    SaveShape {
+        turn: TurnId,
+        key: ArtifactKey,
+        shape: Box<Shape>,
+    },
+    SaveRoom(Room),
+    /// Lists the tables that a local query in this context can use.
+    ListTables(ContextId),
     FetchCard(AgentChoice),
     /// Lists Google's data agents in `PROJECT` or `PROJECT/LOCATION`, or else in the user's own.
     Discover(Option<String>),

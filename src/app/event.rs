@@ -19,6 +19,8 @@ use crate::conversation::{Attachment, ContextId, Failure, TurnIndex};
 use crate::settings::AgentChoice;
 use crate::store::{Bookmark, ContextInfo, Hit};
 use crate::workspace::Progress;
+use crate::workspace::named::ListedTable;
+use crate::workspace::shaping::SavedShapes;
 
 #[derive(Debug)]
 pub(crate) enum Event {
@@ -43,6 +45,8 @@ pub(crate) enum Event {
         wanted: Range<usize>,
         turns: anyhow::Result<Vec<Turn>>,
     },
+    Shapes(ContextId, SavedShapes),
+    Tables(Vec<ListedTable>),
     /// What was typed into a new context when askgrid last ran.
     NewDraft(String),
     /// The store refused a draft, and still has `saved`. A new context's draft has no `context`.
@@ -113,4 +117,5 @@ pub(crate) struct SavedContext {
     /// The index of the first of `turns`.
     pub first: TurnIndex,
     pub turns: Vec<Turn>,
+    pub shapes: SavedShapes,
 }

@@ -9,6 +9,14 @@ pub enum Pane {
 }
 
 impl Pane {
+    /// The pane whose column this one is in. The composer lies under the transcript.
+    pub(crate) fn column(self) -> Self {
+        match self {
+            Self::Composer => Self::Transcript,
+            other => other,
+        }
+    }
+
     pub(super) fn next(self) -> Self {
         match self {
             Self::Contexts => Self::Transcript,

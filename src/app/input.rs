@@ -103,12 +103,16 @@ impl App {
                 let target = self.hit_areas.top_at(position);
                 if self.open_overlay.is_some() {
                     self.click_in_overlay(target);
+                } else if let Some(Target::Divider(pane)) = target {
+                    self.dragged_divider = Some(pane);
                 } else {
                     self.focus = pane.unwrap_or(self.focus);
                     self.notice = None;
                     self.click(target);
                 }
             }
+            MouseEventKind::Drag(MouseButton::Left) => self.drag_divider(mouse.column),
+            MouseEventKind::Up(MouseButton::Left) => self.release_divider(),
             _ => {}
         }
     }
@@ -121,6 +125,11 @@ impl App {
     }
 
     fn click_in_overlay(&mut self, target: Option<Target>) {
+        if let Some(Overlay::Form(form)) = &mut self.open_overlay
+            && let Some(Target::Field { field, option }) = target
+        {
+            form.click(field, option);
+        }
         if let Some(Overlay::Picker(picker)) = &mut self.open_overlay
             && let Some(Target::Row(row)) = target
             && let Some(choice) = picker.choose(row)
@@ -132,7 +141,7 @@ impl App {
     fn click(&mut self, target: Option<Target>) {
         let context = &mut self.context;
         match target {
-            None | Some(Target::Pane(_)) => {}
+            None | Some(Target::Pane(_) | Target::Divider(_) | Target::Field { .. }) => {}
             Some(Target::Action(action)) => self.dispatch(action, 0),
             Some(Target::Context(row)) => {
                 self.list_cursor = row;

@@ -14,6 +14,7 @@ pub(crate) mod key;
 pub(crate) mod keymap;
 pub(crate) mod open_context;
 mod outbox;
+pub(crate) mod room;
 pub(crate) mod scroll;
 pub(crate) mod text_box;
 pub(crate) mod viewport;
@@ -25,11 +26,12 @@ mod contexts;
 pub(crate) mod overlays;
 mod transcript;
 
-// `App`. Each of these calls only into those before it: state, route, answers, input, update.
+// `App`. Each of these calls only into those before it: state, resize, route, answers, input, update.
 mod answers;
 mod checks;
 mod input;
 pub(crate) mod repeating;
+mod resize;
 mod route;
 mod state;
 mod update;

@@ -35,6 +35,7 @@ impl App {
             Action::Contexts(action) => contexts::actions::is_available(action, self.subject()),
             Action::Artifact(action) => artifacts::actions::is_available(action, context),
             Action::Table(_) => artifacts::table::is_available(context),
+            Action::Shape(action) => artifacts::shape_actions::is_available(action, context),
         }
     }
 
@@ -56,6 +57,9 @@ impl App {
             }
             Action::Artifact(action) => {
                 artifacts::actions::act(action, number, &mut self.context, &mut self.out);
+            }
+            Action::Shape(action) => {
+                artifacts::shape_actions::act(action, &mut self.context, &self.keys, &mut self.out);
             }
             Action::Table(action) => {
                 artifacts::table::act(action, &mut self.context, &mut self.out);
@@ -120,6 +124,11 @@ impl App {
             }
             AppAction::PreviousPane => self.move_focus(Pane::previous),
             AppAction::Zoom => self.zoomed = !self.zoomed,
+            AppAction::Room(action) => self.resize(action),
+            AppAction::ListTables => {
+                self.out.note("Looking for the tables…");
+                self.out.effect(Effect::ListTables(self.context.id()));
+            }
             AppAction::ToggleMouse => {
                 self.mouse = !self.mouse;
                 self.out.request(Request::Mouse(self.mouse));

@@ -26,6 +26,7 @@ use super::outbox::Outbox;
 use super::overlays::state::Overlay;
 use super::released;
 use super::repeating::Repeating;
+use super::room::Room;
 use super::text_box::TextBox;
 use super::viewport::HitAreas;
 use super::warehouse::KnownJobs;
@@ -38,6 +39,9 @@ pub struct App {
     pub now: Instant,
     pub focus: Pane,
     pub zoomed: bool,
+    pub(crate) room: Room,
+    /// The pane whose left edge the mouse holds.
+    pub(super) dragged_divider: Option<Pane>,
     pub notice: Option<Notice>,
     pub(crate) keys: Keymap,
     pub(crate) open_overlay: Option<Overlay>,
@@ -101,6 +105,8 @@ impl App {
             now,
             focus: Pane::Composer,
             zoomed: false,
+            room: Room::default(),
+            dragged_divider: None,
             notice: None,
             keys,
             open_overlay: None,

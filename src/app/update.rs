@@ -33,7 +33,16 @@ impl App {
         self.now = self.now.max(at);
         self.route_event(event, at);
         self.deliver_outcomes();
+        artifacts::forms::draft(&mut self.open_overlay, &mut self.context);
+        self.sync_artifact_pane();
+        if artifacts::forms::settle(&mut self.open_overlay, &mut self.context) {
+            self.sync_artifact_pane();
+        }
+    }
+
+    fn sync_artifact_pane(&mut self) {
         artifacts::sync::sync(&mut self.context, self.graphics, self.now, &mut self.out);
+        self.deliver_outcomes();
     }
 
     fn route_event(&mut self, event: Event, at: Instant) {
@@ -68,6 +77,15 @@ impl App {
                 if let Some(context) = self.background.find(&mut self.context, &context) {
                     turns::loaded(context, wanted, turns, visibility, self.now, &mut self.out);
                 }
+            }
+            Event::Shapes(id, shapes) => {
+                if let Some(context) = self.background.find(&mut self.context, &id) {
+                    context.adopt_shapes(shapes);
+                }
+            }
+            Event::Tables(tables) => {
+                self.notice = None;
+                self.out.show(overlays::lists::tables(tables));
             }
             Event::NewDraft(draft) => {
                 let key = self.keys.label(ContextsAction::New);
@@ -153,7 +171,7 @@ impl App {
 
     /// What the runtime should now do, including whatever the last frame showed to be missing.
     pub(crate) fn drain_effects(&mut self) -> Vec<Effect> {
-        artifacts::sync::sync(&mut self.context, self.graphics, self.now, &mut self.out);
+        self.sync_artifact_pane();
         turns::load_missing(&mut self.context, &mut self.out);
         self.figures.request_missing(&self.context, &mut self.out);
         let agent = &self.context.info.agent;

@@ -49,6 +49,8 @@ pub(crate) enum Scrolled {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Target {
     Pane(Pane),
+    /// The line at the left of a pane.
+    Divider(Pane),
     Action(Action),
     /// A row of the list of contexts.
     Context(usize),
@@ -64,6 +66,11 @@ pub(crate) enum Target {
         row: usize,
         column: usize,
     },
+    /// A field of a form, or one of its options.
+    Field {
+        field: usize,
+        option: Option<usize>,
+    },
     /// A row of a tree or a picker.
     Row(usize),
 }
@@ -75,6 +82,15 @@ pub(crate) struct HitAreas(pub Vec<(Rect, Target)>);
 impl HitAreas {
     pub fn add(&mut self, area: Rect, target: Target) {
         self.0.push((area, target));
+    }
+
+    /// The width of the screen, which its panes fill.
+    pub fn width(&self) -> u16 {
+        self.0
+            .iter()
+            .map(|(area, _)| area.right())
+            .max()
+            .unwrap_or(0)
     }
 
     pub fn top_at(&self, position: Position) -> Option<Target> {

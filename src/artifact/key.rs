@@ -47,6 +47,11 @@ impl ArtifactKey {
         })
     }
 
+    /// Reads a key as it is displayed.
+    pub fn parse(text: &str) -> Option<Self> {
+        u32::from_str_radix(text, 16).ok().map(Self)
+    }
+
     /// The number that a table carries, since it lies below this room.
     pub(super) fn as_origin(self) -> u32 {
         self.0

@@ -19,6 +19,7 @@ mod redaction;
 mod released;
 mod repeats;
 mod results;
+mod shape;
 mod sources;
 pub mod sql;
 
@@ -34,6 +35,7 @@ pub(crate) use prompt::Prompt;
 pub use reader::Reader;
 #[allow(deprecated)]
 pub use released::*;
+pub(crate) use shape::{Shape, Shapes};
 pub use sources::google::job_link;
 
 use crate::a2a::{FileContent, Json};

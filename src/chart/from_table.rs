@@ -6,8 +6,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::Chart;
-use crate::table::{Column, Kind, Table, Unit};
-use crate::text;
+use crate::table::{Column, Kind, Table};
 
 impl Chart {
     /// Charts the column `value` by the column `base`, with one series for each value of `split`.
@@ -74,7 +73,11 @@ impl Selection<'_> {
             };
         }
         // A sum of averages or of percentages means nothing.
-        let aggregate = if holds_averages(value) { "mean" } else { "sum" };
+        let aggregate = if value.holds_averages() {
+            "mean"
+        } else {
+            "sum"
+        };
         channel["aggregate"] = aggregate.into();
         Measure {
             channel,
@@ -95,7 +98,7 @@ impl Selection<'_> {
                 json!({ "x": channel(base, "quantitative"), "y": measure }),
             )
         } else if base.is_measure() {
-            let bins = json!({ "field": field(base), "bin": true });
+            let bins = json!({ "field": field_of(base.name()), "bin": true });
             ("bar", json!({ "x": bins, "y": measure }))
         } else if base.kind() == Kind::Number {
             (
@@ -103,7 +106,8 @@ impl Selection<'_> {
                 json!({ "x": channel(base, "ordinal"), "y": measure }),
             )
         } else {
-            let in_table_order = json!({ "field": field(base), "type": "nominal", "sort": null });
+            let in_table_order =
+                json!({ "field": field_of(base.name()), "type": "nominal", "sort": null });
             ("bar", json!({ "y": in_table_order, "x": measure }))
         }
     }
@@ -120,25 +124,13 @@ impl Selection<'_> {
     }
 }
 
-fn holds_averages(column: &Column) -> bool {
-    column.unit() == Unit::Percent
-        || text::identifier(column.name()).split('_').any(|word| {
-            matches!(
-                word,
-                "avg" | "average" | "mean" | "median" | "rate" | "ratio"
-            )
-        })
-}
-
 fn channel(column: &Column, data_type: &str) -> Value {
-    json!({ "field": field(column), "type": data_type })
+    json!({ "field": field_of(column.name()), "type": data_type })
 }
 
 /// A column's name, escaped so that Vega-Lite does not read it as a path.
-fn field(column: &Column) -> String {
-    column
-        .name()
-        .replace('\\', "\\\\")
+pub(super) fn field_of(name: &str) -> String {
+    name.replace('\\', "\\\\")
         .replace('.', "\\.")
         .replace('[', "\\[")
         .replace(']', "\\]")

@@ -1,6 +1,7 @@
 //! A small chart model, read from Vega-Lite and drawn by the screen and by the SVG export.
 
 mod axes;
+pub(crate) mod design;
 mod from_table;
 mod heat;
 pub(crate) mod png;

@@ -18,19 +18,8 @@ const DAY: &str = "yyyy-mm-dd";
 const MOMENT: &str = "yyyy-mm-dd hh:mm:ss";
 
 pub(super) fn bytes(table: &Table, result: &QueryResult) -> anyhow::Result<Vec<u8>> {
-    ensure!(
-        table.len() <= MAX_ROWS,
-        "a sheet holds at most {}; filter the table or export CSV",
-        text::count(MAX_ROWS, "row")
-    );
     let mut workbook = Workbook::new();
-    let sheet = workbook
-        .add_worksheet()
-        .set_name("Data")?
-        .set_freeze_panes(1, 0)?;
-    for (across, column) in (0..).zip(table.columns()) {
-        write_column(sheet, across, column, table)?;
-    }
+    write_table(workbook.add_worksheet().set_name("Data")?, table)?;
 
     let lines = sql_sheet_lines(table, result);
     if !lines.is_empty() {
@@ -46,6 +35,20 @@ pub(super) fn bytes(table: &Table, result: &QueryResult) -> anyhow::Result<Vec<u
         }
     }
     Ok(workbook.save_to_buffer()?)
+}
+
+/// Fills a sheet with a table, under a header that stays in view.
+pub(super) fn write_table(sheet: &mut Worksheet, table: &Table) -> anyhow::Result<()> {
+    ensure!(
+        table.len() <= MAX_ROWS,
+        "a sheet holds at most {}; filter the table or export CSV",
+        text::count(MAX_ROWS, "row")
+    );
+    sheet.set_freeze_panes(1, 0)?;
+    for (across, column) in (0..).zip(table.columns()) {
+        write_column(sheet, across, column, table)?;
+    }
+    Ok(())
 }
 
 /// What must be known of the rows, as comments above the query.
@@ -82,16 +85,18 @@ fn write_column(
         .set_border_bottom(FormatBorder::Thin);
     sheet.write_string_with_format(0, across, column.name(), &header)?;
 
-    let date_pattern = match column.kind() {
-        Kind::Date(_) if column.cells().any(|cell| cell.text().contains(':')) => MOMENT,
-        Kind::Date(_) => DAY,
+    let date_pattern = match (column.kind(), column.format().date) {
+        (_, Some(form)) => form.patterns().sheet,
+        (Kind::Date(_), _) if column.cells().any(|cell| cell.text().contains(':')) => MOMENT,
+        (Kind::Date(_), _) => DAY,
         _ => "",
     };
     let width = column
         .width()
         .max(text::width(column.name()))
         .max(date_pattern.len());
-    sheet.set_column_width(across, width.clamp(6, 60) as f64 + 3.0)?;
+    let width = column.format().width.unwrap_or(width.clamp(6, 60));
+    sheet.set_column_width(across, width as f64 + 3.0)?;
 
     for (down, row) in (1..).zip(0..table.len()) {
         let mut format = Format::new();
@@ -189,12 +194,23 @@ fn number_pattern(column: &Column, row: usize, number: &Number<'_>) -> String {
     let digits = match column.precision() {
         // A small amount must not show as zero.
         Precision::Decimals(decimals)
-            if number.is_zero() || !number.rounded(decimals + shift).is_zero() =>
+            if column.format().decimals.is_some()
+                || number.is_zero()
+                || !number.rounded(decimals + shift).is_zero() =>
         {
             let point = if decimals > 0 { "." } else { "" };
             format!("#,##0{point}{}", "0".repeat(decimals))
         }
         Precision::Decimals(_) | Precision::Scientific => "0.00E+00".into(),
+    };
+    // Each comma after the digits divides by a thousand.
+    let digits = match column.format().scale {
+        Some(scale) => format!(
+            "{digits}{}\"{}\"",
+            ",".repeat(scale.places() / 3),
+            scale.letter()
+        ),
+        None => digits,
     };
     match unit {
         Unit::Percent => format!("{digits}%"),

@@ -3,6 +3,7 @@
 //! The agent's bytes are never touched. Archives carry every key, known to this version or not.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use itertools::Itertools;
 use rusqlite::{Connection, OptionalExtension, ToSql, params};
@@ -15,7 +16,13 @@ use crate::conversation::{ContextId, TurnId, TurnIndex};
 
 pub(crate) type Annotations = BTreeMap<String, Json>;
 
-#[allow(dead_code)]
+/// One annotation of some turn.
+pub(crate) struct TurnAnnotation {
+    pub turn: TurnId,
+    pub key: String,
+    pub value: Json,
+}
+
 impl Store {
     pub(crate) fn context_annotations(&self, context: &ContextId) -> Result<Annotations> {
         let sql = "SELECT key, value FROM context_annotations WHERE context = ?";
@@ -56,6 +63,32 @@ impl Store {
         Ok(rows
             .map_ok(|(place, value)| (TurnIndex(place as usize), parse(value)))
             .try_collect()?)
+    }
+
+    /// The annotations of some turns of a context whose keys begin with `prefix`.
+    pub(crate) fn annotations_in(
+        &self,
+        context: &ContextId,
+        turns: Range<usize>,
+        prefix: &str,
+    ) -> Result<Vec<TurnAnnotation>> {
+        let sql = "SELECT context, place, key, value FROM turns JOIN turn_annotations ON turn = id
+                   WHERE context = ? AND place >= ? AND place < ? AND instr(key, ?) = 1";
+        let [start, end] = [turns.start, turns.end].map(sql_index);
+        read_of_turns(
+            &self.connection,
+            sql,
+            params![context.as_str(), start, end, prefix],
+        )
+    }
+
+    /// The annotations in any context whose keys begin with `prefix`, those of the newest turn first.
+    pub(crate) fn annotations_anywhere(&self, prefix: &str) -> Result<Vec<TurnAnnotation>> {
+        let sql =
+            "SELECT context, place, key, value FROM turn_annotations CROSS JOIN turns ON turn = id
+                   WHERE instr(key, ?) = 1 AND context NOT IN (SELECT context FROM hidden_contexts)
+                   ORDER BY turn DESC";
+        read_of_turns(&self.connection, sql, params![prefix])
     }
 
     /// Sets the value under `key`, or with `None` removes it.
@@ -114,6 +147,20 @@ fn row_id(db: &Connection, turn: &TurnId) -> Result<Option<i64>> {
     let mut select = db.prepare_cached("SELECT id FROM turns WHERE context = ? AND place = ?")?;
     let values = params![turn.context.as_str(), sql_index(turn.index.0)];
     Ok(select.query_row(values, |row| row.get(0)).optional()?)
+}
+
+/// A value that is damaged is left out.
+fn read_of_turns(db: &Connection, sql: &str, values: &[&dyn ToSql]) -> Result<Vec<TurnAnnotation>> {
+    let mut select = db.prepare_cached(sql)?;
+    let rows = select.query_map(values, |row| <(String, u32, String, String)>::try_from(row))?;
+    let annotations = rows.filter_map_ok(|(context, place, key, value)| {
+        Some(TurnAnnotation {
+            turn: ContextId::from(context).turn(TurnIndex(place as usize)),
+            key,
+            value: Json::parse(&value)?,
+        })
+    });
+    Ok(annotations.try_collect()?)
 }
 
 /// Reads the keys and values that `sql` selects for one context or turn.

@@ -22,7 +22,7 @@ mod worker;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use annotations::Annotations;
+pub(crate) use annotations::{Annotations, TurnAnnotation};
 pub use contexts::{Bookmark, ContextInfo, Order};
 pub(crate) use delete::Deleted;
 pub use error::{Error, Result};

@@ -119,6 +119,16 @@ pub(super) struct Cells {
     tags: Vec<Tag>,
 }
 
+impl<'a> FromIterator<Cell<'a>> for Cells {
+    fn from_iter<I: IntoIterator<Item = Cell<'a>>>(cells: I) -> Self {
+        let mut collected = Self::default();
+        for cell in cells {
+            collected.push(cell);
+        }
+        collected
+    }
+}
+
 /// How much room to add to a full buffer. Doubling a large one would ask for far more address space
 /// than the table needs, which fails under a cap on memory.
 fn growth(length: usize) -> usize {

@@ -6,15 +6,18 @@ use serde::Serialize;
 
 use super::calendar::Calendar;
 use super::cell::Cells;
+use super::format::ColumnFormat;
 use super::number::{self, DecimalMark, Spelling};
 use super::{Cell, DateStyle, Number, Precision, Unit, Value};
-use crate::text::Align;
+use crate::text::{self, Align};
 
 #[derive(Clone, Debug, Default)]
 pub struct Column {
     pub(super) name: String,
     /// Shared, so that a copy of a table costs little.
     pub(super) cells: Arc<Cells>,
+    /// One more cell after those, so that a row of totals needs no copy of them.
+    pub(super) footer: Option<Arc<Cells>>,
     pub(super) reading: Reading,
     pub(super) width: usize,
 }
@@ -41,6 +44,35 @@ pub(super) struct Reading {
     pub is_difference: bool,
     /// Doubts about its values, which also hold for whatever is computed from them.
     pub caveats: Vec<String>,
+
+    // What only a step can know.
+    pub format: ColumnFormat,
+    /// Without it, this is guessed from the column's name and unit.
+    pub additivity: Option<Additivity>,
+    /// Its figure for all of its rows together, where that is not their sum.
+    pub overall: Option<Number<'static>>,
+    /// It holds the weeks, months, quarters or years of some dates.
+    pub is_period: bool,
+    pub spread: Option<Spread>,
+}
+
+/// What the columns that a pivot has made have in common, in words.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Spread {
+    /// What their cells hold.
+    pub measure: String,
+    /// The column whose values they are named after.
+    pub across: String,
+}
+
+/// Whether the sum of a column means anything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Additivity {
+    Adds,
+    /// It holds means, rates or the like.
+    Averages,
+    /// It holds labels, ranks, extremes or the like.
+    Neither,
 }
 
 /// What a column holds. It decides alignment and order, and never changes a cell.
@@ -111,12 +143,41 @@ impl Column {
 
     /// The screen cells that its values need. It is fixed, so that scrolling shifts nothing.
     pub fn width(&self) -> usize {
-        self.width
+        self.reading.format.width.unwrap_or(self.width)
     }
 
     /// Whether it holds amounts, as opposed to text, years or ids.
     pub fn is_measure(&self) -> bool {
         self.reading.is_measure
+    }
+
+    pub(crate) fn is_pivoted(&self) -> bool {
+        self.spread().is_some()
+    }
+
+    pub(crate) fn spread(&self) -> Option<&Spread> {
+        self.reading.spread.as_ref()
+    }
+
+    /// Whether it holds means or rates, of which a sum means nothing.
+    pub(crate) fn holds_averages(&self) -> bool {
+        self.additivity() == Additivity::Averages
+    }
+
+    pub(super) fn additivity(&self) -> Additivity {
+        const AVERAGES: [&str; 6] = ["avg", "average", "mean", "median", "rate", "ratio"];
+        const EXTREMES: [&str; 5] = ["min", "max", "minimum", "maximum", "rank"];
+
+        let name = text::identifier(&self.name);
+        let has_any = |words: &[&str]| name.split('_').any(|word| words.contains(&word));
+        match (self.reading.additivity, self.unit()) {
+            _ if !self.is_measure() => Additivity::Neither,
+            (Some(known), _) => known,
+            (None, unit) if unit == Unit::Percent || has_any(&AVERAGES) => Additivity::Averages,
+            (None, Unit::Currencies | Unit::Mixed) => Additivity::Neither,
+            (None, _) if has_any(&EXTREMES) => Additivity::Neither,
+            (None, _) => Additivity::Adds,
+        }
     }
 
     /// Doubts about its values, to be shown beside whatever is computed from them.
@@ -134,12 +195,22 @@ impl Column {
             Cell::Number(digits) if self.reading.is_whole => {
                 Cell::Number(digits.strip_suffix(".0").unwrap_or(digits))
             }
+            Cell::Null if row == self.cells.len() => self
+                .footer
+                .as_ref()
+                .map_or(Cell::Null, |footer| footer.get(0)),
             cell => cell,
         }
     }
 
     pub fn cells(&self) -> impl Iterator<Item = Cell<'_>> {
-        (0..self.cells.len()).map(|row| self.cell(row))
+        let rows = self.cells.len() + usize::from(self.footer.is_some());
+        (0..rows).map(|row| self.cell(row))
+    }
+
+    pub(super) fn set_footer(&mut self, cell: Cell<'_>) {
+        self.footer = Some(Arc::new([cell].into_iter().collect()));
+        self.width = self.width.max(text::width(&self.rounded(self.cells.len())));
     }
 
     /// A cell that is not of the column's kind, such as `n/a` among numbers, has no value.
@@ -182,6 +253,7 @@ impl Column {
             }
         }
         self.cells = cells.into();
+        self.footer = None;
         self.reading.decimal_mark = DecimalMark::Point;
         if matches!(self.unit(), Unit::Currencies | Unit::Mixed) {
             self.reading.unit = Unit::Plain;
@@ -190,13 +262,16 @@ impl Column {
 
     /// These rows, in this order and with the same reading.
     pub(super) fn select(&self, rows: &[usize]) -> Self {
-        let mut cells = Cells::default();
-        for &row in rows {
-            cells.push(self.cell(row));
-        }
+        self.with_cells(rows.iter().map(|&row| self.cell(row)).collect())
+    }
+
+    /// Other cells, with the same name and reading.
+    pub(super) fn with_cells(&self, mut cells: Cells) -> Self {
+        cells.shrink_to_fit();
         let mut column = Self {
             name: self.name.clone(),
             cells: cells.into(),
+            footer: None,
             reading: self.reading.clone(),
             width: 0,
         };

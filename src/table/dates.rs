@@ -43,6 +43,13 @@ pub(super) enum Inferred<'a> {
 impl DateStyle {
     pub const ISO: Self = Self(STYLES[0]);
 
+    /// The styles whose patterns begin with one of `starts`, such as `%d` for the day first.
+    pub(super) fn starting_with(starts: &[&str]) -> Vec<Self> {
+        let styles = STYLES.into_iter().chain(["%Y%m%d"]);
+        let fitting = styles.filter(|style| starts.iter().any(|start| style.starts_with(start)));
+        fitting.map(Self).collect()
+    }
+
     pub(super) fn infer<'a>(texts: impl Iterator<Item = &'a str> + Clone) -> Inferred<'a> {
         if texts.clone().all(|text| parse_iso(text).is_some()) {
             return Inferred::Dates(Self::ISO);

@@ -6,6 +6,8 @@ use std::hash::{Hash, Hasher};
 
 use bigdecimal::{BigDecimal, RoundingMode};
 
+use super::Cell;
+
 /// A larger exponent is not written out as zeros, so that a short cell cannot fill the memory.
 const MAX_EXPONENT: i32 = 1000;
 /// The digits that a float is sure to give back.
@@ -39,6 +41,22 @@ impl<'a> Number<'a> {
 
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+
+    /// JSON has no number for infinity, so that is text.
+    pub fn to_cell(&self) -> Cell<'_> {
+        if self.is_plain() {
+            Cell::Number(&self.0)
+        } else {
+            Cell::Text(&self.0)
+        }
+    }
+
+    pub fn negated(&self) -> Number<'static> {
+        match self.0.strip_prefix('-') {
+            Some(unsigned) => Number(unsigned.to_owned().into()),
+            None => Number(format!("-{}", self.0).into()),
+        }
     }
 
     /// The nearest float, for drawing and for SQLite.
@@ -299,6 +317,10 @@ impl Sum {
         }
         if number.starts_with('-') {
             digits = -digits;
+        }
+        if decimals == self.decimals {
+            self.digits = self.digits.checked_add(digits.into())?;
+            return Some(());
         }
         let common = decimals.max(self.decimals);
         let ours = self

@@ -102,6 +102,11 @@ impl Column {
 
     /// A cell at the column's precision, as grids, previews and reports show it.
     pub(crate) fn rounded(&self, row: usize) -> Cow<'_, str> {
+        if let Some(form) = self.format().date
+            && let Value::Date(moment) = self.value(row)
+        {
+            return moment.format(form.patterns().strftime).to_string().into();
+        }
         match self.amount(row) {
             Some(amount) => self.round(&amount).into(),
             None => self.shown(row),
@@ -110,7 +115,14 @@ impl Column {
 
     /// Any amount in the column's unit and at its precision.
     pub(crate) fn round(&self, amount: &Number<'_>) -> String {
-        let written = write(amount, self.unit(), self.precision());
+        let written = match self.format().scale {
+            Some(scale) => {
+                let scaled = amount.clone().shifted(-(scale.places() as i32));
+                let digits = write(&scaled, self.unit(), self.precision());
+                format!("{digits}{}", scale.letter())
+            }
+            None => write(amount, self.unit(), self.precision()),
+        };
         let is_rise = self.reading.is_difference && !amount.is_negative() && !amount.is_zero();
         if is_rise && !written.starts_with('<') {
             format!("+{written}")

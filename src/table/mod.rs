@@ -4,10 +4,11 @@ mod builder;
 mod calendar;
 mod cell;
 mod column;
+mod computed;
 mod dates;
 mod decimal;
 mod display;
-mod group;
+pub(crate) mod format;
 mod infer;
 pub mod markdown;
 mod number;
@@ -19,6 +20,7 @@ pub(crate) mod step;
 pub mod summary;
 mod totals;
 mod unit;
+mod view;
 
 use std::collections::HashSet;
 
@@ -26,7 +28,7 @@ pub use builder::Builder;
 pub use cell::Cell;
 pub(crate) use cell::Value;
 pub use column::{Column, Kind};
-pub(crate) use column::{ColumnType, truth};
+pub(crate) use column::{ColumnType, Spread, truth};
 pub use dates::DateStyle;
 pub(crate) use decimal::{
     Number, Sum, approximate, denoised, fits_float, is_plain, significant_digits,
@@ -36,6 +38,7 @@ use itertools::Itertools;
 pub(crate) use number::written_number;
 use serde::{Serialize, Serializer};
 pub(crate) use unit::Unit;
+pub use view::View;
 
 use crate::text;
 

@@ -22,13 +22,13 @@ pub struct Sort {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Filter {
     pub column: usize,
-    test: Test,
+    pub(super) test: Test,
     /// What the cells are compared with, as it is shown.
-    operand: String,
+    pub(super) operand: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Test {
+pub(super) enum Test {
     Contains,
     IsNull,
     IsNotNull,
@@ -36,9 +36,9 @@ enum Test {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Operator {
-    sign: &'static str,
-    passes: &'static [Ordering],
+pub(super) struct Operator {
+    pub sign: &'static str,
+    pub passes: &'static [Ordering],
 }
 
 /// The longer signs come first, so that `>=` is not taken for `>`.
@@ -95,7 +95,7 @@ impl Filter {
         }
     }
 
-    fn retain(&self, column: &Column, rows: &mut Vec<u32>) {
+    pub(super) fn retain(&self, column: &Column, rows: &mut Vec<u32>) {
         let is_null = |row: &u32| column.value(*row as usize) == Value::Null;
         match self.test {
             Test::Contains if self.operand.is_empty() => {}
@@ -139,7 +139,7 @@ fn checked_operand<'a>(
 }
 
 /// A number is typed as the grid shows it, with a decimal point.
-fn typed_number(typed: &str) -> Option<Number<'_>> {
+pub(super) fn typed_number(typed: &str) -> Option<Number<'_>> {
     Spelling::parse(typed)?.value(DecimalMark::Point)
 }
 
@@ -221,14 +221,17 @@ impl Column {
     pub(super) fn sort(&self, rows: &mut Vec<u32>, descending: bool) {
         let mut missing = Vec::new();
         let mut keyed = Vec::with_capacity(rows.len());
-        for &row in rows.iter() {
+        for (position, &row) in (0..).zip(rows.iter()) {
             match self.sort_key(row as usize) {
-                Some(key) if descending => keyed.push((!key, row)),
-                Some(key) => keyed.push((key, row)),
+                Some(key) if descending => keyed.push((!key, position)),
+                Some(key) => keyed.push((key, position)),
                 None => missing.push(row),
             }
         }
         keyed.sort_unstable();
+        for (_, position) in &mut keyed {
+            *position = rows[*position as usize];
+        }
         for tied in keyed.chunk_by_mut(|left, right| left.0 == right.0) {
             if tied.len() > 1 {
                 self.break_ties(tied, descending);

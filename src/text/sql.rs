@@ -119,6 +119,67 @@ pub(crate) fn quote_name(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\"").replace('\0', ""))
 }
 
+/// `name` as it is where SQLite would take it for one, and else in quotes.
+pub(crate) fn name_as_needed(name: &str) -> String {
+    /// The keywords that SQLite does not also take for a name.
+    const RESERVED: &str = "add all alter and as autoincrement between case cast check collate \
+        commit constraint create cross current_date current_time current_timestamp default \
+        deferrable delete distinct drop else escape except exists false filter foreign from full \
+        group groups having in index indexed inner insert intersect into is isnull join left limit \
+        natural not nothing notnull null on or order outer over partition primary raise range \
+        recursive references returning right rows select set table then to transaction true union \
+        unique update using values when where window with";
+
+    let is_word = name.starts_with(|first: char| first.is_ascii_alphabetic())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    if is_word
+        && !RESERVED
+            .split(' ')
+            .any(|word| word.eq_ignore_ascii_case(name))
+    {
+        name.to_owned()
+    } else {
+        quote_name(name)
+    }
+}
+
+/// `text` as a string of SQLite's, on one line.
+pub(crate) fn quote_text(text: &str) -> String {
+    let quoted = format!("'{}'", text.replace('\'', "''").replace('\0', ""));
+    if !quoted.contains(['\n', '\r']) {
+        return quoted;
+    }
+    let joined = quoted.replace('\n', "' || char(10) || '");
+    format!("({})", joined.replace('\r', "' || char(13) || '"))
+}
+
+/// The names that stand in a query where a table can, each once.
+pub(crate) fn table_names(query: &str) -> Vec<String> {
+    const CLAUSES: [&str; 6] = ["select", "where", "group", "order", "limit", "window"];
+
+    let mut tokens = tokenize(query, Dialect::Sqlite);
+    tokens.retain(Token::is_significant);
+    let mut names = Vec::new();
+    // For the query and each open bracket, whether it has come to its FROM clause.
+    let mut is_in_from = vec![false];
+    for [token, next] in tokens.array_windows() {
+        if token.is("(") {
+            is_in_from.push(false);
+        } else if token.is(")") {
+            is_in_from.pop();
+        } else if let Some(is_in_from) = is_in_from.last_mut() {
+            *is_in_from = token.is("from") || (*is_in_from && !token.is_any(&CLAUSES));
+            let is_name = matches!(next.kind, Kind::Word | Kind::QuotedName);
+            if *is_in_from && is_name && token.is_any(&["from", "join", ","]) {
+                names.push(next.unquoted());
+            }
+        }
+    }
+    names.sort();
+    names.dedup();
+    names
+}
+
 fn next_token(sql: &str, dialect: Dialect) -> (Kind, usize) {
     const PAIRS: [&str; 9] = ["<=", ">=", "<>", "!=", "==", "||", "<<", ">>", "->"];
 

@@ -122,8 +122,42 @@ pub fn sql(source: &str, width: usize) -> Lines {
         Role::Comment => theme::FAINT,
         Role::Plain => theme::PLAIN,
     };
-    let tokens = sql::tokens(source).into_iter();
-    wrap(tokens.map(|(token, role)| (token, style(role))), width)
+    let mut source_lines = vec![Vec::new()];
+    for (token, role) in sql::tokens(source) {
+        for (index, part) in token.split('\n').enumerate() {
+            if index > 0 {
+                source_lines.push(Vec::new());
+            }
+            if let Some(line) = source_lines.last_mut().filter(|_| !part.is_empty()) {
+                line.push((part, style(role)));
+            }
+        }
+    }
+    let wrapped = source_lines
+        .into_iter()
+        .map(|pieces| wrap_indented(pieces, width));
+    wrapped.flatten().collect()
+}
+
+/// Wraps one line of code. What does not fit goes on further in than the line began.
+fn wrap_indented(mut pieces: Vec<(&str, Style)>, width: usize) -> Lines {
+    const HANGING: usize = 2;
+
+    let mut indent = 0;
+    if let Some((first, _)) = pieces.first_mut() {
+        let code = first.trim_start_matches([' ', '\t']);
+        indent = text::width(&text::line(&first[..first.len() - code.len()])).min(width / 2);
+        *first = code;
+    }
+    let mut lines = wrap(pieces.iter().copied(), width - indent);
+    if lines.len() > 1 {
+        lines = wrap(pieces, (width - indent).saturating_sub(HANGING));
+    }
+    for (index, line) in lines.iter_mut().enumerate() {
+        let hanging = if index == 0 { 0 } else { HANGING };
+        line.spans.insert(0, gap(indent + hanging));
+    }
+    lines
 }
 
 /// Lays lines out beside `lead`, which stands before the first of them.

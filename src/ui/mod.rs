@@ -28,14 +28,11 @@ use ratatui::layout::{Margin, Rect};
 use ratatui::widgets::{Block, Borders, Widget};
 use surface::{Surface, split_left};
 
+use crate::app::overlays::state::Overlay;
 use crate::app::viewport::{Target, Viewport};
 use crate::app::{App, Pane};
 use crate::settings::Theme;
 
-/// The width from which the artifact pane stands beside the transcript.
-const TWO_PANES: u16 = 100;
-/// The width from which the contexts pane does too.
-const THREE_PANES: u16 = 120;
 /// A pane's heading, and the rows that stay in sight from one page to the next.
 const PAGE_OVERLAP: usize = 4;
 
@@ -69,7 +66,7 @@ impl Ui {
         let screen = frame.area();
         let mut surface = Surface::new(frame.buffer_mut());
         let body = status::draw(&mut surface, screen, app);
-        self.draw_panes(&mut surface, body, app);
+        self.draw_panes(&mut surface, overlays::room_for_panes(body, app), app);
         overlays::draw(&mut surface, body, app, &mut self.cache);
         self.cache.end_frame();
 
@@ -85,16 +82,17 @@ impl Ui {
         let panes = lay_out(body, app);
         for (index, &(pane, mut area)) in panes.iter().enumerate() {
             if index > 0 {
-                area = draw_divider(surface, area);
+                area = draw_divider(surface, area, pane);
             }
             surface.viewport.hit_areas.add(area, Target::Pane(pane));
             area = area.inner(Margin::new(1, 0));
 
             let is_alone = panes.len() == 1 && !app.zoomed;
-            if pane == Pane::Transcript || is_alone {
+            let has_form = matches!(app.open_overlay, Some(Overlay::Form(_)));
+            if (pane == Pane::Transcript || is_alone) && !has_form {
                 area = composer::draw(surface, area, app);
             }
-            if pane == main_pane(app.focus) {
+            if pane == app.focus.column() {
                 let rows = usize::from(area.height).saturating_sub(PAGE_OVERLAP);
                 surface.viewport.page_rows = Some(rows.max(1));
             }
@@ -109,40 +107,28 @@ impl Ui {
     }
 }
 
-/// The composer has no column of its own: it lies under the transcript.
-fn main_pane(focus: Pane) -> Pane {
-    match focus {
-        Pane::Composer => Pane::Transcript,
-        other => other,
-    }
-}
-
-/// The panes that there is room for, from left to right. The one in focus is always among them.
+/// The panes on show, from left to right.
 fn lay_out(body: Rect, app: &App) -> Vec<(Pane, Rect)> {
-    if app.zoomed || body.width < TWO_PANES {
-        return vec![(main_pane(app.focus), body)];
+    if app.zoomed {
+        return vec![(app.focus.column(), body)];
     }
     let mut panes = Vec::new();
     let mut rest = body;
-    if body.width >= THREE_PANES {
-        let (list, beside) = split_left(body, (body.width / 7).clamp(22, 34));
-        panes.push((Pane::Contexts, list));
+    for (pane, width) in app.room.widths(body.width, app.focus) {
+        let (area, beside) = split_left(rest, width);
+        panes.push((pane, area));
         rest = beside;
-    } else if app.focus == Pane::Contexts {
-        let (list, transcript) = split_left(body, body.width / 3);
-        return vec![(Pane::Contexts, list), (Pane::Transcript, transcript)];
     }
-    let (transcript, artifacts) = split_left(rest, rest.width / 2 + 3);
-    panes.push((Pane::Transcript, transcript));
-    panes.push((Pane::Artifacts, artifacts));
     panes
 }
 
 /// Draws a line down the left of `area`, and returns the rest.
-fn draw_divider(surface: &mut Surface<'_>, area: Rect) -> Rect {
+fn draw_divider(surface: &mut Surface<'_>, area: Rect, pane: Pane) -> Rect {
     Block::new()
         .borders(Borders::LEFT)
         .border_style(theme::FAINT)
         .render(area, surface.buffer);
-    split_left(area, 1).1
+    let (line, rest) = split_left(area, 1);
+    surface.viewport.hit_areas.add(line, Target::Divider(pane));
+    rest
 }

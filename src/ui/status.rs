@@ -7,6 +7,7 @@ use super::surface::{Surface, split_bottom, split_left};
 use super::{lines, theme};
 use crate::app::action::{Action, AppAction, CheckAction, ComposerAction};
 use crate::app::artifacts::pane::Tab;
+use crate::app::overlays::form::Input;
 use crate::app::overlays::state::Overlay;
 use crate::app::viewport::Target;
 use crate::app::{App, Notice, Pane};
@@ -136,9 +137,19 @@ fn is_urgent(action: Action, app: &App) -> bool {
 fn overlay_hints(overlay: &Overlay) -> &'static [(&'static str, &'static str)] {
     const SCROLL: (&str, &str) = ("↑↓", "scroll");
     const CLOSE: (&str, &str) = ("Esc", "close");
+    const CANCEL: (&str, &str) = ("Esc", "cancel");
+    const FIELD: (&str, &str) = ("↑↓", "field");
+    const KEEP: (&str, &str) = ("Enter", "keep");
     match overlay {
-        Overlay::Prompt(_) => &[("Enter", "accept"), ("Esc", "cancel")],
+        Overlay::Prompt(_) => &[("Enter", "accept"), CANCEL],
         Overlay::Confirm(_) => &[("y", "yes"), ("n", "no")],
+        Overlay::Form(form) => match form.focused() {
+            Some(Input::Options(options)) if options.ticked.is_some() => {
+                &[("←→", "move"), ("Space", "tick"), FIELD, KEEP, CANCEL]
+            }
+            Some(Input::Options(_)) => &[("←→", "choose"), FIELD, KEEP, CANCEL],
+            _ => &[FIELD, KEEP, CANCEL],
+        },
         Overlay::Picker(_) => &[("↑↓", "move"), ("Enter", "choose"), CLOSE],
         Overlay::Help(_) => &[SCROLL, CLOSE],
         Overlay::Card { raw: true, .. } => &[SCROLL, ("r", "readable"), CLOSE],

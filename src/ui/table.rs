@@ -39,6 +39,13 @@ pub fn widths<'a>(
     for column in columns {
         let name = text::width(&text::clip(column.name(), room)) + spare;
         let can_be_cut = column.kind() == Kind::Text;
+        if let Some(width) = column.format().width {
+            widths.push(Width {
+                wanted: width,
+                least: width,
+            });
+            continue;
+        }
         widths.push(Width {
             wanted: column.width().max(name).max(1),
             least: if can_be_cut { 0 } else { column.width() },

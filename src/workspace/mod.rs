@@ -10,6 +10,7 @@ mod held;
 mod job_reading;
 mod journal;
 mod local;
+pub(crate) mod named;
 mod released;
 mod replies;
 mod run;

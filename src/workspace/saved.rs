@@ -7,7 +7,7 @@ use tokio::sync::oneshot;
 
 use super::{Workspace, compute, lock};
 use crate::artifact::Turn;
-use crate::conversation::ContextId;
+use crate::conversation::{ContextId, TurnIndex};
 use crate::export::report::Report;
 use crate::files;
 use crate::store::{self, ContextInfo, Outcome, SavedTurn, Worker};
@@ -53,7 +53,9 @@ impl Workspace {
         if saved.is_empty() {
             return Err(store::Error::NoContext(context.id).into());
         }
-        let turns = saved.into_iter().map(|saved| Turn::from(saved.log));
+        let shapes = self.shapes(&id, 0..usize::MAX).await?;
+        let turns = (0..).map(TurnIndex).zip(saved);
+        let turns = turns.map(move |(index, saved)| shapes.apply(index, saved.log.into()));
         compute(move || files::write(&path, |out| report.write_each(&context.title, turns, out)))
             .await
     }

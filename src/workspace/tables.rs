@@ -20,7 +20,11 @@ struct Source {
 
 impl Workspace {
     /// The tables of the context that `sql` mentions, and the names of all that it has.
-    pub(super) async fn tables_for(&self, context: &ContextId, sql: &str) -> store::Result<Tables> {
+    pub(super) async fn own_tables_for(
+        &self,
+        context: &ContextId,
+        sql: &str,
+    ) -> store::Result<Tables> {
         let id = context.clone();
         let reader = self.reader_of(context);
         let catalogue = reader.read(move |store| store.catalogue(&id)).await?;

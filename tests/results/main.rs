@@ -12,7 +12,6 @@ mod queries;
 mod recordings;
 mod refusals;
 mod reports;
-mod shaping;
 mod sql_functions;
 #[path = "../support/mod.rs"]
 mod support;

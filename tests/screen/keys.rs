@@ -37,7 +37,7 @@ fn help_and_the_palette_have_every_action() {
         .map(|binding| binding.help)
         .collect();
     for key in ["f1", "ctrl+p"] {
-        assert_mentions(&Still::new(100, 150).press(key).screen(), &every);
+        assert_mentions(&Still::new(100, 300).press(key).screen(), &every);
     }
 }
 

@@ -18,6 +18,7 @@ mod looks;
 mod memory;
 #[cfg(unix)]
 mod pty;
+mod shaping;
 mod spelling;
 mod still;
 #[cfg(unix)]

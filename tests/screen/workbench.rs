@@ -73,7 +73,8 @@ fn a_frozen_column_stays_while_the_others_slide_and_a_hidden_one_goes() {
     let screen = still.press("x").screen();
     assert_mentions(&screen, &["column_00", "│", "column_21", "1 hidden column"]);
     assert!(
-        !screen.contains("column_01") && !screen.contains("column_20"),
+        !screen.contains("column_01")
+            && !screen.replace("column_20 hidden", "").contains("column_20"),
         "{screen}"
     );
 }

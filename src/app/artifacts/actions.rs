@@ -116,6 +116,10 @@ fn ask_where_to_export(context: &Context, options: CsvOptions, out: &mut Outbox)
     let (Some(result), Some(pane)) = (context.result(), context.pane()) else {
         return;
     };
+    if !pane.shaping.is_settled() || pane.running.chart {
+        out.note("The last step is still being worked out.");
+        return;
+    }
     let extension = if pane.tab == Tab::Chart && pane.chart(result).is_some() {
         "svg"
     } else if pane.tab == Tab::Sql || result.table.is_none() {
@@ -125,13 +129,19 @@ fn ask_where_to_export(context: &Context, options: CsvOptions, out: &mut Outbox)
     } else {
         "xlsx"
     };
-    let name = files::safe_name(&format!("{}.{extension}", result.name));
+    let own_name = pane.shaping.wanted().name.as_ref().unwrap_or(&result.name);
+    let name = files::safe_name(&format!("{own_name}.{extension}"));
     let subject = Subject::Result {
         result: Box::new(QueryResult {
+            name: own_name.clone(),
+            sql: pane.sql(result),
             chart: pane.chart(result).cloned(),
             ..QueryResult::clone(result)
         }),
-        view: pane.grid.as_ref().map(|grid| grid.view.clone()),
+        view: pane.grid.as_ref().map(|grid| match pane.shaping.shown() {
+            Some(pipeline) => pipeline.with_warnings(grid.view.clone()),
+            None => grid.view.clone(),
+        }),
         options,
     };
     out.prompt(Purpose::Export(subject), &name);
@@ -159,19 +169,14 @@ fn offer_query(context: &Context, out: &mut Outbox) {
         .flat_map(|(_, turn)| turn.results())
         .any(|later| later.name == result.name);
     let [plain, numbered] = local::names(&result.name, selection.turn.0);
-    let name = if is_shadowed { numbered } else { plain };
+    let given = context
+        .pane()
+        .and_then(|pane| pane.shaping.wanted().name.clone());
+    let name = given.unwrap_or(if is_shadowed { numbered } else { plain });
     out.outcome(Outcome::Offer {
-        text: format!("/sql SELECT * FROM {} ", sql_identifier(&name)),
+        text: format!("/sql SELECT * FROM {} ", text::sql::name_as_needed(&name)),
         attachments: None,
     });
-}
-
-fn sql_identifier(name: &str) -> String {
-    if name == text::identifier(name) {
-        name.to_owned()
-    } else {
-        text::sql::quote_name(name)
-    }
 }
 
 /// Copies all of the selected artifact: a result's table as it is shown, or else its SQL.
@@ -227,7 +232,7 @@ fn result_text_to_copy(
             let plot = pane.plots(result).first()?;
             (plot.readout(pane.chart_cursor), "the values")
         }
-        Tab::Sql => (result.sql.as_deref()?.to_owned(), "the SQL"),
+        Tab::Sql => (pane.sql(result)?.to_string(), "the SQL"),
         Tab::Source => (job_link(result.job.as_ref()?)?, "the job's link"),
     })
 }

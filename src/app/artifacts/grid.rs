@@ -1,83 +1,14 @@
 //! A table on screen: the rows and columns that show, and the cursor.
 //!
-//! A grid shows one stage of its pane's steps. `shaping` sets its query and its columns from them.
+//! A grid shows the last stage of its pane's steps. `follow` sets its view and its query from that.
 
 use std::sync::Arc;
 
 use crate::app::scroll::{self, Motion};
+pub use crate::table::View;
 use crate::table::query::{Filter, Query};
 use crate::table::summary::Summary;
 use crate::table::{Column, Kind, Table};
-
-/// Some rows and columns of a table, in an order. It is cheap to clone and to send to a thread.
-#[derive(Clone, Debug)]
-pub struct View {
-    pub table: Arc<Table>,
-    /// Every row in its own order, unless a query has chosen. Then any totals come last.
-    pub rows: Option<Arc<Vec<u32>>>,
-    pub columns: Vec<usize>,
-}
-
-impl View {
-    pub fn new(table: Arc<Table>) -> Self {
-        Self {
-            columns: (0..table.columns().len()).collect(),
-            table,
-            rows: None,
-        }
-    }
-
-    pub fn height(&self) -> usize {
-        match &self.rows {
-            Some(rows) => rows.len(),
-            None => self.table.len(),
-        }
-    }
-
-    /// The table's row at a position of the view. Past the end, it is a row of nulls.
-    pub fn row(&self, position: usize) -> usize {
-        match &self.rows {
-            Some(rows) => rows.get(position).map_or(usize::MAX, |&row| row as usize),
-            None => position,
-        }
-    }
-
-    /// The number of rows that are not totals.
-    pub(crate) fn data_height(&self) -> usize {
-        match &self.rows {
-            Some(rows) => rows.partition_point(|&row| !self.table.is_total(row as usize)),
-            None => self.table.data_len(),
-        }
-    }
-
-    /// The number by which the row at a position is shown. A total has none.
-    pub(crate) fn row_number(&self, position: usize) -> Option<usize> {
-        if self.table.is_total(self.row(position)) {
-            return None;
-        }
-        let totals_above = match &self.rows {
-            Some(_) => 0,
-            None => self.table.totals().partition_point(|&row| row < position),
-        };
-        Some(position + 1 - totals_above)
-    }
-
-    pub fn column(&self, position: usize) -> Option<&Column> {
-        self.table.columns().get(*self.columns.get(position)?)
-    }
-
-    pub(crate) fn shown_columns(&self) -> impl Iterator<Item = &Column> {
-        (0..self.columns.len()).filter_map(|position| self.column(position))
-    }
-
-    pub fn to_table(&self) -> Arc<Table> {
-        if self.rows.is_none() && self.columns.len() == self.table.columns().len() {
-            return self.table.clone();
-        }
-        let rows = (0..self.height()).map(|position| self.row(position));
-        self.table.select(rows, &self.columns).into()
-    }
-}
 
 /// A cell, by its position in a view.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,7 +55,7 @@ pub struct Grid {
     pub marked: Vec<usize>,
     /// The text being found.
     pub needle: String,
-    /// The grid of the stage before, which this one's table was derived from.
+    /// A grid of the agent's own table, if this one's was derived from it.
     pub parent: Option<Box<Self>>,
 }
 
@@ -147,11 +78,6 @@ impl Grid {
         }
     }
 
-    /// The stage of the steps that it shows.
-    pub(crate) fn stage(&self) -> usize {
-        self.parent.as_ref().map_or(0, |parent| parent.stage() + 1)
-    }
-
     /// The agent's own table.
     pub fn source(&self) -> &Arc<Table> {
         match &self.parent {
@@ -161,7 +87,7 @@ impl Grid {
     }
 
     /// Whether `table` can be the one on show with more rows, as when it is still arriving.
-    pub(crate) fn can_grow_into(&self, table: &Table) -> bool {
+    fn can_grow_into(&self, table: &Table) -> bool {
         self.parent.is_none() && table.names().eq(self.view.table.names())
     }
 
@@ -184,6 +110,15 @@ impl Grid {
             parent: self.parent.take(),
             ..Self::new(self.view.table.clone())
         };
+    }
+
+    /// Leaves no column marked or frozen and no text found, and goes to the first cell.
+    pub(crate) fn forget_marks(&mut self) {
+        self.marked.clear();
+        self.needle.clear();
+        self.frozen = 0;
+        self.mode = Mode::Rows;
+        self.move_to(CellPosition { row: 0, column: 0 });
     }
 
     /// Shows these columns of the table. One that goes takes its mark and its freezing with it.
@@ -269,7 +204,7 @@ impl Grid {
     }
 
     /// The positions of the marked columns, or else that of the current one.
-    fn chosen_columns(&self) -> Vec<usize> {
+    pub(super) fn chosen_columns(&self) -> Vec<usize> {
         if self.marked.is_empty() {
             return vec![self.column];
         }

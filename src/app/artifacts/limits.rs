@@ -1,65 +1,17 @@
 //! The sizes past which the pane refuses work, found without doing the work.
 
-use std::collections::HashSet;
-
 use super::grid::View;
 use crate::limits::{self, Limit};
-use crate::table::step::Derivation;
 use crate::table::summary::Summary;
 use crate::text;
 
-/// A group takes a few hundred bytes while it is being summed.
-const MAX_GROUPED_CELLS: usize = 1_000_000;
-/// So does a row while it is being charted, even if the chart comes to a few bars.
-const MAX_CHARTED_ROWS: usize = 1_000_000;
-/// Statistics take less for each row, but they are computed unasked for the footer.
+/// Statistics take little for each row, but they are computed unasked for the footer.
 const MAX_SUMMARISED_ROWS: usize = 3_000_000;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum TooLarge {
     #[error("That is {0}. Export it instead.")]
     Copy(Limit),
-    #[error(
-        "That is over the limit of {} for a grouped table. Filter rows or hide columns first.",
-        text::count(MAX_GROUPED_CELLS, "cell")
-    )]
-    Grouping,
-    #[error(
-        "That is over the limit of {} for a chart. Filter or group the rows first.",
-        text::count(MAX_CHARTED_ROWS, "row")
-    )]
-    Chart,
-}
-
-pub fn check_derivation(view: &View, derivation: &Derivation) -> Result<(), TooLarge> {
-    match derivation {
-        Derivation::Group { by } => check_grouping(view, *by),
-    }
-}
-
-fn check_grouping(view: &View, by: usize) -> Result<(), TooLarge> {
-    // Each group has its key, its count, and the sum and mean of every measure.
-    let measures = view.shown_columns().filter(|column| column.is_measure());
-    let max_groups = MAX_GROUPED_CELLS / (2 + 2 * measures.count());
-    if let Some(key) = view.column(by)
-        && view.height() > max_groups
-    {
-        let mut keys = HashSet::new();
-        for position in 0..view.height() {
-            keys.insert(key.cell(view.row(position)).text());
-            if keys.len() > max_groups {
-                return Err(TooLarge::Grouping);
-            }
-        }
-    }
-    Ok(())
-}
-
-pub fn check_chart(view: &View) -> Result<(), TooLarge> {
-    if view.height() > MAX_CHARTED_ROWS {
-        return Err(TooLarge::Chart);
-    }
-    Ok(())
 }
 
 /// What stands in for the statistics of a view that has too many rows for them.

@@ -3,9 +3,12 @@
 use super::comparison::{self, ComparisonTab};
 use super::grid::{CellPosition, Mode};
 use super::pane::{ArtifactPane, Tab};
+use super::steps;
 use crate::app::open_context::Context;
 use crate::app::scroll::Motion;
 use crate::chart::Plot;
+use crate::chart::design::OwnChart;
+use crate::table::step::Step;
 
 /// Moves up or down.
 pub fn go(context: &mut Context, motion: Motion) {
@@ -67,15 +70,27 @@ pub fn can_open(pane: &ArtifactPane) -> bool {
     pane.shows_tree() || pane.shown_grid().is_some()
 }
 
-/// Opens or closes the node or the row under the cursor.
+/// Opens or closes the node or the row under the cursor. A group opens into the rows behind it.
 pub fn open(context: &mut Context) {
     let Some(pane) = context.pane_mut() else {
         return;
     };
-    match pane.tree_mut() {
-        Some(tree) => tree.fold(None),
-        None => pane.toggle_mode(Mode::Record),
+    if let Some(tree) = pane.tree_mut() {
+        tree.fold(None);
+    } else if let Some(step) = drill(pane) {
+        pane.shaping.add(step);
+    } else {
+        pane.toggle_mode(Mode::Record);
     }
+}
+
+fn drill(pane: &ArtifactPane) -> Option<Step> {
+    let grid = pane.shown_grid()?;
+    if grid.mode != Mode::Rows || !pane.shaping.is_settled() {
+        return None;
+    }
+    let stage = pane.shaping.shown()?.last();
+    stage.drill_into(grid.view.row(grid.row), grid.current()?)
 }
 
 /// Undoes the latest thing that narrowed or covered the table, and says whether there was any.
@@ -86,9 +101,10 @@ pub fn back(context: &mut Context) -> bool {
     match (pane.tab, &mut pane.grid) {
         (Tab::Table, Some(grid)) if grid.mode != Mode::Rows => grid.mode = Mode::Rows,
         (Tab::Table, Some(grid)) if !grid.needle.is_empty() => grid.needle.clear(),
-        (Tab::Table, Some(grid)) => return pane.shaping.back(grid),
-        (Tab::Chart, _) if pane.chart.is_some() => {
-            pane.chart = None;
+        _ if pane.shaping.shows_original => pane.shaping.shows_original = false,
+        (Tab::Table, Some(_)) => return steps::back(&mut pane.shaping),
+        (Tab::Chart, _) if matches!(pane.shaping.shape().chart, Some(OwnChart::Quick { .. })) => {
+            pane.shaping.edit(|shape| shape.chart = None);
             pane.chart_cursor = 0;
             pane.tab = Tab::Table;
         }

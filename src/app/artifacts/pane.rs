@@ -65,7 +65,11 @@ pub struct ArtifactPane {
 #[derive(Debug, Default)]
 pub(super) struct Running {
     pub arrange: bool,
+    pub shape: bool,
+    pub chart: bool,
     pub summarise: bool,
+    /// The rows have changed since the statistics that are being counted were asked for.
+    pub is_summary_stale: bool,
     pub read: bool,
 }
 
@@ -78,6 +82,14 @@ impl ArtifactPane {
     /// The user's own chart, or else the agent's.
     pub fn chart<'a>(&'a self, result: &'a QueryResult) -> Option<&'a Arc<Chart>> {
         self.chart.as_ref().or(result.chart.as_ref())
+    }
+
+    /// The result's query, and under it the steps that are on show.
+    pub(crate) fn sql(&self, result: &QueryResult) -> Option<Arc<str>> {
+        match self.shaping.shown() {
+            Some(pipeline) => result.sql_through(pipeline),
+            None => result.sql.clone(),
+        }
     }
 
     pub(super) fn plots<'a>(&'a self, result: &'a QueryResult) -> &'a [Plot] {
@@ -117,10 +129,12 @@ impl ArtifactPane {
     pub(crate) fn abandon_work(&mut self) {
         self.busy = None;
         self.running = Running::default();
+        self.shaping.charted = None;
     }
 
     pub fn is_busy(&self) -> bool {
-        self.busy.is_some() || self.running.arrange || self.running.read
+        let running = &self.running;
+        self.busy.is_some() || running.arrange || running.shape || running.chart || running.read
     }
 
     /// Shows the table in `mode`, or as rows if it is in that mode already.

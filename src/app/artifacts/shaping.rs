@@ -1,105 +1,206 @@
-//! The steps done to a result's table, and keeping its grid in line with them.
+//! The shape that the user has given a result, its history, and the stages that it has come to.
 //!
-//! An action only edits the list of steps. The grid takes its query and its columns from the list,
-//! and `sync` then starts whatever work those need.
+//! An action only edits the shape. `follow` then brings the grid and the chart in line with it.
 
 use std::sync::Arc;
 
-use super::grid::Grid;
+use super::grid::CellPosition;
+use crate::artifact::Shape;
+use crate::chart::design::OwnChart;
 use crate::table::Table;
-use crate::table::step::{Derivation, Step, StepError, Steps};
+use crate::table::step::{Pipeline, Stage, Step};
+
+/// How many changes can be undone.
+const MAX_HISTORY: usize = 200;
+/// How many of those, and of the changes to redo, keep their stages and so take no time.
+const KEPT_HISTORY: usize = 5;
 
 #[derive(Debug, Default)]
 pub(crate) struct Shaping {
-    steps: Steps,
-    /// How to make the next table, while the grid has not reached the last stage.
-    next: Option<Derivation>,
-    /// The steps as they were when a derivation that is still running began.
-    deriving: Option<Steps>,
-    misfits: Vec<StepError>,
+    shape: Shape,
+    /// What an open form would make of the shape. It is shown, and not saved.
+    pub(super) draft: Option<Draft>,
+    undo: Vec<Shape>,
+    redo: Vec<Shape>,
+    /// The agent's own table and chart are on show.
+    pub(super) shows_original: bool,
+    /// The store does not have the shape as it now is.
+    pub(super) is_unsaved: bool,
+    /// The step that was just added, which is taken back if it turns out not to fit.
+    pub(super) on_trial: Option<usize>,
+
+    /// What the grid shows.
+    pub(super) shown: Option<Pipeline>,
+    /// Pipelines that the user may return to, each with the cursor as they left it.
+    kept: Vec<(Pipeline, CellPosition)>,
+    /// What the latest work came to.
+    pub(super) computed: Option<Pipeline>,
+    /// What the pane's own chart was last asked for.
+    pub(super) charted: Option<(Arc<Stage>, OwnChart)>,
+}
+
+#[derive(Debug)]
+pub(super) struct Draft {
+    pub shape: Shape,
+    /// The index of the step that the form is about.
+    pub step: Option<usize>,
 }
 
 impl Shaping {
-    /// Why steps of the stage on show are left out.
-    pub fn misfits(&self) -> &[StepError] {
-        &self.misfits
+    /// The shape as it is saved.
+    pub fn shape(&self) -> &Shape {
+        &self.shape
     }
 
-    /// A grid of `table` under these steps.
-    pub(super) fn first_grid(&mut self, table: Arc<Table>) -> Grid {
-        let mut grid = Grid::new(table);
-        self.apply(&mut grid);
-        grid
-    }
-
-    /// Follows a source that has changed. The steps stay only if it has merely grown.
-    pub(super) fn replace_source(&mut self, grid: &mut Grid, table: Arc<Table>) {
-        if grid.can_grow_into(&table) {
-            self.deriving = None;
-        } else {
-            *self = Self::default();
+    /// The shape that should be on show.
+    pub fn wanted(&self) -> &Shape {
+        static ORIGINAL: Shape = Shape {
+            steps: Vec::new(),
+            chart: None,
+            name: None,
+        };
+        match &self.draft {
+            Some(draft) => &draft.shape,
+            None if self.shows_original => &ORIGINAL,
+            None => &self.shape,
         }
-        grid.replace(table);
     }
 
-    /// Adds a step to the stage on show.
-    pub(super) fn add(&mut self, grid: &mut Grid, step: Step) {
-        self.steps.add(grid.stage(), step);
-        self.apply(grid);
+    pub fn shown(&self) -> Option<&Pipeline> {
+        self.shown.as_ref()
     }
 
-    /// Removes every step of the stage on show that `matches`.
-    pub(super) fn remove_all(&mut self, grid: &mut Grid, matches: impl Fn(&Step) -> bool) {
-        self.steps.remove_all(grid.stage(), matches);
-        self.apply(grid);
+    /// The stage that the step at `index` of the shape is applied to, if that has been worked out.
+    pub(super) fn stage_before(&self, index: usize) -> Option<&Arc<Stage>> {
+        let kept = self.kept.iter().map(|(pipeline, _)| pipeline);
+        let mut known = self.shown.iter().chain(kept);
+        let pipeline = known.find(|pipeline| pipeline.shared_with(&self.shape.steps) >= index)?;
+        pipeline.stages().get(index)
     }
 
-    /// Undoes the latest filter, or else returns to the stage before. Says whether it could.
-    pub(super) fn back(&mut self, grid: &mut Grid) -> bool {
-        let is_filter = |step: &Step| matches!(step, Step::Filter { .. });
-        if self.steps.remove_last(grid.stage(), is_filter).is_none() {
-            let Some(parent) = grid.parent.take() else {
-                return false;
-            };
-            *grid = *parent;
-            self.steps.end_at(grid.stage());
+    pub fn shows_original(&self) -> bool {
+        self.shows_original
+    }
+
+    /// The index of the step that an open form is about.
+    pub fn drafted_step(&self) -> Option<usize> {
+        self.draft.as_ref()?.step
+    }
+
+    /// Whether the grid shows the steps that it should.
+    pub fn is_settled(&self) -> bool {
+        self.shown()
+            .is_none_or(|shown| shown.steps() == self.wanted().steps)
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.undo.is_empty() || !self.shape.is_empty()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.redo.is_empty()
+    }
+
+    /// Takes the shape that the store has, unless the user has begun one here.
+    pub fn adopt(&mut self, saved: Shape) {
+        if self.shape.is_empty() && self.undo.is_empty() && self.redo.is_empty() {
+            self.shape = saved;
         }
-        self.apply(grid);
-        true
     }
 
-    /// The derivation that the grid is waiting for.
-    pub(super) fn pending(&self) -> Option<&Derivation> {
-        self.next.as_ref()
-    }
-
-    pub(super) fn begin_deriving(&mut self) {
-        self.deriving = Some(self.steps.clone());
-    }
-
-    /// Moves the grid on to a derived table, unless the steps have changed since it was asked for.
-    pub(super) fn finish_deriving(&mut self, grid: &mut Grid, table: Table) {
-        if self.deriving.take().as_ref() != Some(&self.steps) {
+    /// Changes the shape, as one thing to undo.
+    pub(super) fn edit(&mut self, change: impl FnOnce(&mut Shape)) {
+        let mut shape = self.shape.clone();
+        change(&mut shape);
+        self.shows_original = false;
+        if shape == self.shape {
             return;
         }
-        let parent = std::mem::replace(grid, Grid::new(table.into()));
-        grid.parent = Some(Box::new(parent));
-        self.apply(grid);
+        if self.undo.len() == MAX_HISTORY {
+            self.undo.remove(0);
+        }
+        let before = self.replace(shape);
+        self.undo.push(before);
+        self.redo.clear();
     }
 
-    /// Takes back the step whose derivation was running, if one was.
-    pub(super) fn abandon_deriving(&mut self, grid: &mut Grid) {
-        if self.deriving.take().as_ref() == Some(&self.steps) {
-            self.steps.end_at(grid.stage());
-            self.apply(grid);
+    pub(super) fn add(&mut self, step: Step) {
+        self.edit(|shape| shape.steps.push(step));
+        self.on_trial = Some(self.shape.steps.len() - 1);
+    }
+
+    /// Once the changes of this sitting are undone, it goes on with the saved shape, from its end.
+    pub(super) fn undo(&mut self) {
+        let earlier = self.undo.pop().unwrap_or_else(|| {
+            let mut shape = self.shape.clone();
+            if shape.chart.take().is_none() && shape.steps.pop().is_none() {
+                shape.name = None;
+            }
+            shape
+        });
+        if earlier != self.shape {
+            let undone = self.replace(earlier);
+            self.redo.push(undone);
         }
     }
 
-    fn apply(&mut self, grid: &mut Grid) {
-        let plan = self.steps.plan(grid.stage(), &grid.view.table);
-        grid.query = plan.query;
-        grid.show_columns(plan.columns);
-        self.next = plan.derivation;
-        self.misfits = plan.misfits;
+    pub(super) fn redo(&mut self) {
+        if let Some(later) = self.redo.pop() {
+            let before = self.replace(later);
+            self.undo.push(before);
+        }
+    }
+
+    /// Undoes the latest change, and leaves no way to redo it.
+    pub(super) fn take_back(&mut self) {
+        self.undo();
+        self.redo.pop();
+    }
+
+    fn replace(&mut self, shape: Shape) -> Shape {
+        self.is_unsaved = true;
+        self.shows_original = false;
+        self.on_trial = None;
+        std::mem::replace(&mut self.shape, shape)
+    }
+
+    /// As much of the wanted pipeline over `source` as is known already or is quick to make.
+    pub(super) fn head_start(&self, source: &Arc<Table>) -> Pipeline {
+        let steps = &self.wanted().steps;
+        let kept = self.kept.iter().map(|(pipeline, _)| pipeline);
+        let known = kept.chain(&self.shown).chain(&self.computed);
+        let nearest = known
+            .filter(|pipeline| Arc::ptr_eq(pipeline.source(), source))
+            .max_by_key(|pipeline| pipeline.shared_with(steps));
+        match nearest {
+            Some(pipeline) => pipeline.quickly_through(steps),
+            None => Pipeline::new(source.clone()).quickly_through(steps),
+        }
+    }
+
+    /// Puts `pipeline` on show in place of the one in which the cursor is at `cursor`. Returns where
+    /// the cursor was when `pipeline` was last on show, if that is known.
+    pub(super) fn show(
+        &mut self,
+        pipeline: Pipeline,
+        cursor: CellPosition,
+    ) -> Option<CellPosition> {
+        let mut same = self
+            .kept
+            .extract_if(.., |(kept, _)| kept.steps() == pipeline.steps());
+        let earlier_cursor = same.next().map(|(_, cursor)| cursor);
+        drop(same);
+        let source = pipeline.source().clone();
+        self.kept
+            .extend(self.shown.replace(pipeline).map(|left| (left, cursor)));
+        self.computed = None;
+
+        let recent = [&self.undo, &self.redo].map(|shapes| shapes.iter().rev().take(KEPT_HISTORY));
+        let near: Vec<&Shape> = recent.into_iter().flatten().chain([&self.shape]).collect();
+        self.kept.retain(|(kept, _)| {
+            Arc::ptr_eq(kept.source(), &source)
+                && near.iter().any(|shape| shape.steps == kept.steps())
+        });
+        earlier_cursor
     }
 }

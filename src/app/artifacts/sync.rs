@@ -4,7 +4,9 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::follow;
 use super::grid::{Grid, Mode};
+use super::id::ArtifactId;
 use super::pane::{ArtifactPane, Tab};
 use super::preview::{Graphics, Preview};
 use super::work::{Done, Work};
@@ -29,18 +31,33 @@ pub fn sync(context: &mut Context, graphics: Graphics, now: Instant, out: &mut O
     let pane = context.pane_or_default(artifact);
     let work = if let Block::Result(result) = &block {
         pane.preview = None;
-        follow_table(pane, result.table.as_ref());
-        match pane.tab {
+        let for_shape = follow_table(pane, result.table.as_ref(), out);
+        for_shape.or_else(|| match pane.tab {
             Tab::Table => start_table_work(pane),
             Tab::Source => start_reading_events(pane, is_running, now),
             Tab::Chart | Tab::Sql => None,
-        }
+        })
     } else {
-        follow_table(pane, None);
+        follow_table(pane, None, out);
         start_preview(pane, block, graphics)
     };
+    if std::mem::take(&mut pane.shaping.is_unsaved) {
+        save_shape(context, artifact, out);
+    }
     if let Some(work) = work {
         send(context, work, out);
+    }
+}
+
+fn save_shape(context: &Context, artifact: ArtifactId, out: &mut Outbox) {
+    if let (Some(turn), Some(pane)) = (context.turn(artifact.turn), context.pane())
+        && let Some(&key) = turn.artifact_keys().get(artifact.index)
+    {
+        out.effect(Effect::SaveShape {
+            turn: context.id().turn(artifact.turn),
+            key,
+            shape: pane.shaping.shape().clone().into(),
+        });
     }
 }
 
@@ -64,25 +81,18 @@ fn send(context: &Context, work: Work, out: &mut Outbox) {
     }
 }
 
-fn follow_table(pane: &mut ArtifactPane, table: Option<&Arc<Table>>) {
-    match (table, &mut pane.grid) {
-        (Some(table), Some(grid)) => {
-            if !Arc::ptr_eq(grid.source(), table) {
-                pane.shaping.replace_source(grid, table.clone());
-                // It was made of the table as that was.
-                pane.chart = None;
-            }
-        }
-        (Some(table), None) => pane.grid = Some(pane.shaping.first_grid(table.clone())),
-        (None, Some(_)) => {
-            pane.grid = None;
-            pane.shaping = Default::default();
-        }
-        (None, None) => {}
+fn follow_table(
+    pane: &mut ArtifactPane,
+    table: Option<&Arc<Table>>,
+    out: &mut Outbox,
+) -> Option<Work> {
+    if table.is_none() && pane.grid.take().is_some() {
+        pane.shaping = Default::default();
     }
+    follow::follow(pane, table?, out)
 }
 
-/// The next job that the grid needs: its rows, then the next stage's table, then its figures.
+/// The next job that the grid needs: its rows, if another program has set its query, or its figures.
 fn start_table_work(pane: &mut ArtifactPane) -> Option<Work> {
     let grid = pane.grid.as_ref()?;
     if !grid.is_settled() {
@@ -92,15 +102,7 @@ fn start_table_work(pane: &mut ArtifactPane) -> Option<Work> {
         pane.running.arrange = true;
         return Some(Work::Arrange(grid.view.table.clone(), grid.query.clone()));
     }
-    if let Some(derivation) = pane.shaping.pending().cloned() {
-        if pane.busy.is_some() {
-            return None;
-        }
-        pane.busy = Some(derivation.activity());
-        pane.shaping.begin_deriving();
-        return Some(Work::Derive(grid.view.clone(), derivation));
-    }
-    if pane.running.summarise || !lacks_summary(grid) {
+    if pane.running.summarise || pane.running.shape || !lacks_summary(grid) {
         return None;
     }
     let column = grid.current()?;
@@ -180,11 +182,14 @@ pub fn finish(pane: &mut ArtifactPane, done: Done, out: &mut Outbox) {
                 grid.row = 0;
             }
         }
+        Done::Shaped(pipeline) => {
+            pane.running.shape = false;
+            pane.shaping.computed = Some(pipeline);
+        }
         Done::Derived(table) => {
-            pane.busy = None;
-            if let Some(grid) = &mut pane.grid {
-                pane.shaping.finish_deriving(grid, table);
-            }
+            let mut grid = Grid::new(table.into());
+            grid.parent = pane.grid.take().map(Box::new);
+            pane.grid = Some(grid);
         }
         Done::Summarised {
             table,
@@ -193,18 +198,18 @@ pub fn finish(pane: &mut ArtifactPane, done: Done, out: &mut Outbox) {
             summary,
         } => {
             pane.running.summarise = false;
-            if let Some(grid) = grid_of(pane, &table) {
+            let is_stale = std::mem::take(&mut pane.running.is_summary_stale);
+            if !is_stale && let Some(grid) = grid_of(pane, &table) {
                 grid.summary = Some((column, filters, summary));
             }
         }
-        // The pane that asked has moved with its artifact, and this one has taken its place.
-        Done::Charted(_) | Done::Found(_) | Done::Copied { .. } if pane.busy.is_none() => {}
         Done::Charted(chart) => {
-            pane.busy = None;
-            pane.chart = Some(chart.into());
-            pane.chart_cursor = 0;
-            pane.tab = Tab::Chart;
+            if std::mem::take(&mut pane.running.chart) && pane.shaping.charted.is_some() {
+                pane.chart = Some(chart.into());
+            }
         }
+        // The pane that asked has moved with its artifact, and this one has taken its place.
+        Done::Found(_) | Done::Copied { .. } if pane.busy.is_none() => {}
         Done::Found(cell) => {
             pane.busy = None;
             match (cell, &mut pane.grid) {
@@ -218,9 +223,6 @@ pub fn finish(pane: &mut ArtifactPane, done: Done, out: &mut Outbox) {
         }
         Done::Refused(too_large) => {
             pane.busy = None;
-            if let Some(grid) = &mut pane.grid {
-                pane.shaping.abandon_deriving(grid);
-            }
             out.error(too_large.to_string());
         }
         Done::Previewed(_) if !pane.running.read => {}

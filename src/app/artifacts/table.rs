@@ -1,8 +1,8 @@
 //! The actions on a table. Those that reshape it edit its steps, and nothing else.
 
 use super::grid::{Grid, Mode, View};
-use super::pane::Tab;
-use super::shaping::Shaping;
+use super::pane::{ArtifactPane, Tab};
+use super::steps::{self, OtherKeys};
 use super::sync;
 use super::work::Work;
 use crate::app::action::TableAction;
@@ -10,6 +10,8 @@ use crate::app::focus::Pane;
 use crate::app::open_context::Context;
 use crate::app::outbox::Outbox;
 use crate::app::overlays::prompt::Purpose;
+use crate::chart::design::OwnChart;
+use crate::table::query::Filter;
 use crate::table::step::{ColumnName, Step, StepError};
 
 pub fn is_available(context: &Context) -> bool {
@@ -23,19 +25,38 @@ pub fn act(action: TableAction, context: &mut Context, out: &mut Outbox) {
     let Some(pane) = context.pane_mut() else {
         return;
     };
+    let edits_shape = matches!(
+        action,
+        TableAction::Sort
+            | TableAction::Filter
+            | TableAction::Hide
+            | TableAction::Group
+            | TableAction::Reset
+            | TableAction::Chart
+    );
+    if edits_shape && refuses_change(pane, out) {
+        return;
+    }
     let Some(grid) = &mut pane.grid else {
+        return;
+    };
+    let Some(column) = current_name(grid) else {
         return;
     };
     pane.tab = Tab::Table;
     let shaping = &mut pane.shaping;
     match action {
-        TableAction::Sort => cycle_sort(grid, shaping),
-        TableAction::Filter => ask_for_filter(grid, out),
-        TableAction::Hide => hide(grid, shaping),
-        TableAction::Group => group(grid, shaping),
+        TableAction::Sort => steps::cycle_sort(shaping, column, OtherKeys::Drop),
+        TableAction::Filter => out.prompt(Purpose::Filter { column }, ""),
+        TableAction::Hide if grid.view.columns.len() == 1 => {}
+        TableAction::Hide => shaping.add(Step::Hide { column }),
+        TableAction::Group => shaping.add(Step::Group {
+            by: vec![column],
+            measures: Vec::new(),
+        }),
         TableAction::Reset => {
-            grid.reset();
-            shaping.remove_all(grid, |_| true);
+            grid.forget_marks();
+            steps::remove_latest(shaping, Step::only_arranges);
         }
         TableAction::Freeze => grid.toggle_freeze(),
         TableAction::Mark => grid.mark(),
@@ -43,11 +64,36 @@ pub fn act(action: TableAction, context: &mut Context, out: &mut Outbox) {
         TableAction::Find => out.prompt(Purpose::Find, ""),
         TableAction::FindNext => start(context, "Finding", find_next, out),
         TableAction::FindPrevious => start(context, "Finding", find_previous, out),
-        TableAction::Chart => start(context, "Charting", chart, out),
+        TableAction::Chart => {
+            if let Some(refusal) = shaping.shown().and_then(|it| OwnChart::refusal(it.last())) {
+                out.error(refusal);
+            } else {
+                shaping.edit(|shape| shape.chart = quick_chart(grid));
+                pane.tab = Tab::Chart;
+            }
+        }
         TableAction::CopyRow => start(context, "Copying", copy_row, out),
         TableAction::CopyColumn => start(context, "Copying", copy_column, out),
         TableAction::CopyTable => start(context, "Copying", copy_table, out),
     }
+}
+
+/// A step names the columns of the table that it will be applied to, so that table must be on show.
+/// Says whether it is not, and then tells the user.
+pub(super) fn refuses_change(pane: &mut ArtifactPane, out: &mut Outbox) -> bool {
+    let shaping = &mut pane.shaping;
+    if shaping.shows_original && !shaping.shape().steps.is_empty() {
+        shaping.shows_original = false;
+        out.note("That was the table as it came. Here is yours again, to go on with.");
+        return true;
+    }
+    let steps = &shaping.shape().steps;
+    let done = shaping.shown().map_or(0, |shown| shown.shared_with(steps));
+    let is_waiting = !steps[done..].iter().all(Step::only_arranges);
+    if is_waiting {
+        out.note("The last step is still being worked out.");
+    }
+    is_waiting
 }
 
 /// Answers [`Purpose::Filter`]. An empty condition removes the current column's filters.
@@ -64,15 +110,18 @@ pub fn filter(context: &mut Context, condition: &str) -> Result<(), StepError> {
     if condition.is_empty() {
         let is_on_current =
             |step: &Step| matches!(step, Step::Filter { column, .. } if *column == current);
-        pane.shaping.remove_all(grid, is_on_current);
+        steps::remove_latest(&mut pane.shaping, is_on_current);
         return Ok(());
     }
-    let step = Step::Filter {
+    Filter::read(
+        &grid.view.table,
+        grid.current().unwrap_or_default(),
+        condition,
+    )?;
+    pane.shaping.add(Step::Filter {
         column: current,
         condition: condition.to_owned(),
-    };
-    step.check(&grid.view.table)?;
-    pane.shaping.add(grid, step);
+    });
     Ok(())
 }
 
@@ -85,45 +134,17 @@ pub fn find(context: &mut Context, needle: &str, out: &mut Outbox) {
 }
 
 fn current_name(grid: &Grid) -> Option<ColumnName> {
-    ColumnName::of(&grid.view.table, grid.current()?)
+    steps::name_at(grid, grid.column)
 }
 
-/// Sorts by the current column: upwards, then downwards, then not at all.
-fn cycle_sort(grid: &mut Grid, shaping: &mut Shaping) {
-    let Some(column) = current_name(grid) else {
-        return;
-    };
-    let before = grid.query.sort;
-    shaping.remove_all(grid, |step| matches!(step, Step::Sort { .. }));
-    let descending = match before.filter(|sort| Some(sort.column) == grid.current()) {
-        None => false,
-        Some(sort) if !sort.descending => true,
-        Some(_) => return,
-    };
-    shaping.add(grid, Step::Sort { column, descending });
-}
-
-fn ask_for_filter(grid: &Grid, out: &mut Outbox) {
-    if let Some(column) = grid.current_column() {
-        let column = column.name().to_owned();
-        out.prompt(Purpose::Filter { column }, "");
-    }
-}
-
-fn hide(grid: &mut Grid, shaping: &mut Shaping) {
-    if let Some(column) = current_name(grid)
-        && grid.view.columns.len() > 1
-    {
-        shaping.add(grid, Step::Hide { column });
-    }
-}
-
-fn group(grid: &mut Grid, shaping: &mut Shaping) {
-    if let Some(column) = current_name(grid)
-        && shaping.pending().is_none()
-    {
-        shaping.add(grid, Step::Group { column });
-    }
+fn quick_chart(grid: &Grid) -> Option<OwnChart> {
+    let columns = grid.columns_to_chart()?;
+    let name = |position| steps::name_at(grid, position);
+    Some(OwnChart::Quick {
+        base: name(columns.base)?,
+        value: columns.value.and_then(name),
+        series: columns.series.and_then(name),
+    })
 }
 
 /// Starts the work that `plan` makes of the grid, if it makes any.
@@ -156,19 +177,6 @@ fn find_from_cursor(grid: &Grid, backward: bool) -> Option<Work> {
         needle: grid.needle.clone(),
         from: grid.cursor(),
         backward,
-    })
-}
-
-fn chart(grid: &Grid) -> Option<Work> {
-    let mut conditions = Vec::new();
-    if let Some(parent) = &grid.parent {
-        conditions.extend(parent.conditions());
-    }
-    conditions.extend(grid.conditions());
-    Some(Work::Chart {
-        view: grid.view.clone(),
-        columns: grid.columns_to_chart()?,
-        conditions,
     })
 }
 

@@ -4,17 +4,18 @@ use std::sync::Arc;
 
 use ratatui::layout::Size;
 
-use super::grid::{CellPosition, ChartColumns, View};
+use super::grid::{CellPosition, View};
 use super::limits::{self, TooLarge};
 use super::preview::{self, Graphics, Preview};
 use crate::a2a::Json;
 use crate::artifact::File;
 use crate::chart::Chart;
+use crate::chart::design::OwnChart;
 use crate::conversation::TurnRecord;
 use crate::export::{self, Formulas};
 use crate::table::Table;
 use crate::table::query::{Filter, Query};
-use crate::table::step::Derivation;
+use crate::table::step::{Pipeline, Stage, Step};
 use crate::table::summary::Summary;
 use crate::text;
 
@@ -22,18 +23,14 @@ use crate::text;
 pub(crate) enum Work {
     /// Filters and sorts.
     Arrange(Arc<Table>, Query),
-    Derive(View, Derivation),
+    /// Takes a pipeline on through these steps.
+    Shape(Pipeline, Vec<Step>),
     Summarise {
         view: View,
         column: usize,
         filters: Vec<Filter>,
     },
-    Chart {
-        view: View,
-        columns: ChartColumns,
-        /// The filters in words, for the title.
-        conditions: Vec<String>,
-    },
+    Chart(Arc<Stage>, OwnChart),
     Find {
         view: View,
         needle: String,
@@ -58,6 +55,8 @@ pub(crate) enum Done {
         query: Query,
         rows: Option<Arc<Vec<u32>>>,
     },
+    Shaped(Pipeline),
+    /// A table that another program has made from the one on show.
     Derived(Table),
     Summarised {
         table: Arc<Table>,
@@ -81,8 +80,6 @@ impl Work {
     /// Runs the work, unless it would take more memory than askgrid allows itself.
     pub fn run_within_limits(self, records: impl Iterator<Item = TurnRecord>) -> Done {
         let allowed = match &self {
-            Self::Derive(view, derivation) => limits::check_derivation(view, derivation),
-            Self::Chart { view, .. } => limits::check_chart(view),
             Self::Copy { view, .. } => limits::check_copy(view),
             _ => Ok(()),
         };
@@ -96,17 +93,13 @@ impl Work {
     pub fn run(self, records: impl Iterator<Item = TurnRecord>) -> Done {
         match self {
             Self::Arrange(table, query) => arrange(table, query),
-            Self::Derive(view, derivation) => Done::Derived(derivation.run(&view.to_table())),
+            Self::Shape(start, steps) => Done::Shaped(start.through(&steps)),
             Self::Summarise {
                 view,
                 column,
                 filters,
             } => summarise(view, column, filters),
-            Self::Chart {
-                view,
-                columns,
-                conditions,
-            } => chart(&view, columns, &conditions),
+            Self::Chart(stage, chart) => Done::Charted(chart.draw(&stage).into()),
             Self::Find {
                 view,
                 needle,
@@ -149,15 +142,6 @@ fn summarise(view: View, column: usize, filters: Vec<Filter>) -> Done {
         filters,
         summary,
     }
-}
-
-fn chart(view: &View, columns: ChartColumns, conditions: &[String]) -> Done {
-    let ChartColumns {
-        base,
-        value,
-        series,
-    } = columns;
-    Done::Charted(Chart::of(view.to_table(), base, value, series, conditions).into())
 }
 
 /// The next cell after `from` that holds `needle`, going round the end.

@@ -112,6 +112,15 @@ impl Composer<'_> {
         }
     }
 
+    /// Puts a table's name into the local query that is being typed, or else begins one.
+    pub fn use_table(&mut self, name: &str) {
+        if self.text.text().starts_with("/sql ") {
+            self.text.insert(&format!("{name} "));
+        } else {
+            self.replace_text(&format!("/sql SELECT * FROM {name} "));
+        }
+    }
+
     pub fn has_draft(&self) -> bool {
         !self.text.is_empty() || !self.context.draft.attachments.is_empty()
     }

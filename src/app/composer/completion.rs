@@ -4,7 +4,8 @@ use itertools::Itertools;
 
 use crate::agent::Definition;
 use crate::app::open_context::Context;
-use crate::{table, text};
+use crate::table::{self, Column};
+use crate::text;
 
 pub const NO_CANDIDATES: &str = "No name starts with that.";
 const MAX_LISTED: usize = 30;
@@ -56,6 +57,15 @@ pub fn sql_names<'a>(query: &'a str, context: &Context) -> Option<(&'a str, Vec<
         names.push(result.name.as_str());
         if !wants_table {
             names.extend(table.names());
+        }
+    }
+    for shaping in context.benches.values().map(|pane| &pane.shaping) {
+        let Some(name) = &shaping.shape().name else {
+            continue;
+        };
+        names.push(name);
+        if let Some(pipeline) = shaping.shown().filter(|_| !wants_table) {
+            names.extend(pipeline.last().view.shown_columns().map(Column::name));
         }
     }
     names.retain(|name| name.starts_with(typed));

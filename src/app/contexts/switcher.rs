@@ -136,6 +136,7 @@ impl Switcher<'_> {
             self.switch_to(next);
         }
         self.current.insert_saved(saved.first, saved.turns);
+        self.current.adopt_shapes(saved.shapes);
         self.arrive(opening.landing);
     }
 
@@ -147,6 +148,7 @@ impl Switcher<'_> {
         {
             context.info.turns = saved.info.turns;
             context.insert_saved(saved.first, saved.turns);
+            context.adopt_shapes(saved.shapes);
         }
     }
 

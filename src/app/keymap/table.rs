@@ -2,11 +2,12 @@
 
 use super::scope::Scope;
 use crate::app::action::Action::{
-    self, App, Artifact, Check, Composer, Contexts, Navigate, Overlay, Repeat, Table, Transcript,
+    self, App, Artifact, Check, Composer, Contexts, Navigate, Overlay, Repeat, Shape, Table,
+    Transcript,
 };
 use crate::app::action::{
-    AppAction, ArtifactAction, CheckAction, ComposerAction, ContextsAction, Navigation,
-    OverlayAction, RepeatAction, TableAction, TranscriptAction,
+    AppAction, ArtifactAction, CheckAction, ComposerAction, ContextsAction, Navigation, NewStep,
+    OverlayAction, RepeatAction, RoomAction, ShapeAction, TableAction, TranscriptAction,
 };
 
 pub(super) struct Row {
@@ -101,6 +102,8 @@ const ANYWHERE: &[Row] = &[
         .help("Choose or add an agent"),
     row(App(AppAction::Zoom), "zoom", &["f4"])
         .help("Fill the screen with this pane"),
+    row(App(AppAction::ListTables), "tables", &["ctrl+l"])
+        .help("List the tables for local SQL, with their columns").giving_way(),
     row(Composer(ComposerAction::Attach), "attach", &["f5"])
         .help("Attach a file or URL to the question"),
     row(Composer(ComposerAction::Load), "load", &["f6"])
@@ -153,6 +156,14 @@ const PANES: &[Row] = &[
         .help("Go to the end"),
     row(Navigate(Navigation::Open), "open", &["enter"])
         .help("Open the context, result, row or node").hint("open"),
+    row(App(AppAction::Room(RoomAction::Widen)), "widen", &["}"])
+        .help("Resize: make this pane wider").giving_way(),
+    row(App(AppAction::Room(RoomAction::Narrow)), "narrow", &["{"])
+        .help("Resize: make this pane narrower").giving_way(),
+    row(App(AppAction::Room(RoomAction::FoldList)), "fold_list", &["z"])
+        .help("Fold the list of contexts away, or show it").giving_way(),
+    row(App(AppAction::Room(RoomAction::Reset)), "reset_panes", &[])
+        .help("Reset the sizes of the panes").giving_way(),
     row(Navigate(Navigation::Back), "back", &["esc", "q"])
         .help("Go back a step, or to the composer").hint("back"),
     row(Check(CheckAction::NextFigure), "next_figure", &["F"])
@@ -191,12 +202,18 @@ const CONTEXTS: &[Row] = &[
 
 #[rustfmt::skip]
 const ARTIFACTS: &[Row] = &[
+    row(Shape(ShapeAction::Undo), "undo", &["u"])
+        .help("Undo the last change to the result").hint("undo").giving_way(),
+    row(Shape(ShapeAction::Redo), "redo", &["U"])
+        .help("Redo").giving_way(),
     row(Artifact(ArtifactAction::NextTab), "next_tab", &["t"])
         .help("Switch between table, chart, SQL and source").hint("tab"),
     row(Artifact(ArtifactAction::ShowTab), "show_tab", &["1", "2", "3", "4"])
         .help("Show a tab by its number"),
     row(Artifact(ArtifactAction::Export), "export", &["e"])
         .help("Export the result (Excel, CSV, SVG…), or save the file").hint("export"),
+    row(Shape(ShapeAction::EditChart), "edit_chart", &["v"])
+        .help("Chart editor: make or change a chart").hint("edit chart").giving_way(),
     row(Artifact(ArtifactAction::ExportRaw), "export_raw", &["E"])
         .help("Export with no guard against formulas"),
     row(Artifact(ArtifactAction::ExportForExcel), "export_bom", &["B"])
@@ -209,6 +226,12 @@ const ARTIFACTS: &[Row] = &[
         .help("Show the next result or file").hint("later"),
     row(Repeat(RepeatAction::Compare), "compare", &["="])
         .help("Compare with another result, or on another key").hint("compare").giving_way(),
+    row(Shape(ShapeAction::Steps), "steps", &["L"])
+        .help("List the steps, to edit or remove one").giving_way(),
+    row(Shape(ShapeAction::Original), "original", &["O"])
+        .help("Show the original table, or yours again").giving_way(),
+    row(Shape(ShapeAction::Name), "name_result", &[])
+        .help("Name the result, to use it in local SQL").giving_way(),
     row(Artifact(ArtifactAction::LocalSql), "local_sql", &[":"])
         .help("Query the table with local SQL").hint("SQL"),
     row(Artifact(ArtifactAction::OpenOutside), "open_outside", &["o"])
@@ -217,8 +240,12 @@ const ARTIFACTS: &[Row] = &[
 
 #[rustfmt::skip]
 const TABLE: &[Row] = &[
+    row(Shape(ShapeAction::Menu), "column_menu", &["m"])
+        .help("Open the menu of what fits this column").hint("menu").giving_way(),
     row(Table(TableAction::Sort), "sort", &["s"])
         .help("Sort by the column: up, down, off").hint("sort"),
+    row(Shape(ShapeAction::ThenSort), "then_sort", &["S"])
+        .help("Sort by this column too, after the others").giving_way(),
     row(Table(TableAction::Filter), "filter", &["f"])
         .help("Filter the column by text or comparison").hint("filter"),
     row(Table(TableAction::Chart), "chart", &["c"])
@@ -230,13 +257,45 @@ const TABLE: &[Row] = &[
     row(Table(TableAction::FindPrevious), "find_previous", &["N"])
         .help("Go to the previous match"),
     row(Table(TableAction::Statistics), "statistics", &["i"])
-        .help("Show the column's statistics").hint("stats"),
+        .help("Show the column's statistics"),
     row(Table(TableAction::Group), "group", &["b"])
-        .help("Group by the column").hint("group"),
+        .help("Group by the column"),
+    row(Shape(ShapeAction::New(NewStep::Group)), "group_by", &[])
+        .help("Group by several columns, with a choice of measures").giving_way(),
+    row(Shape(ShapeAction::New(NewStep::Pivot)), "pivot", &["P"])
+        .help("Pivot: turn values into columns").giving_way(),
+    row(Shape(ShapeAction::New(NewStep::Unpivot)), "unpivot", &[])
+        .help("Unpivot: turn columns into rows").giving_way(),
+    row(Shape(ShapeAction::New(NewStep::Top)), "top_rows", &[])
+        .help("Top N rows, with the rest as one").giving_way(),
+    row(Shape(ShapeAction::Totals), "totals", &["T"])
+        .help("Totals row: add or remove it").giving_way(),
+    row(Shape(ShapeAction::New(NewStep::Compute)), "compute", &["+"])
+        .help("Computed column from an SQL formula").giving_way(),
+    row(Shape(ShapeAction::New(NewStep::Share)), "share", &["%"])
+        .help("Share of total, in percent").giving_way(),
+    row(Shape(ShapeAction::New(NewStep::RunningTotal)), "running_total", &[])
+        .help("Running total (cumulative sum)").giving_way(),
+    row(Shape(ShapeAction::New(NewStep::Rank)), "rank", &[])
+        .help("Rank by the column").giving_way(),
+    row(Shape(ShapeAction::New(NewStep::Change)), "change", &[])
+        .help("Change from the previous row (difference, growth)").giving_way(),
+    row(Shape(ShapeAction::New(NewStep::Period)), "period", &[])
+        .help("Dates by week, month, quarter or year").giving_way(),
+    row(Shape(ShapeAction::New(NewStep::Format)), "format", &["$"])
+        .help("Format: decimals, percent, currency, date, width").giving_way(),
+    row(Shape(ShapeAction::New(NewStep::Retype)), "column_type", &[])
+        .help("Correct the column's type: text, number or date").giving_way(),
+    row(Shape(ShapeAction::New(NewStep::Rename)), "rename_column", &["r"])
+        .help("Rename column").giving_way(),
+    row(Shape(ShapeAction::MoveLeft), "move_left", &["<"])
+        .help("Move the column left").giving_way(),
+    row(Shape(ShapeAction::MoveRight), "move_right", &[">"])
+        .help("Move the column right").giving_way(),
     row(Check(CheckAction::AskAbout), "ask_about", &["I"])
         .help("Ask the agent about this cell or row").giving_way(),
     row(Table(TableAction::Mark), "mark", &["space"])
-        .help("Mark the column for a chart"),
+        .help("Mark the column for a chart, a pivot or a format"),
     row(Table(TableAction::Freeze), "freeze", &["p"])
         .help("Freeze the columns up to this one"),
     row(Table(TableAction::Hide), "hide", &["x"])

@@ -9,6 +9,7 @@ use crate::app::artifacts::id::{ArtifactId, Spot};
 use crate::app::artifacts::pane::ArtifactPane;
 use crate::artifact::{Block, QueryResult, Turn};
 use crate::conversation::TurnIndex;
+use crate::workspace::shaping::SavedShapes;
 
 impl Context {
     pub(crate) fn selection(&self) -> Option<ArtifactId> {
@@ -85,6 +86,19 @@ impl Context {
 
     pub(crate) fn pane_or_default(&mut self, artifact: ArtifactId) -> &mut ArtifactPane {
         self.benches.entry(pane_key(artifact)).or_default()
+    }
+
+    /// Gives the results of the turns that are in memory the shapes that the store has for them.
+    pub(crate) fn adopt_shapes(&mut self, saved: SavedShapes) {
+        for (turn, mut shapes) in saved.0 {
+            let keys = self.turn(turn).map(|turn| turn.artifact_keys());
+            for (index, key) in keys.into_iter().flatten().enumerate() {
+                if let Some(shape) = shapes.remove(&key) {
+                    let pane = self.pane_or_default(ArtifactId { turn, index });
+                    pane.shaping.adopt(shape);
+                }
+            }
+        }
     }
 
     /// Puts in a newer reading of a turn. Its artifacts may have moved, and the selection and the

@@ -3,6 +3,7 @@
 use crossterm::event::KeyCode;
 
 use super::confirm::Decision;
+use super::form::Input;
 use super::picker::Choice;
 use super::prompt::{Prompt, Purpose, Remark};
 use super::state::Overlay;
@@ -60,6 +61,7 @@ pub fn press(
                 return Reply::Choose(choice);
             }
         }
+        (Overlay::Form(form), _) => form.press(key),
         (Overlay::Prompt(_), KeyCode::Enter) => return Reply::Accept,
         (Overlay::Prompt(prompt), KeyCode::Tab) => {
             if prompt.purpose.takes_path() {
@@ -113,6 +115,11 @@ fn edit(overlay: &mut Overlay, change: impl FnOnce(&mut TextBox), out: &mut Outb
             change(&mut picker.editor);
             if let Some(search) = picker.refilter() {
                 out.effect(search);
+            }
+        }
+        Overlay::Form(form) => {
+            if let Input::Text(text) = form.edit() {
+                change(text);
             }
         }
         Overlay::Confirm(_) | Overlay::Help(_) | Overlay::Card { .. } => {}

@@ -12,6 +12,7 @@ use crate::conversation::ContextId;
 use crate::settings::{AgentChoice, DEMO};
 use crate::store::ContextInfo;
 use crate::text;
+use crate::workspace::named::ListedTable;
 
 const AGENTS: Wording = Wording {
     title: "Agents",
@@ -95,6 +96,25 @@ pub fn agents(saved: &[SavedAgent]) -> Overlay {
     let discover = Choice::DiscoverAgents;
     items.push(Item::new("Find my Google data agents…", "", discover));
     overlay(Picker::new(Kind::Agents, AGENTS, items))
+}
+
+pub fn tables(tables: Vec<ListedTable>) -> Overlay {
+    let mut items = Vec::new();
+    for table in tables {
+        let mut item = Item::new(&table.name, table.place, Choice::Table(table.name.clone()));
+        item.excerpt = Some(table.columns.join(", "));
+        items.push(item);
+    }
+    let wording = Wording {
+        title: "Tables for /sql",
+        placeholder: if items.is_empty() {
+            "There are none yet. Ask a question, or /load a file."
+        } else {
+            "Type to search"
+        },
+        no_match: "No table is called that.",
+    };
+    overlay(Picker::new(Kind::Commands, wording, items))
 }
 
 pub fn sheets(request: &LoadRequest, sheets: &[String]) -> Overlay {

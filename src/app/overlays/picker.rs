@@ -7,6 +7,7 @@ use nucleo_matcher::{Config, Matcher, Utf32Str};
 
 use crate::agent::address;
 use crate::app::action::Action;
+use crate::app::artifacts::menus::StepChoice;
 use crate::app::effect::Effect;
 use crate::app::repeating;
 use crate::app::text_box::TextBox;
@@ -68,6 +69,9 @@ pub(crate) enum Choice {
     },
     DiscoverAgents,
     Load(LoadRequest),
+    Step(StepChoice),
+    /// Puts the name of a table into a local query.
+    Table(String),
 }
 
 impl Item {

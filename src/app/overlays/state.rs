@@ -1,6 +1,7 @@
 //! The overlay that is open.
 
 use super::confirm::Decision;
+use super::form::Form;
 use super::picker::Picker;
 use super::prompt::Prompt;
 use crate::app::scroll::{Motion, Scroll};
@@ -10,6 +11,7 @@ use crate::app::viewport::Scrolled;
 pub(crate) enum Overlay {
     Prompt(Box<Prompt>),
     Confirm(Decision),
+    Form(Box<Form>),
     Picker(Box<Picker>),
     Help(Scroll),
     Card { raw: bool, scroll: Scroll },
@@ -30,6 +32,7 @@ impl Overlay {
         match self {
             Self::Help(scroll) | Self::Card { scroll, .. } => scroll.go(motion),
             Self::Picker(picker) => picker.cursor = motion.apply(picker.cursor, picker.shown.len()),
+            Self::Form(form) => form.go(motion),
             Self::Prompt(_) | Self::Confirm(_) => {}
         }
     }

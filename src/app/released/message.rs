@@ -119,6 +119,7 @@ impl From<Message> for Event {
                     bookmark,
                     first: TurnIndex(first),
                     turns,
+                    shapes: Default::default(),
                 }))
             }
             Message::Loaded(id, wanted, turns) => Self::Loaded {

@@ -13,7 +13,6 @@ use crate::chart::Chart;
 use crate::conversation::{Log, TurnRecord};
 use crate::table::Table;
 use crate::table::query::{Filter, Query};
-use crate::table::step::Derivation;
 use crate::table::summary::Summary;
 
 #[derive(Debug)]
@@ -42,7 +41,35 @@ pub enum Work {
 impl Work {
     pub fn run(self, log: Option<Log>) -> Done {
         let records = log.into_iter().flat_map(|log| log.records);
-        match private::Work::from(self).run(records.map(TurnRecord::from)) {
+        let work = match self {
+            Self::Group(view, by) => return Done::Grouped(view.to_table().grouped(by)),
+            Self::Chart(view, (base, value, series), conditions) => {
+                let chart = Chart::of(view.to_table(), base, value, series, &conditions);
+                return Done::Charted(chart.into());
+            }
+            Self::Arrange(table, query) => private::Work::Arrange(table, query),
+            Self::Summarise(view, column, filters) => private::Work::Summarise {
+                view,
+                column,
+                filters,
+            },
+            Self::Find {
+                view,
+                needle,
+                from: (row, column),
+                backward,
+            } => private::Work::Find {
+                view,
+                needle,
+                from: CellPosition { row, column },
+                backward,
+            },
+            Self::Copy { view, with_header } => private::Work::Copy { view, with_header },
+            Self::Unfold(json) => private::Work::PreviewData(json),
+            Self::Preview(file, area, graphics) => private::Work::PreviewFile(file, area, graphics),
+            Self::Events => private::Work::RawEvents,
+        };
+        match work.run(records.map(TurnRecord::from)) {
             private::Done::Arranged { table, query, rows } => Done::Arranged(table, query, rows),
             private::Done::Summarised {
                 table,
@@ -50,8 +77,6 @@ impl Work {
                 filters,
                 summary,
             } => Done::Summarised(table, column, filters, summary),
-            private::Done::Derived(table) => Done::Grouped(table),
-            private::Done::Charted(chart) => Done::Charted(chart),
             private::Done::Found(cell) => Done::Found(cell.map(|cell| (cell.row, cell.column))),
             private::Done::Copied { text, what } => Done::Copied(text, what),
             private::Done::Previewed(preview) => Done::Previewed(preview),
@@ -69,12 +94,6 @@ impl Work {
                 column,
                 filters,
             } => Self::Summarise(view, column, filters),
-            private::Work::Derive(view, Derivation::Group { by }) => Self::Group(view, by),
-            private::Work::Chart {
-                view,
-                columns,
-                conditions,
-            } => Self::Chart(view, columns.into(), conditions),
             private::Work::Find {
                 view,
                 needle,
@@ -98,44 +117,6 @@ impl Work {
 impl From<ChartColumns> for (usize, Option<usize>, Option<usize>) {
     fn from(columns: ChartColumns) -> Self {
         (columns.base, columns.value, columns.series)
-    }
-}
-
-impl From<Work> for private::Work {
-    fn from(work: Work) -> Self {
-        match work {
-            Work::Arrange(table, query) => Self::Arrange(table, query),
-            Work::Summarise(view, column, filters) => Self::Summarise {
-                view,
-                column,
-                filters,
-            },
-            Work::Group(view, by) => Self::Derive(view, Derivation::Group { by }),
-            Work::Chart(view, (base, value, series), conditions) => Self::Chart {
-                view,
-                columns: ChartColumns {
-                    base,
-                    value,
-                    series,
-                },
-                conditions,
-            },
-            Work::Find {
-                view,
-                needle,
-                from: (row, column),
-                backward,
-            } => Self::Find {
-                view,
-                needle,
-                from: CellPosition { row, column },
-                backward,
-            },
-            Work::Copy { view, with_header } => Self::Copy { view, with_header },
-            Work::Unfold(json) => Self::PreviewData(json),
-            Work::Preview(file, area, graphics) => Self::PreviewFile(file, area, graphics),
-            Work::Events => Self::RawEvents,
-        }
     }
 }
 

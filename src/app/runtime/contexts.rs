@@ -69,11 +69,15 @@ pub async fn open(workspace: &Workspace, id: ContextId) -> anyhow::Result<Event>
     let (info, bookmark) = saved.await?;
     let first = info.turns.saturating_sub(PAGE);
     let turns = workspace.turns(&info.id, first..info.turns).await?;
+    let shapes = workspace
+        .shapes(&info.context_id(), first..info.turns)
+        .await?;
     Ok(Event::Opened(Box::new(SavedContext {
         info,
         bookmark,
         first: TurnIndex(first),
         turns,
+        shapes,
     })))
 }
 
@@ -88,6 +92,22 @@ pub async fn load(
         wanted,
         turns: turns.map_err(anyhow::Error::from),
     })
+}
+
+/// Most turns have no shapes, and those need no event.
+pub async fn shapes(
+    workspace: Arc<Workspace>,
+    context: ContextId,
+    turns: Range<usize>,
+) -> anyhow::Result<Option<Event>> {
+    let shapes = workspace.shapes(&context, turns).await?;
+    Ok((!shapes.0.is_empty()).then_some(Event::Shapes(context, shapes)))
+}
+
+pub async fn tables(workspace: Arc<Workspace>, context: ContextId) -> anyhow::Result<Event> {
+    // A name that was given a moment ago may still be on its way to the store.
+    workspace.flush().await?;
+    Ok(Event::Tables(workspace.list_tables(&context).await?))
 }
 
 /// Queues a change at once. It is made whether or not anyone awaits the outcome.

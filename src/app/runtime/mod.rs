@@ -6,6 +6,7 @@ mod drafts;
 mod files;
 mod perform;
 mod repeating;
+mod room;
 mod warehouse;
 
 use std::collections::VecDeque;
@@ -42,13 +43,14 @@ pub trait Screen {
 
 /// Runs the screen until the user quits, a signal comes, or the screen can no longer be drawn.
 pub async fn run(
-    app: App,
+    mut app: App,
     workspace: Arc<Workspace>,
     screen: &mut impl Screen,
     inputs: Inputs,
 ) -> anyhow::Result<()> {
     // A store that cannot be read has no draft to give.
     let new_draft = workspace.reader.read(drafts::read_new_draft).await;
+    app.room = workspace.reader.read(room::read).await.unwrap_or_default();
     let (sender, events) = unbounded_channel();
     let mut event_loop = EventLoop {
         app,

@@ -7,7 +7,7 @@ use tokio::sync::mpsc::UnboundedSender;
 use tokio::task::{AbortHandle, JoinHandle};
 use tokio_util::sync::CancellationToken;
 
-use super::{agents, contexts, drafts, files, repeating, warehouse};
+use super::{agents, contexts, drafts, files, repeating, room, warehouse};
 use crate::app::effect::{Change, DraftEdit, Effect};
 use crate::app::event::Event;
 use crate::conversation::ContextId;
@@ -80,6 +80,16 @@ impl Performer {
             Effect::Search { text, within } => self.search(text, within),
             Effect::Save(context, change) => self.save(context, change),
             Effect::SaveNewDraft(edit) => self.save_new_draft(edit),
+            Effect::ReadShapes { context, turns } => {
+                self.detach(contexts::shapes(workspace, context, turns));
+            }
+            Effect::SaveShape { turn, key, shape } => {
+                self.watch(workspace.save_shape(turn, key, &shape), OnRefusal::Report);
+            }
+            Effect::SaveRoom(room) => workspace
+                .writer
+                .run_detached(move |store| room::save(store, &room)),
+            Effect::ListTables(context) => self.detach(contexts::tables(workspace, context)),
             Effect::Work {
                 context,
                 artifact,

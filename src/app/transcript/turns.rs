@@ -159,7 +159,10 @@ pub fn ended(
     now: Instant,
     out: &mut Outbox,
 ) {
-    context.run = None;
+    // An answer to a question that was asked again comes with the shapes of the earlier one.
+    if let Some(run) = context.run.take() {
+        read_shapes(context, run.place..run.place + 1, out);
+    }
     context.info.unread = turn.is_some() && visibility == Visibility::Background;
     if context.info.unread {
         out.effect(Effect::Save(context.id(), Change::Unread(true)));
@@ -222,6 +225,7 @@ pub fn loaded(
     turns.resize_with(wanted.len(), || unreadable(&cause));
     context.loading = false;
     context.insert_saved(TurnIndex(wanted.start), turns);
+    read_shapes(context, wanted.clone(), out);
     if let Some(sought) = context.seek
         && wanted.contains(&sought)
     {
@@ -236,6 +240,11 @@ pub fn loaded(
     } else {
         start_next(context, now, out);
     }
+}
+
+fn read_shapes(context: &Context, turns: Range<usize>, out: &mut Outbox) {
+    let context = context.id();
+    out.effect(Effect::ReadShapes { context, turns });
 }
 
 /// Stands in for a turn that cannot be had, so that it is not asked for again and again.

@@ -115,6 +115,9 @@ fn fold(table: &Table, fields: &[Value], new_names: &Value) -> Result<Table> {
     let value_name = new_names[1].as_str().unwrap_or("value");
 
     let mut builder = Builder::new([key_name, value_name].into_iter().chain(table.names()));
+    if let Ok(unit) = folded.iter().map(|column| column.unit()).all_equal_value() {
+        builder.declare_unit(1, unit);
+    }
     for row in table.data_rows() {
         for column in &folded {
             let added = [Cell::Text(column.name()), column.cell(row)];

@@ -2,6 +2,7 @@
 
 mod aggregates;
 mod dates;
+mod expression;
 mod functions;
 mod notes;
 mod output;
@@ -11,6 +12,7 @@ mod statement;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub(crate) use expression::{ExpressionError, compute, runnable_expression};
 pub(crate) use functions::function_names;
 use rusqlite::Connection;
 
@@ -40,6 +42,14 @@ impl From<rusqlite::Error> for QueryError {
     }
 }
 
+/// An empty database that has our functions.
+fn open() -> rusqlite::Result<Connection> {
+    let database = Connection::open_in_memory()?;
+    functions::register(&database)?;
+    aggregates::register(&database)?;
+    Ok(database)
+}
+
 /// Runs `sql` over `tables` until it ends or `should_stop` says so.
 ///
 /// The result is JSON that [`Table::from_json`] reads, since that is how it is saved.
@@ -50,10 +60,8 @@ pub(crate) fn run(
 ) -> Result<String, QueryError> {
     let statement = Statement::new(sql);
     let sources = Sources::new(&statement, tables);
-    let mut database = Connection::open_in_memory()?;
+    let mut database = open()?;
     database.progress_handler(STOP_INTERVAL, Some(should_stop))?;
-    functions::register(&database)?;
-    aggregates::register(&database)?;
 
     // Against empty tables, a mistake in the query shows before any row is copied.
     sources.create_empty(&database)?;
@@ -64,7 +72,7 @@ pub(crate) fn run(
         &sources,
     );
     sandbox::lift(&mut database)?;
-    sources.fill(&database, statement.reads_rows_once())?;
+    sources.fill(&database, statement.reads_rows_once(), None)?;
 
     let output = Output::read(&mut sandbox::prepare(&mut database, &runnable)?, columns)?;
     let mut notes = notes::before_running(&statement, &sources);

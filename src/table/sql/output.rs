@@ -18,6 +18,11 @@ use crate::{limits, sandbox, text};
 /// From this size on, the 15 digits that a float is sure of no longer reach the cents.
 const LARGE: f64 = 1e13;
 
+/// Whether a computed number is too large for the digits that are shown of it.
+pub(super) fn loses_digits(float: f64) -> bool {
+    float.abs() >= LARGE && denoised(float) != float.to_string()
+}
+
 /// A column of the result.
 pub(super) struct OutputColumn<'a> {
     name: String,
@@ -112,8 +117,7 @@ impl<'a> Output<'a> {
             ValueRef::Real(float) if !float.is_finite() => format!("\"{float}\""),
             ValueRef::Real(float) => {
                 let Some(origin) = column.origin else {
-                    self.has_lost_digits |=
-                        float.abs() >= LARGE && denoised(float) != float.to_string();
+                    self.has_lost_digits |= loses_digits(float);
                     return denoised(float);
                 };
                 let spellings = column.spellings.get_or_init(|| origin.spellings());

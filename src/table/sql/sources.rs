@@ -122,7 +122,15 @@ impl Sources {
 
     /// Gives the empty tables their rows. A query that `reads_once` gets views that read our columns
     /// in place; any other gets copies, since SQLite can index only those.
-    pub fn fill(&self, database: &Connection, reads_once: bool) -> rusqlite::Result<()> {
+    ///
+    /// With `rows`, each table has only those of its rows, in that order.
+    pub fn fill(
+        &self,
+        database: &Connection,
+        reads_once: bool,
+        rows: Option<Arc<Vec<u32>>>,
+    ) -> rusqlite::Result<()> {
+        let chosen_rows = rows.as_deref().map(Vec::len);
         rusqlite::vtab::series::load_module(database)?;
         let columns = self.columns.clone();
         database.create_scalar_function(
@@ -131,7 +139,11 @@ impl Sources {
             FunctionFlags::SQLITE_DETERMINISTIC,
             move |call| {
                 let index = call.get_raw(0).as_i64()? as usize;
-                let row = call.get_raw(1).as_i64()? as usize;
+                let position = call.get_raw(1).as_i64()? as usize;
+                let row = match &rows {
+                    Some(rows) => rows.get(position).map_or(usize::MAX, |&row| row as usize),
+                    None => position,
+                };
                 Ok(columns
                     .get(index)
                     .map_or(SqlValue::Null, |source| source.value(row)))
@@ -151,9 +163,9 @@ impl Sources {
                 .join(", ");
             let mut select = format!(
                 "SELECT {cells} FROM generate_series(0, {})",
-                table.table.len() as i64 - 1
+                chosen_rows.unwrap_or(table.table.len()) as i64 - 1
             );
-            if !table.table.totals().is_empty() {
+            if chosen_rows.is_none() && !table.table.totals().is_empty() {
                 select += &format!(
                     " WHERE value NOT IN ({})",
                     table.table.totals().iter().join(",")

@@ -8,7 +8,7 @@ use ratatui::text::{Line, Span};
 use crate::app::artifacts::grid::Grid;
 use crate::app::viewport::{Scrolled, Target};
 use crate::table::Column;
-use crate::table::step::StepError;
+use crate::table::query::Sort;
 use crate::text::{self, Align};
 use crate::ui::lines::{self, Lines};
 use crate::ui::surface::{Surface, right_edge, split_bottom, split_top};
@@ -23,16 +23,17 @@ const MARKS_WIDTH: usize = 2;
 const ROWS_PER_REMARK_ROW: usize = 4;
 const MIN_REMARK_ROWS: usize = 2;
 
+/// `later_sorts` are the keys of its sort after the first.
 pub fn draw(
     surface: &mut Surface<'_>,
     area: Rect,
     grid: &Grid,
-    misfits: &[StepError],
+    later_sorts: &[Sort],
     is_focused: bool,
 ) -> Scrolled {
     let width = usize::from(area.width);
     let remark_rows = (usize::from(area.height) / ROWS_PER_REMARK_ROW).max(MIN_REMARK_ROWS);
-    let mut footer = remarks(grid, misfits, width, remark_rows);
+    let mut footer = remarks(grid, width, remark_rows);
     footer.extend(readout(grid, width));
     let (area, foot) = split_bottom(area, footer.len());
     surface.put_all(foot, &footer);
@@ -42,7 +43,7 @@ pub fn draw(
     if layout.has_more {
         surface.put(right_edge(head, 1), 0, &Line::styled("→", theme::ACCENT));
     }
-    draw_header(surface, head, grid, &layout);
+    draw_header(surface, head, grid, later_sorts, &layout);
 
     let height = usize::from(body.height);
     let last_top = grid.view.height().saturating_sub(height);
@@ -166,26 +167,31 @@ fn scroll_sideways(grid: &Grid, left: usize, widths: &[usize], room: usize) -> (
     (frozen, left)
 }
 
-fn draw_header(surface: &mut Surface<'_>, area: Rect, grid: &Grid, layout: &Layout<'_>) {
+fn draw_header(
+    surface: &mut Surface<'_>,
+    area: Rect,
+    grid: &Grid,
+    later_sorts: &[Sort],
+    layout: &Layout<'_>,
+) {
     let mut line = Line::from(lines::gap(layout.digits));
     for slot in &layout.slots {
         line.push_span(Span::styled(slot.separator, theme::FAINT));
-        line.push_span(header(grid, slot));
+        line.push_span(header(grid, later_sorts, slot));
         let column = slot.position;
         surface.clickable(area, 0, slot.start, slot.width, Target::Header { column });
     }
     surface.put(area, 0, &line);
 }
 
-fn header(grid: &Grid, slot: &Slot<'_>) -> Span<'static> {
+fn header(grid: &Grid, later_sorts: &[Sort], slot: &Slot<'_>) -> Span<'static> {
     let index = grid.view.columns[slot.position];
     let mut marks = String::new();
     if grid.marked.contains(&index) {
         marks.push('*');
     }
-    if let Some(sort) = grid.query.sort
-        && sort.column == index
-    {
+    let mut sorts = grid.query.sort.iter().chain(later_sorts);
+    if let Some(sort) = sorts.find(|sort| sort.column == index) {
         marks.push(if sort.descending { '↓' } else { '↑' });
     }
     let room = slot.width.saturating_sub(text::width(&marks));
@@ -228,22 +234,13 @@ fn row_line(grid: &Grid, layout: &Layout<'_>, position: usize, is_focused: bool)
     line
 }
 
-/// What narrows the table, and what the user should know of it.
-fn remarks(grid: &Grid, misfits: &[StepError], width: usize, max_rows: usize) -> Lines {
+/// What the user should know of the table.
+fn remarks(grid: &Grid, width: usize, max_rows: usize) -> Lines {
     let table = &grid.view.table;
     let mut remarks = Vec::new();
-    if let Some(parent) = &grid.parent {
-        let key = table.names().next().unwrap_or_default();
-        remarks.extend(parent.conditions());
-        remarks.push(format!("grouped by {key}"));
-    }
-    remarks.extend(grid.conditions());
     let hidden = table.columns().len() - grid.view.columns.len();
     if hidden > 0 {
         remarks.push(text::count(hidden, "hidden column"));
-    }
-    for misfit in misfits {
-        remarks.push(format!("a step is left out: {misfit}"));
     }
     if table.is_known_to_be_cut() {
         remarks.push(format!("only {} came", table.extent()));
@@ -269,6 +266,9 @@ fn readout(grid: &Grid, width: usize) -> Lines {
     let mut figures = Vec::new();
     for label in ["sum", "mean"] {
         if let Some(value) = grid.summary().and_then(|summary| summary.figure(label)) {
+            let is_of_means =
+                label == "mean" && grid.current_column().is_some_and(Column::holds_averages);
+            let label = if is_of_means { "mean of means" } else { label };
             figures.push(format!("{label} {value}"));
         }
     }

@@ -5,6 +5,7 @@ mod file;
 mod grid;
 mod pages;
 mod result;
+mod steps;
 
 use ratatui::layout::Rect;
 use ratatui::text::Line;
@@ -51,7 +52,14 @@ pub fn draw(surface: &mut Surface<'_>, area: Rect, app: &App, cache: &mut Cache)
 fn heading(app: &App, comparison: Option<&Summary>, width: usize) -> Line<'static> {
     let is_focused = app.focus == Pane::Artifacts;
     let caption = match app.context.artifact() {
-        Some(Block::Result(result)) => comparison.map_or_else(|| result.caption(), Summary::title),
+        Some(Block::Result(result)) => {
+            let caption = comparison.map_or_else(|| result.caption(), Summary::title);
+            let shape = app.context.pane().map(|pane| pane.shaping.wanted());
+            match shape.and_then(|shape| shape.name.as_ref()) {
+                Some(name) => format!("{name}, from {caption}"),
+                None => caption,
+            }
+        }
         Some(Block::File(file)) => file.caption(),
         Some(Block::Data(_)) => "Data".into(),
         Some(Block::Prose(_)) | None => "Artifacts".into(),

@@ -89,7 +89,7 @@ fn figures(figures: &[(&str, String)], width: usize) -> Lines {
     lines
 }
 
-pub fn sql(result: &QueryResult, width: usize) -> Lines {
+pub fn sql(result: &QueryResult, query: &str, width: usize) -> Lines {
     let mut lines = Lines::new();
     if result.verified {
         let words = "✓ Verified by the agent's owner";
@@ -102,7 +102,7 @@ pub fn sql(result: &QueryResult, width: usize) -> Lines {
     if !lines.is_empty() {
         lines.push(Line::default());
     }
-    lines.extend(lines::sql(result.sql.as_deref().unwrap_or_default(), width));
+    lines.extend(lines::sql(query, width));
     lines
 }
 

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use ratatui::layout::{Rect, Size};
 use ratatui::text::{Line, Span};
 
-use super::{grid, pages};
-use crate::app::action::{ArtifactAction, TableAction};
+use super::{grid, pages, steps};
+use crate::app::action::{ArtifactAction, ShapeAction, TableAction};
 use crate::app::artifacts::grid::{Grid, Mode};
 use crate::app::artifacts::pane::{ArtifactPane, Tab};
 use crate::app::viewport::{Scrolled, Target};
@@ -16,14 +16,14 @@ use crate::artifact::QueryResult;
 use crate::chart::Chart;
 use crate::ui::cache::Cache;
 use crate::ui::lines::{self, Lines};
-use crate::ui::surface::Surface;
+use crate::ui::surface::{Surface, below};
 use crate::ui::{chart, scroll, table, theme};
 
 pub fn draw_tabs(surface: &mut Surface<'_>, area: Rect, result: &QueryResult, pane: &ArtifactPane) {
     let tabs = Tab::ALL.map(|tab| match tab {
         Tab::Table => ("Table", result.table.is_some()),
         Tab::Chart => ("Chart", pane.chart(result).is_some()),
-        Tab::Sql => ("SQL", result.sql.is_some()),
+        Tab::Sql => ("SQL", result.sql.is_some() || has_steps(pane)),
         Tab::Source => ("Source", true),
     });
     draw_tab_names(surface, area, &tabs, pane.tab as usize);
@@ -46,6 +46,17 @@ pub fn draw_tab_names(surface: &mut Surface<'_>, area: Rect, tabs: &[(&str, bool
     surface.put(area, 0, &line);
 }
 
+fn has_steps(pane: &ArtifactPane) -> bool {
+    let pipeline = pane.shaping.shown();
+    pipeline.is_some_and(|pipeline| !pipeline.steps().is_empty())
+}
+
+/// Draws `lines` at the top of `area`, and returns the rest.
+fn under(lines: &Lines, surface: &mut Surface<'_>, area: Rect) -> Rect {
+    surface.put_all(area, lines);
+    below(area, lines.len())
+}
+
 /// Draws the tab that is on show, and returns where it stands if it scrolls.
 pub fn draw(
     surface: &mut Surface<'_>,
@@ -59,15 +70,21 @@ pub fn draw(
     let absence = match (pane.tab, &pane.grid, pane.chart(result)) {
         (Tab::Table, Some(grid), _) => {
             let is_focused = app.focus == Pane::Artifacts;
+            let area = under(&steps::lines(&pane.shaping, app, width), surface, area);
             return Some(draw_table(surface, area, grid, pane, is_focused, cache));
         }
         (Tab::Chart, _, Some(chart)) => {
+            let area = under(&steps::over_chart(pane, app, width), surface, area);
             let lines = chart_lines(chart, pane.chart_cursor, area.as_size(), cache);
             surface.put_all(area, &lines);
             return None;
         }
-        (Tab::Sql, ..) if result.sql.is_some() => {
-            let lines = cache.of(result, ("sql", width), || pages::sql(result, width));
+        (Tab::Sql, ..) if result.sql.is_some() || has_steps(pane) => {
+            let lay_out = || pages::sql(result, &pane.sql(result).unwrap_or_default(), width);
+            let lines = match pane.shaping.shown() {
+                Some(pipeline) => cache.of(pipeline.last(), (&result.sql, width), lay_out),
+                None => cache.of(result, ("sql", width), lay_out),
+            };
             return Some(scroll::page_of(surface, area, pane.scroll, lines));
         }
         (Tab::Source, ..) => return Some(draw_source(surface, area, result, pane, app, cache)),
@@ -77,8 +94,9 @@ pub fn draw(
             app.keys.label(ArtifactAction::NextTab)
         ),
         (Tab::Chart, _, None) => format!(
-            "The agent sent no chart. {} charts the table's current column.",
-            app.keys.label(TableAction::Chart)
+            "The agent sent no chart. {} charts the table's current column, and {} opens the chart editor.",
+            app.keys.label(TableAction::Chart),
+            app.keys.label(ShapeAction::EditChart)
         ),
         (Tab::Sql, ..) => "The agent sent no SQL with this result.".into(),
     };
@@ -97,7 +115,17 @@ fn draw_table(
     let width = usize::from(area.width);
     let view = &grid.view;
     let page = match grid.mode {
-        Mode::Rows => return grid::draw(surface, area, grid, pane.shaping.misfits(), is_focused),
+        Mode::Rows => {
+            let stage = pane.shaping.shown().map(|pipeline| pipeline.last());
+            let later_sorts = stage.and_then(|stage| stage.sort.get(1..));
+            return grid::draw(
+                surface,
+                area,
+                grid,
+                later_sorts.unwrap_or_default(),
+                is_focused,
+            );
+        }
         Mode::Record => {
             let row = (grid.row, view.row(grid.row), view.height());
             let key = (row, &view.columns, width);

@@ -1,6 +1,7 @@
 //! What lies over the panes: prompts, questions, pickers, help and the agent's card.
 
 mod dialogs;
+mod form;
 mod pages;
 mod picker;
 mod window;
@@ -13,12 +14,22 @@ use super::theme;
 use crate::app::App;
 use crate::app::overlays::state::Overlay;
 
+/// All of `body`, unless a form stands at its foot.
+pub fn room_for_panes(body: Rect, app: &App) -> Rect {
+    match &app.open_overlay {
+        Some(Overlay::Form(form)) => form::split(body, form).0,
+        _ => body,
+    }
+}
+
 pub fn draw(surface: &mut Surface<'_>, body: Rect, app: &App, cache: &mut Cache) {
     let Some(overlay) = &app.open_overlay else {
         return;
     };
     surface.cursor = None;
-    surface.buffer.set_style(body, theme::FAINT);
+    if !matches!(overlay, Overlay::Form(_)) {
+        surface.buffer.set_style(body, theme::FAINT);
+    }
     surface.viewport.overlay = match overlay {
         Overlay::Prompt(prompt) => {
             dialogs::prompt(surface, body, prompt);
@@ -26,6 +37,10 @@ pub fn draw(surface: &mut Surface<'_>, body: Rect, app: &App, cache: &mut Cache)
         }
         Overlay::Confirm(decision) => {
             dialogs::confirm(surface, body, decision);
+            None
+        }
+        Overlay::Form(form) => {
+            form::draw(surface, body, form);
             None
         }
         Overlay::Picker(picker) => Some(picker::draw(surface, body, picker)),

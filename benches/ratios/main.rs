@@ -8,6 +8,7 @@ mod agent;
 mod answers;
 mod charts;
 mod child;
+mod comparing;
 mod keys;
 #[path = "../../tests/screen/live.rs"]
 #[allow(dead_code, reason = "the tests use the rest")]
@@ -38,6 +39,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("tokens", answers::tokens),
     ("rows", answers::rows),
     ("queries", queries::compare),
+    ("comparing", comparing::compare),
     ("warehouse", warehouse::compare),
     ("shaping", shaping::compare),
     ("charts", charts::compare),

@@ -90,18 +90,24 @@ pub fn compare(agent: &Agent) {
     report("A second query, on the screen", times, ms, "SQLite", 1.5);
 }
 
-fn against_duckdb(home: &Home, file: &Path) {
-    let Some(python) = std::env::var_os("DUCKDB_PYTHON") else {
-        eprintln!("Set DUCKDB_PYTHON to a Python that has DuckDB to compare with it.");
-        return;
+/// How long DuckDB takes for a query, if there is a Python that has it.
+pub fn duckdb_seconds(query: &str) -> Option<f64> {
+    let Some(python) = std::env::var_os("ASKGRID_BENCH_PYTHON") else {
+        eprintln!("Set ASKGRID_BENCH_PYTHON to a Python that has DuckDB to compare with it.");
+        return None;
     };
+    let printed = Output::of(Command::new(python).args(["-c", DUCKDB, query]));
+    printed.exits(0).stdout.trim().parse().ok()
+}
+
+fn against_duckdb(home: &Home, file: &Path) {
     let query = QUERY.replace("orders", &format!("'{}'", file.display()));
-    let mut duckdb = Command::new(python);
-    duckdb.args(["-c", DUCKDB, &query]);
+    if duckdb_seconds(&query).is_none() {
+        return;
+    }
     let times = paired_medians(RUNS, || {
         let ours = timed(|| home.run(&["sql", "--load", "orders.csv", QUERY]).exits(0));
-        let theirs = Output::of(&mut duckdb).exits(0).stdout;
-        (ours, theirs.trim().parse().unwrap())
+        (ours, duckdb_seconds(&query).unwrap())
     });
     report(
         "`sql --load` of 600,000 rows, grouped",

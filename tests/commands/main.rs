@@ -5,6 +5,7 @@ mod approvals;
 mod ask;
 #[path = "../support/chat.rs"]
 mod chat;
+mod comparing;
 mod contexts;
 mod damage;
 mod deleting;
@@ -14,6 +15,7 @@ mod formats;
 #[cfg(target_os = "linux")]
 mod memory;
 mod printing;
+mod routines;
 mod settings;
 mod sql;
 mod store;

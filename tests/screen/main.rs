@@ -19,6 +19,7 @@ mod memory;
 #[cfg(unix)]
 mod pty;
 mod shaping;
+mod repeating;
 mod spelling;
 mod still;
 #[cfg(unix)]

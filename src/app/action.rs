@@ -11,6 +11,8 @@ pub(crate) enum Action {
     Transcript(TranscriptAction),
     Check(CheckAction),
     Repeat(RepeatAction),
+    WriteUp(WriteUpAction),
+    Tidy(TidyAction),
     Contexts(ContextsAction),
     Artifact(ArtifactAction),
     Table(TableAction),
@@ -88,6 +90,21 @@ pub(crate) enum RepeatAction {
     Compare,
     SaveRoutine,
     RunRoutine,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum WriteUpAction {
+    Star,
+    Note,
+    Open,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TidyAction {
+    Filter,
+    Mark,
+    MarkAll,
+    DeleteTurn,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -181,6 +198,7 @@ pub(crate) enum OverlayAction {
     Commands,
     FindContext,
     FindInTranscript,
+    CopyAs,
     Agents,
     Help,
     Card,
@@ -203,6 +221,8 @@ into_action!(
     Transcript(TranscriptAction),
     Check(CheckAction),
     Repeat(RepeatAction),
+    WriteUp(WriteUpAction),
+    Tidy(TidyAction),
     Contexts(ContextsAction),
     Artifact(ArtifactAction),
     Table(TableAction),

@@ -18,7 +18,7 @@ impl App {
     pub(super) fn reply(&mut self, reply: Reply) {
         match reply {
             Reply::Stay => {}
-            Reply::Close => self.open_overlay = None,
+            Reply::Close => self.open_overlay = self.open_overlay.take().and_then(Overlay::beneath),
             Reply::Act(action) => self.dispatch(action, 0),
             Reply::Accept => self.accept(),
             Reply::Choose(choice) => self.choose(choice),
@@ -57,6 +57,8 @@ impl App {
             }
             Purpose::Attach => self.composer_pane().attach(text),
             Purpose::Load => self.composer_pane().load(text),
+            Purpose::WriteUp(field, board) => self.set_field(field, text, board),
+            Purpose::FilterDates => self.filter_dates(text)?,
             Purpose::SaveRoutine => self.save_routine(text),
             Purpose::RunRoutine => self.read_routine(text),
             Purpose::Project => {
@@ -83,6 +85,14 @@ impl App {
                 overwrite: true,
                 ..export
             }),
+            Decision::DeleteSeveral(contexts) => {
+                self.tidying.marked.clear();
+                for info in contexts {
+                    self.delete_context(&info.context_id());
+                }
+            }
+            Decision::DeleteTurn { turn, .. } => self.out.effect(Effect::DeleteTurn(turn)),
+            Decision::Unstar(of, board) => self.remove_star(of, board),
             Decision::ReplaceRoutine(path) => self.write_routine(path),
             Decision::RunRoutine(plan) => self.run_routine(plan),
             Decision::RunQuery { draft, .. } => self.run_query(&draft),
@@ -110,6 +120,9 @@ impl App {
                 text,
             } => self.open_context(context, Some(Landing { turn, text })),
             Choice::Repeat(pick) => self.pick_for_repeating(pick),
+            Choice::CopyAs(form) => self.copy_as(form),
+            Choice::Filter(filter) => self.filter_contexts(filter),
+            Choice::FilterDates => self.ask_for_dates(),
             Choice::UseAgent(agent) => self.out.outcome(Outcome::StartContext(agent)),
             Choice::AddAgent {
                 address,

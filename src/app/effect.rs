@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::artifacts::grid::View;
 use super::artifacts::id::ArtifactId;
 use super::artifacts::work::Work;
+use super::copy_as::TableCopy;
 use super::figures::Tracing;
 use super::repeating;
 use super::room::Room;
@@ -17,7 +18,7 @@ use crate::conversation::{ContextId, TurnId};
 use crate::export::CsvOptions;
 use crate::routine::Plan;
 use crate::settings::AgentChoice;
-use crate::store::{Bookmark, ContextInfo};
+use crate::store::{Bookmark, ContextFilter, ContextInfo, WriteUpEdit};
 use crate::workspace::{Baseline, Job};
 
 #[derive(Debug)]
@@ -31,7 +32,13 @@ pub(crate) enum Effect {
     List {
         limit: u32,
     },
+    /// From now on, the list and the search hold only the contexts that pass.
+    FilterContexts(ContextFilter),
     Open(ContextId),
+    DeleteTurn(TurnId),
+    ReadWriteUp(ContextId),
+    EditWriteUp(ContextId, WriteUpEdit),
+    PreviewWriteUp(Box<ContextInfo>),
     Load {
         context: ContextId,
         turns: Range<usize>,
@@ -95,6 +102,7 @@ pub(crate) enum Effect {
         job: JobReference,
     },
     Trace(Tracing),
+    CopyTable(TableCopy),
     Export(Export),
     SaveFile {
         file: Arc<File>,
@@ -169,4 +177,5 @@ pub(crate) enum Subject {
         options: CsvOptions,
     },
     Context(Box<ContextInfo>),
+    WriteUp(Box<ContextInfo>),
 }

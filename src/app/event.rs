@@ -10,14 +10,15 @@ use super::effect::Export;
 use super::figures::Traced;
 use super::repeating;
 use super::warehouse::DryRun;
+use super::write_up::Preview;
 use crate::agent::catalogue::Catalogue;
 use crate::agent::{AgentDetails, Definition};
 use crate::artifact::Turn;
 use crate::artifact::local::LoadRequest;
 use crate::bigquery::{JobFacts, JobReference};
-use crate::conversation::{Attachment, ContextId, Failure, TurnIndex};
+use crate::conversation::{Attachment, ContextId, Failure, Question, TurnIndex};
 use crate::settings::AgentChoice;
-use crate::store::{Bookmark, ContextInfo, Hit};
+use crate::store::{Bookmark, ContextInfo, Hit, WriteUp};
 use crate::workspace::Progress;
 use crate::workspace::named::ListedTable;
 use crate::workspace::shaping::SavedShapes;
@@ -40,6 +41,11 @@ pub(crate) enum Event {
 
     Listed(Vec<ContextInfo>),
     Opened(Box<SavedContext>),
+    TurnDeleted(Box<SavedContext>),
+    WriteUp(ContextId, WriteUp),
+    Previewed(ContextId, Preview),
+    /// Text for the clipboard, and what to call it.
+    Copy(String, &'static str),
     Loaded {
         context: ContextId,
         wanted: Range<usize>,
@@ -57,6 +63,8 @@ pub(crate) enum Event {
     Found {
         text: String,
         hits: Vec<Hit>,
+        /// For each hit in a turn, that turn's question.
+        questions: Vec<Option<Question>>,
     },
 
     Card(AgentChoice, Box<Result<AgentDetails, Failure>>),

@@ -6,7 +6,7 @@ use crossterm::event::{Event, KeyEventKind, MouseButton, MouseEvent, MouseEventK
 use ratatui::layout::Position;
 
 use super::action::{
-    Action, ArtifactAction, ComposerAction, Navigation, TableAction, TranscriptAction,
+    Action, AppAction, ArtifactAction, ComposerAction, Navigation, TableAction, TranscriptAction,
 };
 use super::composer::burst::Stroke;
 use super::focus::Pane;
@@ -52,7 +52,25 @@ impl App {
 
     pub(super) fn press(&mut self, key: Key) {
         self.notice = None;
-        if let Some(overlay) = &mut self.open_overlay {
+        let action = self.action_of(key).map(|(action, _)| action);
+        let is_interrupt = action == Some(AppAction::Interrupt.into());
+        self.is_about_to_quit &= is_interrupt;
+        // These work over any overlay, so the write-up leaves them to the usual handling.
+        let is_for_app = matches!(
+            action,
+            Some(Action::App(
+                AppAction::Interrupt | AppAction::Quit | AppAction::Suspend
+            ))
+        );
+        if let Some(Overlay::WriteUp(board)) = self.open_overlay
+            && !is_for_app
+        {
+            self.press_on_board(board, key);
+        } else if let Some(Overlay::Preview { board, .. }) = self.open_overlay
+            && self.press_on_preview(board, key)
+        {
+            // The preview has taken the key.
+        } else if let Some(overlay) = &mut self.open_overlay {
             let reply = overlays::keys::press(overlay, key, &self.keys, self.page, &mut self.out);
             self.reply(reply);
         } else if let Some((action, number)) = self.action_of(key) {

@@ -29,6 +29,7 @@ mod transcript;
 // `App`. Each of these calls only into those before it: state, resize, route, answers, input, update.
 mod answers;
 mod checks;
+pub(crate) mod copy_as;
 mod input;
 pub(crate) mod repeating;
 mod resize;
@@ -36,6 +37,7 @@ mod route;
 mod state;
 mod update;
 pub(crate) mod warehouse;
+pub(crate) mod write_up;
 
 mod released;
 pub mod runtime;

@@ -1,6 +1,6 @@
 //! Routing an action to the pane that owns it, and a pane's outcomes to those that they concern.
 
-use super::action::{Action, AppAction, Navigation, OverlayAction};
+use super::action::{Action, AppAction, ContextsAction, Navigation, OverlayAction};
 use super::artifacts::pane::Tab;
 use super::contexts::switcher::Landing;
 use super::effect::{Change, Effect, Request};
@@ -25,6 +25,7 @@ impl App {
             Action::Navigate(Navigation::Open) if self.focus == Pane::Artifacts => {
                 context.pane().is_some_and(artifacts::navigation::can_open)
             }
+            Action::Overlay(OverlayAction::CopyAs) => !context.is_new(),
             Action::App(_) | Action::Navigate(_) | Action::Overlay(_) => true,
             Action::Composer(action) => {
                 composer::actions::is_available(action, &self.composer, context)
@@ -32,6 +33,8 @@ impl App {
             Action::Transcript(action) => transcript::actions::is_available(action, context),
             Action::Check(action) => self.can_check(action),
             Action::Repeat(action) => self.offers_repeating(action),
+            Action::WriteUp(action) => self.offers_write_up(action),
+            Action::Tidy(action) => self.offers_tidying(action),
             Action::Contexts(action) => contexts::actions::is_available(action, self.subject()),
             Action::Artifact(action) => artifacts::actions::is_available(action, context),
             Action::Table(_) => artifacts::table::is_available(context),
@@ -51,6 +54,12 @@ impl App {
             }
             Action::Check(action) => self.check(action),
             Action::Repeat(action) => self.act_on_repeating(action),
+            Action::WriteUp(action) => self.act_on_write_up(action),
+            Action::Tidy(action) => self.tidy(action),
+            Action::Contexts(ContextsAction::Delete) if !self.marked_contexts().is_empty() => {
+                self.out
+                    .confirm(Decision::DeleteSeveral(self.marked_contexts()));
+            }
             Action::Contexts(action) => {
                 let subject = self.subject().cloned();
                 contexts::actions::act(action, &self.context, subject, &mut self.out);
@@ -107,8 +116,12 @@ impl App {
                     self.out.effect(Effect::Stop(routine.context.clone()));
                 } else if self.composer_pane().has_draft() {
                     self.composer_pane().clear();
-                } else {
+                } else if self.is_about_to_quit {
                     self.switcher().ask_to_quit();
+                } else {
+                    self.is_about_to_quit = true;
+                    let key = self.keys.label(AppAction::Interrupt);
+                    self.out.note(format!("Press {key} again to quit."));
                 }
             }
             AppAction::Quit if self.repeating.routine.is_some() => {
@@ -216,6 +229,7 @@ impl App {
                 lists::contexts(&self.list)
             }
             OverlayAction::FindInTranscript => lists::turns(self.context.id()),
+            OverlayAction::CopyAs => self.copy_as_picker(),
             OverlayAction::Agents => lists::agents(&self.saved_agents),
             OverlayAction::Help => Overlay::Help(Scroll::TOP),
             OverlayAction::Card => {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Instant;
 
+use itertools::Itertools;
 use ratatui::layout::Rect;
 
 use super::agents::{CardState, Definitions, SavedAgent};
@@ -16,6 +17,7 @@ use super::composer::suggestions::suggestions;
 use super::contexts::bookmarks::Bookmarks;
 use super::contexts::list::{self, List};
 use super::contexts::switcher::{Background, Switcher};
+use super::contexts::tidying::Tidying;
 use super::event::Notice;
 use super::figures::Figures;
 use super::focus::Pane;
@@ -30,9 +32,11 @@ use super::room::Room;
 use super::text_box::TextBox;
 use super::viewport::HitAreas;
 use super::warehouse::KnownJobs;
+use super::write_up::WriteUpState;
 use crate::agent::Definition;
 use crate::conversation::Failure;
-use crate::settings::{AgentChoice, Settings};
+use crate::conversation::Question;
+use crate::settings::{AgentChoice, Settings, short_form};
 use crate::store::{Bookmark, ContextInfo};
 
 pub struct App {
@@ -56,12 +60,16 @@ pub struct App {
     pub(crate) figures: Figures,
 
     pub(crate) repeating: Repeating,
+    pub(super) write_up: WriteUpState,
+    /// The last key was Ctrl+C on an idle screen, so one more ends askgrid.
+    pub(super) is_about_to_quit: bool,
 
     // The contexts pane.
     pub list: Vec<ContextInfo>,
     pub list_cursor: usize,
     pub list_top: usize,
     pub(super) list_limit: u32,
+    pub(crate) tidying: Tidying,
 
     // The composer.
     pub composer: TextBox,
@@ -117,6 +125,9 @@ impl App {
             poll_due: now,
             figures: Figures::default(),
             repeating: Repeating::default(),
+            write_up: WriteUpState::default(),
+            is_about_to_quit: false,
+            tidying: Tidying::default(),
             list: Vec::new(),
             list_cursor: 0,
             list_top: 0,
@@ -159,6 +170,7 @@ impl App {
             rows: &mut self.list,
             cursor: &mut self.list_cursor,
             limit: &mut self.list_limit,
+            is_filtered: !self.tidying.filter.is_empty(),
             open: background.chain([&self.context]).collect(),
             out: &mut self.out,
         }
@@ -216,6 +228,20 @@ impl App {
             Some(card) if !card.name.is_empty() => &card.name,
             _ => self.context.info.agent.label(),
         }
+    }
+
+    /// When a question was asked, and of whom.
+    pub(crate) fn byline(&self, question: &Question) -> String {
+        let agent = question.agent().map(|address| {
+            let saved = self
+                .saved_agents
+                .iter()
+                .filter(|saved| saved.address.trim_end_matches('/') == address);
+            saved
+                .exactly_one()
+                .map_or_else(|_| short_form(address), |saved| saved.name.as_str())
+        });
+        question.byline(agent)
     }
 
     pub fn suggestions(&self) -> Vec<String> {

@@ -19,7 +19,7 @@ use super::viewport::Viewport;
 use super::{artifacts, overlays, transcript};
 use crate::agent::catalogue::Catalogue;
 use crate::artifact::Turn;
-use crate::conversation::{Attachment, ContextId, Kind};
+use crate::conversation::{Attachment, ContextId, Kind, Question};
 use crate::store::Hit;
 
 /// How often a spinner turns.
@@ -67,6 +67,10 @@ impl App {
             }
 
             Event::Listed(rows) => self.list_pane().replace(rows),
+            Event::TurnDeleted(saved) => self.turn_deleted(*saved),
+            Event::WriteUp(id, write_up) => self.write_up_read(&id, write_up),
+            Event::Previewed(id, preview) => self.previewed(&id, preview),
+            Event::Copy(text, what) => self.out.copy(text, what),
             Event::Opened(saved) => self.switcher().opened(*saved),
             Event::Loaded {
                 context,
@@ -92,7 +96,11 @@ impl App {
                 self.switcher().restore_new_draft(draft, &key);
             }
             Event::DraftRefused { context, saved } => self.bookmarks.set_saved(context, saved),
-            Event::Found { text, hits } => self.found(&text, hits),
+            Event::Found {
+                text,
+                hits,
+                questions,
+            } => self.found(&text, hits, &questions),
 
             Event::Card(agent, outcome) => self.agents.entry(agent).or_default().update(*outcome),
             Event::Definition(agent, definition) => {
@@ -172,6 +180,7 @@ impl App {
     /// What the runtime should now do, including whatever the last frame showed to be missing.
     pub(crate) fn drain_effects(&mut self) -> Vec<Effect> {
         self.sync_artifact_pane();
+        self.request_write_up();
         turns::load_missing(&mut self.context, &mut self.out);
         self.figures.request_missing(&self.context, &mut self.out);
         let agent = &self.context.info.agent;
@@ -242,9 +251,13 @@ impl App {
         self.bookmarks.schedule(self.now);
     }
 
-    fn found(&mut self, text: &str, hits: Vec<Hit>) {
+    fn found(&mut self, text: &str, hits: Vec<Hit>, questions: &[Option<Question>]) {
+        let bylines = questions
+            .iter()
+            .map(|question| Some(self.byline(question.as_ref()?)));
+        let bylines: Vec<_> = bylines.collect();
         if let Some(Overlay::Picker(picker)) = &mut self.open_overlay
-            && let Some(choice) = picker.found(text, hits)
+            && let Some(choice) = picker.found(text, hits, &bylines)
         {
             self.choose(choice);
         }

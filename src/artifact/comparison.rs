@@ -68,6 +68,15 @@ impl QueryResult {
     }
 }
 
+impl Block {
+    pub(crate) fn comparison_view(&self) -> Option<ComparisonView> {
+        match self {
+            Self::Result(result) => result.comparison_view(),
+            _ => None,
+        }
+    }
+}
+
 impl Turn {
     /// The summary and the printed JSON of the turn's comparison.
     fn comparison_data(&self) -> Option<(&Json, &Json)> {

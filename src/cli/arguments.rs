@@ -9,7 +9,8 @@ use crate::compare::Tolerance;
 use crate::conversation::ContextId;
 use crate::routine::{Against, Plan};
 use crate::settings::{Auth, ByteCount};
-use crate::workspace::comparing;
+use crate::store::Period;
+use crate::workspace::{TurnRanges, comparing};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -313,7 +314,7 @@ pub struct Delivery {
     /// What to print
     #[arg(long, short, value_enum, default_value_t, ignore_case = true)]
     pub format: PrintFormat,
-    /// Also write the last result to a .csv, .tsv, .xlsx, .json, .md, .png, .svg, .vl.json or .sql file
+    /// Also write the last result to a .csv, .tsv, .xlsx, .json, .md, .parquet, .png, .svg, .vl.json or .sql file
     #[arg(long, short, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// In CSV and TSV, put no apostrophe before text that a spreadsheet would run as a formula
@@ -336,6 +337,8 @@ pub enum PrintFormat {
 pub enum Contexts {
     /// List the contexts, the newest first
     List {
+        #[command(flatten)]
+        filter: Filter,
         /// Print JSON
         #[arg(long)]
         json: bool,
@@ -347,10 +350,12 @@ pub enum Contexts {
         #[arg(long)]
         json: bool,
     },
-    /// Find the contexts whose title, questions, answers, SQL or cells hold every word
+    /// Find the contexts whose title, questions, answers, SQL, cells or notes hold every word
     Search {
         #[arg(allow_hyphen_values = true)]
         text: String,
+        #[command(flatten)]
+        filter: Filter,
         /// Print JSON
         #[arg(long)]
         json: bool,
@@ -361,14 +366,20 @@ pub enum Contexts {
         #[arg(allow_hyphen_values = true)]
         title: String,
     },
-    /// Delete a context for good
-    Delete { id: ContextId },
-    /// Write a context to a file
+    /// Delete a context, one of its turns, or several contexts, for good
+    Delete(Delete),
+    /// Write a context, some of its turns or its write-up to a file
     Export {
         id: ContextId,
-        /// A .md, .html or .ipynb report, or the .json that `import` reads
+        /// A .html, .md, .ipynb or .xlsx report, or the .json that `import` reads
         #[arg(long, short, value_name = "FILE")]
         output: PathBuf,
+        /// Only these turns, such as 2,4-6
+        #[arg(long)]
+        turns: Option<TurnRanges>,
+        /// Only what is starred, as a write-up with its title, summary and notes
+        #[arg(long)]
+        starred: bool,
     },
     /// Add a context that was exported as .json, and print its id
     Import { file: PathBuf },
@@ -378,6 +389,37 @@ pub enum Contexts {
         #[command(flatten)]
         delivery: Delivery,
     },
+}
+
+#[derive(Args)]
+#[group(id = "filter")]
+pub struct Filter {
+    /// Only contexts in which this agent was asked
+    #[arg(long, short)]
+    pub agent: Option<String>,
+    /// Only contexts with a turn on or after this date: 2026-12-01, 2026-12, today, yesterday or 7d
+    #[arg(long, value_name = "DATE")]
+    pub since: Option<Period>,
+    /// Only contexts with a turn on or before this date
+    #[arg(long, value_name = "DATE")]
+    pub until: Option<Period>,
+    /// Only contexts with a starred turn or result
+    #[arg(long)]
+    pub starred: bool,
+}
+
+#[derive(Args)]
+pub struct Delete {
+    #[arg(value_name = "ID", conflicts_with = "filter")]
+    pub ids: Vec<ContextId>,
+    /// Delete only this turn, counted from 1; the later ones move up
+    #[arg(long, value_name = "N")]
+    pub turn: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pub filter: Filter,
+    /// Really delete several contexts; without it, they are only listed
+    #[arg(long)]
+    pub yes: bool,
 }
 
 #[derive(Subcommand)]

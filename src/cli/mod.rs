@@ -6,6 +6,7 @@ mod card;
 mod compare;
 mod console;
 mod contexts;
+mod deleting;
 mod delivery;
 mod doctor;
 mod exit;

@@ -6,11 +6,11 @@ use itertools::Itertools;
 use super::arguments::{Run, Target, TextOrJson};
 use super::console::{self, note};
 use super::exit::{Exit, usage};
-use super::{runner, target};
+use super::{contexts, runner, target};
 use crate::conversation::State;
-use crate::export::report::Report;
+use crate::export::report::ReportFormat;
 use crate::routine::{self, Outcome, Plan, Routine, Verdict};
-use crate::workspace::Workspace;
+use crate::workspace::{Extract, Workspace};
 use crate::{files, text};
 
 pub async fn run(workspace: &Workspace, run: Run) -> anyhow::Result<Exit> {
@@ -106,7 +106,7 @@ fn plan(workspace: &Workspace, run: &Run) -> anyhow::Result<Plan> {
 
 fn check_files(run: &Run) -> anyhow::Result<()> {
     for path in &run.output {
-        if Report::of(path)?.is_none() && run.no_save {
+        if ReportFormat::of(path)?.is_none() && run.no_save {
             return Err(anyhow!(
                 "{} would be an archive, which needs a saved run",
                 path.display()
@@ -125,9 +125,12 @@ async fn write_files(workspace: &Workspace, run: &Run, outcome: &Outcome) -> any
         note(&format!("Wrote {}.", path.display()));
     }
     if outcome.context.turns > 0 {
+        let extract = Extract {
+            summary: outcome.summary_as_markdown(),
+            ..Extract::default()
+        };
         for path in &run.output {
-            workspace.export(outcome.context.clone(), path).await?;
-            note(&format!("Wrote {}.", path.display()));
+            contexts::export(workspace, outcome.context.clone(), &extract, path).await?;
         }
     }
     Ok(())

@@ -33,6 +33,8 @@ pub(crate) struct Side<'a> {
     pub name: &'a str,
     /// What tells it from the other side: a date, an agent or a file's name.
     pub label: String,
+    /// The label is an agent's name, which says more than “before” and “after” would.
+    pub is_agent: bool,
     /// How `compare` would be told to find it again.
     pub reference: &'a str,
     pub table: &'a Table,
@@ -62,6 +64,8 @@ pub(crate) struct Comparison<'a> {
     pub summary: Summary,
     old: &'a Table,
     new: &'a Table,
+    /// What the old side's values and the new side's are called.
+    words: [String; 2],
     /// The columns that say which row it is: the key, or all of them if whole rows were matched.
     labels: Vec<Pair>,
     /// The columns in which a row can change.
@@ -129,6 +133,11 @@ pub(crate) fn compare<'a>(
         summary,
         old: old.table,
         new: new.table,
+        words: if new.is_agent {
+            [old.label, new.label]
+        } else {
+            ["before", "after"].map(str::to_owned)
+        },
         values: pairs
             .into_iter()
             .filter(|pair| !labels.contains(pair))

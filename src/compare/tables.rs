@@ -72,7 +72,7 @@ impl Comparison<'_> {
             columns.push(("column".to_owned(), Unit::Plain));
         }
         if !self.values.is_empty() {
-            columns.extend([("before".to_owned(), unit), ("after".to_owned(), unit)]);
+            columns.extend(self.words.clone().map(|word| (word, unit)));
         }
         if has_amounts {
             columns.extend([
@@ -110,6 +110,7 @@ impl Comparison<'_> {
 
     /// Every row of both sides, with each value before and after.
     pub fn side_by_side(&self, limit: usize) -> Table {
+        let [before, after] = &self.words;
         let mut columns = self.leading_columns();
         let units = self
             .values
@@ -117,8 +118,8 @@ impl Comparison<'_> {
             .map(|&pair| self.shared_unit(&[pair]))
             .collect_vec();
         for (&pair, &unit) in self.values.iter().zip(&units) {
-            columns.push((format!("{} before", self.old_column(pair).name()), unit));
-            columns.push((format!("{} after", self.new_column(pair).name()), unit));
+            columns.push((format!("{} {before}", self.old_column(pair).name()), unit));
+            columns.push((format!("{} {after}", self.new_column(pair).name()), unit));
         }
         let pairs = || self.labels.iter().chain(&self.values);
         let only_old =
@@ -131,7 +132,7 @@ impl Comparison<'_> {
         let only_new = only_new
             .map(|index| &self.new.columns()[index])
             .collect_vec();
-        for (side, word) in [(&only_old, "before"), (&only_new, "after")] {
+        for (side, word) in [(&only_old, before), (&only_new, after)] {
             columns.extend(side.iter().map(|column| {
                 (
                     format!("{} {word}", column.name()),

@@ -15,6 +15,7 @@ fn side(table: &Table) -> Side<'_> {
     Side {
         name: "result",
         label: "side".into(),
+        is_agent: false,
         reference: "",
         table,
         sql: None,

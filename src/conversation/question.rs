@@ -90,6 +90,16 @@ impl Question {
         matches!(self.command(), Some(("fetch" | "bigquery", _)))
     }
 
+    /// `14 Dec 2026 09:30 · sales`, given the label of its [`Self::agent`].
+    pub(crate) fn byline(&self, agent: Option<&str>) -> String {
+        let source = match (agent, self.kind) {
+            (Some(agent), _) => agent,
+            (None, Kind::Ask) => "agent not recorded",
+            (None, Kind::Sql | Kind::Load) => "your own",
+        };
+        format!("{} · {source}", self.local_time().format("%-d %b %Y %H:%M"))
+    }
+
     /// A title for the context that this question opens.
     pub fn title(&self) -> String {
         let words = self.text.split_whitespace().take(MAX_TITLE_WORDS).join(" ");

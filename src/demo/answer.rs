@@ -1,5 +1,7 @@
 //! What the demo says in answer to one question, in the order in which Google's agents say it.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use itertools::{Itertools, MinMaxResult};
 use serde_json::Value;
 use tokio::sync::mpsc::UnboundedSender;
@@ -13,6 +15,10 @@ use crate::a2a::{Content, Message, Request, TOKEN_EXTENSION};
 use crate::text;
 
 const MAX_SUGGESTIONS: usize = 3;
+
+/// As a language model may, the demo defines a late flight anew each time that it is asked, so that
+/// asking again has something to find.
+static IS_LATE_BY_DEPARTURE: AtomicBool = AtomicBool::new(false);
 
 /// Words that begin a statement, though they could begin a question too. Statements that write are
 /// among them, so that the user is told why they cannot run.
@@ -33,7 +39,10 @@ pub fn answer(request: &Request, events: UnboundedSender<Value>) {
     let reading = language::read(&text, &token);
     let outcome = match reading {
         _ if is_sql(&text, reading.is_ok()) => answer_sql(&task, text.trim()),
-        Ok(question) => {
+        Ok(mut question) => {
+            if question.subject == Some(Subject::Late) {
+                question.is_late_by_departure = IS_LATE_BY_DEPARTURE.fetch_not(Ordering::Relaxed);
+            }
             token = question.to_string();
             answer_question(&task, &question)
         }

@@ -81,6 +81,9 @@ fn parse(text: &str) -> Result<Question, NotUnderstood> {
     if subjects.iter().any(|subject| subject.is_specific_delay()) {
         subjects.retain(|subject| *subject != Subject::Delay);
     }
+    if subjects.contains(&Subject::Late) {
+        subjects.retain(|subject| *subject != Subject::Flights);
+    }
     if !subjects.iter().all_equal() {
         return Err(NotUnderstood::SeveralSubjects);
     }

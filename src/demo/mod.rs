@@ -33,10 +33,11 @@ const DESCRIPTION: &str = "Answers questions about a sample of the flights that 
     a measure, a grouping, a filter and a top N, or a plain SELECT, and runs real SQL on this \
     computer.";
 
-const EXAMPLES: [&str; 7] = [
+const EXAMPLES: [&str; 8] = [
     "Average arrival delay by carrier from JFK",
     "Top 10 destinations by number of flights",
     "Average departure delay by month and origin",
+    "Late flights by origin",
     "Share of flights by origin",
     "Number of flights by weekday and hour",
     "Average arrival delay by airline in July",

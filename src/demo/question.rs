@@ -20,12 +20,16 @@ pub struct Question {
     pub ranking: Option<Ranking>,
     /// It says “instead”, or the like.
     pub refers_back: bool,
+    /// A flight is late if it left late, and not if it arrived late.
+    pub is_late_by_departure: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Subject {
     Flights,
     Share,
+    /// The number of late flights, which the demo is in two minds about.
+    Late,
     Distance,
     Arrival,
     Departure,
@@ -35,7 +39,7 @@ pub enum Subject {
 
 impl Subject {
     pub fn is_count(self) -> bool {
-        matches!(self, Self::Flights | Self::Share)
+        matches!(self, Self::Flights | Self::Share | Self::Late)
     }
 
     pub fn is_specific_delay(self) -> bool {
@@ -91,6 +95,19 @@ impl Measure {
             words: "number of flights".into(),
             column: "flights".into(),
             sql: "COUNT(*)".into(),
+        }
+    }
+
+    fn late(by_departure: bool) -> Self {
+        let delay = if by_departure {
+            "dep_delay"
+        } else {
+            "arr_delay"
+        };
+        Self {
+            words: "number of late flights".into(),
+            column: "late_flights".into(),
+            sql: format!("SUM({delay} > 15)"),
         }
     }
 
@@ -163,6 +180,7 @@ impl Question {
         match self.subject.unwrap_or(Subject::Flights) {
             Subject::Flights => Measure::count(),
             Subject::Share => Measure::share(!self.groupings.is_empty()),
+            Subject::Late => Measure::late(self.is_late_by_departure),
             Subject::Distance => Measure::of_column(aggregate, "distance", "distance"),
             Subject::Arrival => Measure::of_column(aggregate, "arrival delay", "arr_delay"),
             Subject::Departure => Measure::of_column(aggregate, "departure delay", "dep_delay"),

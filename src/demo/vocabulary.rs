@@ -97,6 +97,7 @@ pub fn subject(word: &str, next_word: &str) -> Option<Subject> {
     match word {
         "arrival" | "arr" => Some(Subject::Arrival),
         "departure" | "dep" => Some(Subject::Departure),
+        "late" if next_word == "flights" => Some(Subject::Late),
         "delay" | "delays" | "delayed" | "late" => Some(Subject::Delay),
         "distance" | "distances" | "miles" => Some(Subject::Distance),
         "share" | "shares" | "percent" | "percentage" => Some(Subject::Share),

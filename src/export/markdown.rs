@@ -8,7 +8,7 @@ use crate::table::{Cell, Column, Table};
 use crate::text::{self, Align};
 
 /// `text` as Markdown that shows exactly it, on one line.
-pub(super) fn literal(text: &str) -> String {
+pub(crate) fn literal(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for c in text::block(text).chars() {
         match c {

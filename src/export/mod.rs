@@ -1,7 +1,9 @@
 //! Getting results and whole contexts out of askgrid.
 
+pub(crate) mod clipboard;
 mod delimited;
 mod markdown;
+mod parquet;
 pub mod report;
 pub mod turn;
 mod workbook;
@@ -13,6 +15,7 @@ use anyhow::{Context, anyhow};
 pub(crate) use delimited::CsvOptions;
 pub use delimited::{Formulas, delimited, guarded};
 use itertools::Itertools;
+pub(crate) use markdown::literal;
 
 use crate::artifact::QueryResult;
 use crate::chart::{Chart, png, svg};
@@ -66,6 +69,12 @@ const FORMATS: &[Exporter] = &[
         holds: Part::Table,
         released: Some(Format::Xlsx),
         write: |result, _, out| Ok(out.write_all(&workbook::bytes(table_of(result)?, result)?)?),
+    },
+    Exporter {
+        extension: ".parquet",
+        holds: Part::Table,
+        released: None,
+        write: |result, _, out| parquet::write(table_of(result)?, result, out),
     },
     Exporter {
         extension: ".md",

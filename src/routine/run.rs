@@ -330,7 +330,9 @@ impl Judge<'_> {
             .await
             .ok()?;
         let answer = Answer::of_turn(&turn, Some(id.index), &self.workspace.settings());
-        Some(answer.matching(&turn, new).within(&id.context))
+        let mut answer = answer.matching(&turn, new).within(&id.context);
+        answer.place = format!("run {}", id.context);
+        Some(answer)
     }
 
     async fn save(

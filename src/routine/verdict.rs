@@ -9,6 +9,7 @@ use crate::a2a::Json;
 use crate::artifact::Turn;
 use crate::compare::Summary;
 use crate::conversation::{Fault, State, TurnIndex, TurnRecord};
+use crate::export::literal;
 use crate::store::ContextInfo;
 use crate::text;
 use crate::text::json::Members;
@@ -258,6 +259,27 @@ impl Outcome {
         }
         lines.extend(self.agreement());
         lines.join("\n") + "\n"
+    }
+
+    /// The summary for the top of a report.
+    pub fn summary_as_markdown(&self) -> String {
+        let mut lines = vec![format!("**{}**\n", literal(&self.tally()))];
+        let names_agent = self.has_several_agents();
+        for verdict in self.by_urgency() {
+            lines.push(format!("- {}", literal(&verdict.heading(names_agent))));
+            lines.extend(
+                verdict
+                    .remarks()
+                    .iter()
+                    .map(|remark| format!("  - {}", literal(remark))),
+            );
+        }
+        lines.extend(
+            self.agreement()
+                .iter()
+                .map(|line| format!("- {}", literal(line))),
+        );
+        lines.join("\n")
     }
 
     /// Its keys are a contract with scripts. A run that is not saved has no `context`.

@@ -86,7 +86,7 @@ impl BuiltInAgent {
 }
 
 /// The agent's own name in a resource name, or a URL without its scheme.
-pub(super) fn short_form(address: &str) -> &str {
+pub(crate) fn short_form(address: &str) -> &str {
     let address = address.trim_end_matches('/');
     // This matches both `agents/` and `dataAgents/`.
     if let Some((_, name)) = address.rsplit_once("gents/") {

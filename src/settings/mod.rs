@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU64;
 use std::time::Duration;
 
+pub(crate) use address::short_form;
 pub(crate) use address::{AddressKind, BuiltInAgent, ResourceName};
 use error::{SettingsError, line_of_key, line_of_offset};
 pub use home::Home;
@@ -175,8 +176,7 @@ impl Settings {
 
     /// A short name for the agent at `address`.
     pub(crate) fn agent_label<'a>(&'a self, address: &'a str) -> &'a str {
-        self.name_of(address)
-            .unwrap_or_else(|| address::short_form(address))
+        self.name_of(address).unwrap_or_else(|| short_form(address))
     }
 
     /// The agent at `address`, if it is `current`, a saved one or the demo. Any other address may

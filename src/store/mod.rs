@@ -8,6 +8,7 @@ pub mod archive;
 mod connection;
 mod contexts;
 mod delete;
+mod delete_turn;
 mod error;
 mod format;
 mod index;
@@ -16,9 +17,11 @@ mod owner;
 mod pieces;
 mod released;
 mod search;
+mod selection;
 mod turns;
 mod unsaved;
 mod worker;
+mod write_up;
 
 use std::path::{Path, PathBuf};
 
@@ -32,10 +35,12 @@ pub(crate) use migration::Upgrade;
 pub use released::Entry;
 use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior};
 pub use search::Hit;
+pub(crate) use selection::{BadPeriod, ContextFilter, Period};
 pub use turns::Placed;
 pub(crate) use turns::{Batch, SavedTurn};
 pub(crate) use unsaved::OpenTurn;
 pub use worker::{Outcome, Worker};
+pub(crate) use write_up::{Star, StarWords, Starred, WriteUp, WriteUpEdit};
 
 pub const FILE: &str = "askgrid.db";
 

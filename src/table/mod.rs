@@ -115,6 +115,12 @@ impl Table {
         rows_except(self.rows, &self.totals)
     }
 
+    /// At most `most` rows from the top, and the last total even where rows before it are left out.
+    pub(crate) fn first_rows_and_total(&self, most: usize) -> impl Iterator<Item = usize> {
+        let late_total = self.totals.last().copied().filter(|&row| row >= most);
+        (0..self.rows.min(most)).chain(late_total)
+    }
+
     /// The number of rows that are not totals.
     pub(crate) fn data_len(&self) -> usize {
         self.rows - self.totals.len()

@@ -169,6 +169,13 @@ pub fn sentence(error: &impl std::fmt::Display) -> String {
     sentence
 }
 
+/// The words with a capital as their first letter.
+pub(crate) fn capitalized(words: &str) -> String {
+    let mut letters = words.chars();
+    let first = letters.next().into_iter().flat_map(char::to_uppercase);
+    first.chain(letters).collect()
+}
+
 /// `1 row`, `1,200 rows`.
 pub fn count(amount: usize, noun: &str) -> String {
     let plural = if amount == 1 { "" } else { "s" };

@@ -19,9 +19,19 @@ pub fn draw(surface: &mut Surface<'_>, area: Rect, app: &App) {
     let is_focused = app.focus == Pane::Contexts;
     draw_heading(surface, area, app, is_focused);
 
+    let filter = &app.tidying.filter;
+    surface.put(
+        area,
+        1,
+        &lines::clipped(&filter.to_string(), theme::NOTABLE, width).into(),
+    );
     let area = below(area, 2);
     if app.list.is_empty() {
-        let advice = "Ask a question, and it is saved here.";
+        let advice = if filter.is_empty() {
+            "Ask a question, and it is saved here."
+        } else {
+            "No context passes this filter."
+        };
         surface.put_all(area, &lines::plain(advice, theme::FAINT, width));
     }
     let current_id = &app.context.info.id;
@@ -38,6 +48,9 @@ pub fn draw(surface: &mut Surface<'_>, area: Rect, app: &App) {
     for (row, info) in in_view.enumerate() {
         let index = top + row;
         let mut line = line(info, Some(index) == current, width);
+        if app.tidying.marked.contains(&info.id) {
+            line.spans[0] = Span::styled("x", theme::BAD.bold());
+        }
         if is_focused && index == cursor {
             line = line.style(theme::CURSOR);
         }
@@ -69,7 +82,7 @@ fn line(info: &ContextInfo, is_current: bool, width: usize) -> Line<'static> {
     let is_roomy = width >= ROOMY;
     let mut aside = Vec::new();
     if info.pinned {
-        aside.push(if is_roomy { "★ pinned" } else { "★" }.to_owned());
+        aside.push(if is_roomy { "⚑ pinned" } else { "⚑" }.to_owned());
     }
     if is_roomy {
         aside.extend(info.particulars());

@@ -5,7 +5,7 @@ use ratatui::text::{Line, Span};
 
 use super::surface::{Surface, split_bottom, split_left};
 use super::{lines, theme};
-use crate::app::action::{Action, AppAction, CheckAction, ComposerAction};
+use crate::app::action::{Action, AppAction, CheckAction, ComposerAction, WriteUpAction};
 use crate::app::artifacts::pane::Tab;
 use crate::app::overlays::form::Input;
 use crate::app::overlays::state::Overlay;
@@ -111,6 +111,7 @@ fn hints(app: &App) -> Vec<Hint> {
     for binding in bindings {
         if let (Some(key), Some(word)) = (binding.keys.first(), binding.hint)
             && app.offers(binding.action)
+            && is_worth_a_hint(binding.action, app)
         {
             hints.push(Hint {
                 key: key.to_string(),
@@ -122,11 +123,20 @@ fn hints(app: &App) -> Vec<Hint> {
     hints
 }
 
+/// The write-up takes room in the footer once something is in it.
+fn is_worth_a_hint(action: Action, app: &App) -> bool {
+    action != WriteUpAction::Open.into()
+        || app
+            .write_up()
+            .is_some_and(|write_up| !write_up.stars.is_empty())
+}
+
 fn is_urgent(action: Action, app: &App) -> bool {
     match action {
         Action::App(AppAction::Interrupt)
         | Action::Composer(ComposerAction::Retry)
         | Action::Check(CheckAction::FetchWhole) => true,
+        Action::WriteUp(WriteUpAction::Star) => app.focus == Pane::Transcript,
         Action::Check(CheckAction::EditSql) => {
             app.context.pane().is_some_and(|pane| pane.tab == Tab::Sql)
         }
@@ -151,6 +161,17 @@ fn overlay_hints(overlay: &Overlay) -> &'static [(&'static str, &'static str)] {
             _ => &[FIELD, KEEP, CANCEL],
         },
         Overlay::Picker(_) => &[("↑↓", "move"), ("Enter", "choose"), CLOSE],
+        Overlay::WriteUp(_) => &[
+            ("Enter", "edit"),
+            ("h", "heading"),
+            ("J K", "move"),
+            ("x", "remove"),
+            ("p", "preview"),
+            ("e", "export"),
+            ("g", "go to"),
+            CLOSE,
+        ],
+        Overlay::Preview { .. } => &[SCROLL, ("e", "export"), ("Esc", "back")],
         Overlay::Help(_) => &[SCROLL, CLOSE],
         Overlay::Card { raw: true, .. } => &[SCROLL, ("r", "readable"), CLOSE],
         Overlay::Card { raw: false, .. } => &[SCROLL, ("/", "search"), ("r", "raw JSON"), CLOSE],

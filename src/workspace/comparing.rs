@@ -142,7 +142,11 @@ impl Answer {
         options: &Options,
     ) -> Result<Comparison<'a>, CompareError> {
         let (old_label, new_label) = self.labels(new);
-        compare::compare(self.side(old_label), new.side(new_label), options)
+        compare::compare(
+            self.side(old_label, new),
+            new.side(new_label, self),
+            options,
+        )
     }
 
     /// The comparison as the record that a turn keeps.
@@ -172,12 +176,13 @@ impl Answer {
         }
     }
 
-    fn side(&self, label: String) -> Side<'_> {
+    fn side(&self, label: String, other: &Self) -> Side<'_> {
         static NO_TABLE: LazyLock<Table> = LazyLock::new(Table::default);
 
         let result = self.result.as_deref();
         Side {
             name: result.map_or("answer", |result| &result.name),
+            is_agent: self.agent.as_ref() == Some(&label) && self.agent != other.agent,
             label,
             reference: &self.reference,
             table: result

@@ -13,6 +13,7 @@ mod local;
 pub(crate) mod named;
 mod released;
 mod replies;
+mod reports;
 mod run;
 mod saved;
 pub(crate) mod shaping;
@@ -26,6 +27,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub(crate) use again::{Baseline, Repetition};
 pub use journal::Progress;
+pub(crate) use reports::{Extract, NothingStarred, TurnRanges};
 pub(crate) use run::ResumeError;
 pub use run::{Job, Start};
 use url::Url;

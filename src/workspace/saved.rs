@@ -1,15 +1,12 @@
-//! Reading and exporting the turns of a context, be they saved or still waiting to be.
+//! Reading the turns of a context, be they saved or still waiting to be.
 
 use std::ops::Range;
-use std::path::Path;
 
 use tokio::sync::oneshot;
 
 use super::{Workspace, compute, lock};
 use crate::artifact::Turn;
-use crate::conversation::{ContextId, TurnIndex};
-use crate::export::report::Report;
-use crate::files;
+use crate::conversation::ContextId;
 use crate::store::{self, ContextInfo, Outcome, SavedTurn, Worker};
 
 impl Workspace {
@@ -37,26 +34,6 @@ impl Workspace {
         let reader = self.reader_of(context);
         reader
             .read(move |store| store.saved_turns(&id, indexes))
-            .await
-    }
-
-    /// Writes a context in the format that the file's name asks for.
-    pub async fn export(&self, context: ContextInfo, path: &Path) -> anyhow::Result<()> {
-        let id = context.context_id();
-        let path = path.to_owned();
-        let Some(report) = Report::of(&path)? else {
-            let reader = self.reader_of(&id);
-            let archive = reader.read(|store| store.export(context)).await?;
-            return compute(move || files::write(&path, |out| Ok(archive.write(out)?))).await;
-        };
-        let saved = self.saved_turns(&id, 0..usize::MAX).await?;
-        if saved.is_empty() {
-            return Err(store::Error::NoContext(context.id).into());
-        }
-        let shapes = self.shapes(&id, 0..usize::MAX).await?;
-        let turns = (0..).map(TurnIndex).zip(saved);
-        let turns = turns.map(move |(index, saved)| shapes.apply(index, saved.log.into()));
-        compute(move || files::write(&path, |out| report.write_each(&context.title, turns, out)))
             .await
     }
 

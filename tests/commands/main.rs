@@ -17,6 +17,7 @@ mod memory;
 mod printing;
 mod routines;
 mod settings;
+mod sharing;
 mod sql;
 mod store;
 #[path = "../support/mod.rs"]

@@ -18,8 +18,8 @@ mod looks;
 mod memory;
 #[cfg(unix)]
 mod pty;
-mod shaping;
 mod repeating;
+mod shaping;
 mod spelling;
 mod still;
 #[cfg(unix)]
@@ -27,3 +27,4 @@ mod terminal;
 mod transcript;
 mod values;
 mod workbench;
+mod write_up;

@@ -29,7 +29,11 @@ pub struct Still {
     now: Instant,
 }
 
-pub fn turn(question: Question, events: &[Value], is_live: bool) -> Turn {
+/// Noon of 14 December 2026 in UTC.
+const ASKED_AT: i64 = 1_797_249_600_000;
+
+pub fn turn(mut question: Question, events: &[Value], is_live: bool) -> Turn {
+    question.asked_at = ASKED_AT;
     let record = |event: &Value| Record::Event {
         dialect: Dialect::Google,
         text: event.to_string().into(),
@@ -158,6 +162,9 @@ impl Still {
 
     pub fn screen(&mut self) -> String {
         self.draw();
-        spelling::read(self.terminal.backend().buffer())
+        let screen = spelling::read(self.terminal.backend().buffer());
+        // It reads the same in every time zone.
+        let local_time = regex_lite::Regex::new(r"1[345] Dec 2026 \d\d:\d\d").unwrap();
+        local_time.replace_all(&screen, "14 Dec 2026 12:00").into()
     }
 }

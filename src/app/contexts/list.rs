@@ -19,6 +19,7 @@ pub struct List<'a> {
     pub cursor: &'a mut usize,
     /// How many contexts are asked of the store.
     pub limit: &'a mut u32,
+    pub is_filtered: bool,
     /// The contexts that are open, the current one included.
     pub open: Vec<&'a Context>,
     pub out: &'a mut Outbox,
@@ -86,6 +87,7 @@ impl List<'_> {
             match self.position(&ours.id) {
                 Some(row) if is_ahead_of(&self.rows[row], context) => {}
                 Some(row) => self.rows[row] = ours,
+                None if self.is_filtered => {}
                 None => self.rows.push(ours),
             }
         }

@@ -4,3 +4,4 @@ pub mod actions;
 pub mod bookmarks;
 pub mod list;
 pub mod switcher;
+pub mod tidying;

@@ -277,7 +277,7 @@ impl Switcher<'_> {
     }
 }
 
-fn select_latest_artifact(context: &mut Context) {
+pub(super) fn select_latest_artifact(context: &mut Context) {
     for index in (0..context.info.turns).rev().take(PAGE) {
         if context.select_in_turn(TurnIndex(index)) {
             return;

@@ -2,12 +2,13 @@
 
 use super::scope::Scope;
 use crate::app::action::Action::{
-    self, App, Artifact, Check, Composer, Contexts, Navigate, Overlay, Repeat, Shape, Table,
-    Transcript,
+    self, App, Artifact, Check, Composer, Contexts, Navigate, Overlay, Repeat, Shape, Table, Tidy,
+    Transcript, WriteUp,
 };
 use crate::app::action::{
     AppAction, ArtifactAction, CheckAction, ComposerAction, ContextsAction, Navigation, NewStep,
-    OverlayAction, RepeatAction, RoomAction, ShapeAction, TableAction, TranscriptAction,
+    OverlayAction, RepeatAction, RoomAction, ShapeAction, TableAction, TidyAction,
+    TranscriptAction, WriteUpAction,
 };
 
 pub(super) struct Row {
@@ -69,13 +70,15 @@ const ALT_DIGITS: &[&str] = &[
 #[rustfmt::skip]
 const ANYWHERE: &[Row] = &[
     row(App(AppAction::Interrupt), "interrupt", &["ctrl+c"])
-        .help("Stop the turn, else clear the draft, else quit").hint("stop"),
+        .help("Stop the turn, else clear the draft; twice, quit").hint("stop"),
     row(Composer(ComposerAction::Retry), "retry", &["ctrl+r"])
         .help("Send a failed question again").hint("retry"),
     row(Repeat(RepeatAction::AskAgain), "ask_again", &["f8"])
         .help("Ask again, or ask another agent, and compare").hint("again").giving_way(),
     row(App(AppAction::NextPane), "next_pane", &["tab"])
         .help("Go to the next pane").hint("panes"),
+    row(WriteUp(WriteUpAction::Open), "write_up", &["f9"])
+        .help("Open the write-up, to order, preview and export what is starred").hint("write-up").giving_way(),
     row(App(AppAction::PreviousPane), "previous_pane", &["shift+tab"])
         .help("Go to the previous pane"),
     row(Navigate(Navigation::PageUp), "page_up", &["pageup"])
@@ -168,6 +171,12 @@ const PANES: &[Row] = &[
         .help("Go back a step, or to the composer").hint("back"),
     row(Check(CheckAction::NextFigure), "next_figure", &["F"])
         .help("Step through the answer's figures, and go to their cells").hint("figures").giving_way(),
+    row(WriteUp(WriteUpAction::Star), "star", &["*"])
+        .help("Star the turn or result for the write-up").hint("star").giving_way(),
+    row(WriteUp(WriteUpAction::Note), "note", &["#"])
+        .help("Add a note to the turn or result").giving_way(),
+    row(Overlay(OverlayAction::CopyAs), "copy_as", &["@"])
+        .help("Copy as: for a chat, Markdown, a spreadsheet").giving_way(),
     row(Repeat(RepeatAction::AskThisAgain), "ask_this_again", &["a"])
         .help("Ask this turn again").giving_way(),
     row(Check(CheckAction::FetchWhole), "fetch_whole", &["W"])
@@ -186,6 +195,8 @@ const TRANSCRIPT: &[Row] = &[
         .help("Edit the question and ask it again").hint("edit"),
     row(Transcript(TranscriptAction::CopyAnswer), "copy_answer", &["y"])
         .help("Copy the answer").hint("copy"),
+    row(Tidy(TidyAction::DeleteTurn), "delete_turn", &["d"])
+        .help("Delete the turn").giving_way(),
     row(Composer(ComposerAction::PickSuggestion), "pick_suggestion", DIGITS)
         .help("Pick a suggested question"),
 ];
@@ -197,7 +208,13 @@ const CONTEXTS: &[Row] = &[
     row(Contexts(ContextsAction::Pin), "pin", &["p"])
         .help("Pin or unpin the context").hint("pin"),
     row(Contexts(ContextsAction::Delete), "delete", &["d", "delete"])
-        .help("Delete the context").hint("delete"),
+        .help("Delete the context, or the marked ones").hint("delete"),
+    row(Tidy(TidyAction::Filter), "filter_contexts", &["f"])
+        .help("Filter the contexts by agent, date or star").hint("filter").giving_way(),
+    row(Tidy(TidyAction::Mark), "mark_context", &["space"])
+        .help("Mark the context, to delete several").hint("mark").giving_way(),
+    row(Tidy(TidyAction::MarkAll), "mark_contexts", &["A"])
+        .help("Mark all the listed contexts, or none").giving_way(),
 ];
 
 #[rustfmt::skip]

@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use crate::app::effect::Export;
+use crate::app::write_up::Board;
 use crate::bigquery::Estimate;
+use crate::conversation::TurnId;
 use crate::routine::Plan;
-use crate::store::ContextInfo;
+use crate::store::{ContextInfo, Starred};
 use crate::text;
 
 /// What happens on a yes.
@@ -16,6 +18,13 @@ pub(crate) enum Decision {
     },
     Delete(Box<ContextInfo>),
     Overwrite(Export),
+    DeleteSeveral(Vec<ContextInfo>),
+    DeleteTurn {
+        turn: TurnId,
+        question: String,
+    },
+    /// The board is where to return to.
+    Unstar(Starred, Option<Board>),
     ReplaceRoutine(PathBuf),
     RunRoutine(Box<Plan>),
     Trust {
@@ -42,6 +51,14 @@ impl Decision {
                 text::count(info.turns, "turn")
             ),
             Self::Overwrite(export) => replace(&export.path),
+            Self::DeleteSeveral(contexts) => delete_several(contexts),
+            Self::DeleteTurn { turn, question } => {
+                format!(
+                    "Delete turn {}, “{question}”, and its results for good?",
+                    turn.index.number()
+                )
+            }
+            Self::Unstar(..) => "Remove the star, and your heading and note with it?".into(),
             Self::ReplaceRoutine(path) => replace(path),
             Self::RunRoutine(plan) => format!(
                 "Ask {} of {}, and compare with the last run of {}?",
@@ -57,6 +74,26 @@ impl Decision {
             Self::Trust { origin } => format!("Send this agent's credentials to {origin}?"),
         }
     }
+}
+
+fn delete_several(contexts: &[ContextInfo]) -> String {
+    const MAX_LISTED: usize = 12;
+
+    let mut question = format!(
+        "Delete {} for good?\n",
+        text::count(contexts.len(), "context")
+    );
+    for info in contexts.iter().take(MAX_LISTED) {
+        question += &format!(
+            "\n• {} ({})",
+            text::clip(&info.title, 50),
+            text::count(info.turns, "turn")
+        );
+    }
+    if contexts.len() > MAX_LISTED {
+        question += &format!("\nand {} more that you marked", contexts.len() - MAX_LISTED);
+    }
+    question
 }
 
 fn replace(path: &Path) -> String {

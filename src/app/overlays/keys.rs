@@ -7,7 +7,7 @@ use super::form::Input;
 use super::picker::Choice;
 use super::prompt::{Prompt, Purpose, Remark};
 use super::state::Overlay;
-use crate::app::action::{Action, AppAction, Navigation, OverlayAction};
+use crate::app::action::{Action, AppAction, ComposerAction, Navigation, OverlayAction};
 use crate::app::composer::completion::Completion;
 use crate::app::effect::Effect;
 use crate::app::key::Key;
@@ -36,6 +36,12 @@ pub fn press(
     page: isize,
     out: &mut Outbox,
 ) -> Reply {
+    if let Overlay::Prompt(prompt) = overlay
+        && prompt.purpose.takes_lines()
+        && edit_lines(prompt, key, keymap)
+    {
+        return Reply::Stay;
+    }
     let is_typing = key.typed().is_some() && !overlay.is_page();
     if !is_typing
         && let Some((action, _)) = keymap.find(Scope::Panes, key)
@@ -73,6 +79,18 @@ pub fn press(
     Reply::Stay
 }
 
+/// Takes the keys that start a line and move between lines, and says whether `key` was one.
+fn edit_lines(prompt: &mut Prompt, key: Key, keymap: &Keymap) -> bool {
+    if keymap.keys(ComposerAction::NewLine).contains(&key) {
+        prompt.text.insert("\n");
+    } else if matches!(key.code, KeyCode::Up | KeyCode::Down) {
+        prompt.text.press(key);
+    } else {
+        return false;
+    }
+    true
+}
+
 /// Returns `None` if the action means nothing here, which leaves its key to the overlay.
 fn act(overlay: &mut Overlay, action: Action, page: isize) -> Option<Reply> {
     let motion = match (action, &*overlay) {
@@ -99,8 +117,11 @@ fn act(overlay: &mut Overlay, action: Action, page: isize) -> Option<Reply> {
     Some(Reply::Stay)
 }
 
-/// Pastes as one line.
+/// Pastes as one line, unless the overlay takes several.
 pub fn paste(overlay: &mut Overlay, pasted: &str, out: &mut Outbox) {
+    if matches!(overlay, Overlay::Prompt(prompt) if prompt.purpose.takes_lines()) {
+        return edit(overlay, |text| text.insert(pasted), out);
+    }
     let line = pasted.trim().replace(['\r', '\n'], " ");
     edit(overlay, |text| text.insert(&line), out);
 }
@@ -122,7 +143,11 @@ fn edit(overlay: &mut Overlay, change: impl FnOnce(&mut TextBox), out: &mut Outb
                 change(text);
             }
         }
-        Overlay::Confirm(_) | Overlay::Help(_) | Overlay::Card { .. } => {}
+        Overlay::Confirm(_)
+        | Overlay::WriteUp(_)
+        | Overlay::Preview { .. }
+        | Overlay::Help(_)
+        | Overlay::Card { .. } => {}
     }
 }
 

@@ -8,13 +8,14 @@ use nucleo_matcher::{Config, Matcher, Utf32Str};
 use crate::agent::address;
 use crate::app::action::Action;
 use crate::app::artifacts::menus::StepChoice;
+use crate::app::copy_as::CopyForm;
 use crate::app::effect::Effect;
 use crate::app::repeating;
 use crate::app::text_box::TextBox;
 use crate::artifact::local::LoadRequest;
 use crate::conversation::{ContextId, TurnIndex};
 use crate::settings::AgentChoice;
-use crate::store::{ContextInfo, Hit};
+use crate::store::{ContextFilter, ContextInfo, Hit};
 use crate::text;
 
 /// Longer than any address, and than any phrase that one would search for.
@@ -62,6 +63,9 @@ pub(crate) enum Choice {
         text: String,
     },
     Repeat(repeating::Pick),
+    CopyAs(CopyForm),
+    Filter(ContextFilter),
+    FilterDates,
     UseAgent(AgentChoice),
     AddAgent {
         address: String,
@@ -139,6 +143,15 @@ impl Picker {
         }
     }
 
+    /// The lines that all of its items take, unless typing can add to them.
+    pub(crate) fn most_lines(&self) -> Option<usize> {
+        let lines = self
+            .items
+            .iter()
+            .map(|item| 1 + usize::from(item.excerpt.is_some()));
+        (self.kind == Kind::Commands).then(|| lines.sum())
+    }
+
     /// The text that items are matched against. Matching costs its length for each of them.
     pub(crate) fn typed(&self) -> String {
         let text = self.editor.text();
@@ -173,13 +186,19 @@ impl Picker {
     }
 
     /// Adds the store's hits for `text`, and returns the choice that was waiting for them, if any.
-    pub(crate) fn found(&mut self, text: &str, hits: Vec<Hit>) -> Option<Choice> {
+    pub(crate) fn found(
+        &mut self,
+        text: &str,
+        hits: Vec<Hit>,
+        bylines: &[Option<String>],
+    ) -> Option<Choice> {
         if !self.is_searching || self.typed() != text {
             return None;
         }
         self.is_searching = false;
-        for hit in hits {
-            let item = self.item_of(hit, text);
+        for (position, hit) in hits.into_iter().enumerate() {
+            let byline = bylines.get(position).and_then(Option::as_deref);
+            let item = self.item_of(hit, byline, text);
             if self.shown.iter().all(|shown| shown.choice != item.choice) {
                 self.shown.push(item);
             }
@@ -191,20 +210,24 @@ impl Picker {
         }
     }
 
-    fn item_of(&self, hit: Hit, text: &str) -> Item {
+    fn item_of(&self, hit: Hit, byline: Option<&str>, text: &str) -> Item {
         let Some((index, excerpt)) = hit.turn else {
             return Item::of_context(&hit.context);
         };
         let turn = TurnIndex(index);
-        let aside = format!("turn {}", turn.number());
+        let number = format!("turn {}", turn.number());
         let choice = Choice::OpenMatch {
             context: hit.context.context_id(),
             turn,
             text: text.to_owned(),
         };
         if self.kind == Kind::Turns {
-            return Item::new(excerpt, aside, choice);
+            return Item {
+                excerpt: byline.map(str::to_owned),
+                ..Item::new(excerpt, number, choice)
+            };
         }
+        let aside = byline.map_or(number.clone(), |byline| format!("{byline} · {number}"));
         Item {
             excerpt: Some(excerpt),
             ..Item::new(hit.context.title, aside, choice)

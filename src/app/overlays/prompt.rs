@@ -2,10 +2,12 @@
 
 use crate::app::effect::{Export, Subject};
 use crate::app::text_box::TextBox;
+use crate::app::write_up::{Board, Field};
 use crate::conversation::ContextId;
 use crate::export::Exporter;
-use crate::export::report::Report;
+use crate::export::report::ReportFormat;
 use crate::files;
+use crate::store::BadPeriod;
 use crate::table::step::StepError;
 
 #[derive(Debug)]
@@ -27,17 +29,24 @@ pub(crate) enum Remark {
 /// What the text is for.
 #[derive(Clone, Debug)]
 pub(crate) enum Purpose {
-    Filter { column: String },
+    Filter {
+        column: String,
+    },
     Find,
     FindInCard,
     Export(Subject),
     Rename(ContextId),
     Attach,
     Load,
+    /// The board is where to return to, if the prompt was opened from it.
+    WriteUp(Field, Option<Board>),
+    FilterDates,
     SaveRoutine,
     RunRoutine,
     Project,
-    NameAgent { address: String },
+    NameAgent {
+        address: String,
+    },
 }
 
 /// Why a prompt stays open after Enter.
@@ -45,6 +54,8 @@ pub(crate) enum Purpose {
 pub(crate) enum Refusal {
     #[error(transparent)]
     Step(#[from] StepError),
+    #[error(transparent)]
+    Period(#[from] BadPeriod),
     #[error("There is an agent named {0} already.")]
     NameTaken(String),
     /// The file's extension names no format for what is exported.
@@ -55,8 +66,12 @@ pub(crate) enum Refusal {
 impl Prompt {
     pub fn new(purpose: Purpose, text: &str) -> Self {
         Self {
+            text: if purpose.takes_lines() {
+                TextBox::wrapping(text)
+            } else {
+                TextBox::line(text)
+            },
             purpose,
-            text: TextBox::line(text),
             remark: None,
         }
     }
@@ -73,6 +88,12 @@ impl Purpose {
             Self::Rename(_) => "Rename the context".into(),
             Self::Attach => "Attach".into(),
             Self::Load => "Load a table".into(),
+            Self::Export(Subject::WriteUp(_)) => "Export the write-up to".into(),
+            Self::WriteUp(Field::Title, _) => "The write-up's title".into(),
+            Self::WriteUp(Field::Summary, _) => "The write-up's summary".into(),
+            Self::WriteUp(Field::Heading(_), _) => "Heading".into(),
+            Self::WriteUp(Field::Note(_), _) => "Your note".into(),
+            Self::FilterDates => "Contexts with a turn in".into(),
             Self::SaveRoutine => "Save the routine as".into(),
             Self::RunRoutine => "Run the routine".into(),
             Self::Project => "Google Cloud project".into(),
@@ -89,14 +110,23 @@ impl Purpose {
             Self::Find => "Any part of a value, in any letter case.",
             Self::FindInCard => "A column, a term or any other words. Empty shows all.",
             Self::Export(Subject::Context(_)) => {
-                "Formats: .html .md .ipynb, and .json to import again."
+                "Formats: .html .md .ipynb .xlsx, and .json to import again."
             }
             Self::Export(Subject::Result { options, .. }) if options.byte_order_mark => {
                 "A .csv or .tsv file, marked as UTF-8 for Excel."
             }
             Self::Export(Subject::Result { .. }) => {
-                "Table: .xlsx .csv .tsv .json .md · chart: .png .svg .vl.json · .sql"
+                "Table: .xlsx .csv .tsv .json .md .parquet · chart: .png .svg .vl.json · .sql"
             }
+            Self::Export(Subject::WriteUp(_)) => {
+                "Formats: .html .md .ipynb, and .xlsx with a sheet for each result."
+            }
+            Self::WriteUp(Field::Title, _) => "Empty means the context's title.",
+            Self::WriteUp(Field::Heading(_), _) => "Empty means the question.",
+            Self::WriteUp(Field::Summary | Field::Note(_), _) => {
+                "Markdown. Enter keeps it, and Ctrl+J starts a new line."
+            }
+            Self::FilterDates => "A day or a month, as in 2026-11, or 2026-11-02 to 2026-11-20.",
             Self::Rename(_) => "Enter keeps the new title.",
             Self::Attach => "A file (Tab completes), a URL, or data:FILE for a JSON data part.",
             Self::Load => "A CSV, Excel, Parquet or JSON file (Tab completes), for /sql.",
@@ -119,11 +149,20 @@ impl Purpose {
         )
     }
 
+    /// Whether the text may have several lines.
+    pub fn takes_lines(&self) -> bool {
+        matches!(self, Self::WriteUp(Field::Summary | Field::Note(_), _))
+    }
+
     /// Whether an empty text means something. For the others, it only closes the prompt.
     pub fn takes_empty(&self) -> bool {
         matches!(
             self,
-            Self::Filter { .. } | Self::FindInCard | Self::Project | Self::NameAgent { .. }
+            Self::Filter { .. }
+                | Self::WriteUp(..)
+                | Self::FindInCard
+                | Self::Project
+                | Self::NameAgent { .. }
         )
     }
 }
@@ -132,7 +171,7 @@ impl Purpose {
 pub(crate) fn export_to(typed: &str, subject: Subject) -> Result<Export, Refusal> {
     let path = files::expand(typed);
     let unknown_format = match subject {
-        Subject::Context(_) => Report::of(&path).err(),
+        Subject::Context(_) | Subject::WriteUp(_) => ReportFormat::of(&path).err(),
         Subject::Result { .. } => Exporter::of(&path).err(),
     };
     if let Some(error) = unknown_format {

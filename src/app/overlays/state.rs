@@ -1,11 +1,14 @@
 //! The overlay that is open.
 
+use std::sync::Arc;
+
 use super::confirm::Decision;
 use super::form::Form;
 use super::picker::Picker;
-use super::prompt::Prompt;
+use super::prompt::{Prompt, Purpose};
 use crate::app::scroll::{Motion, Scroll};
 use crate::app::viewport::Scrolled;
+use crate::app::write_up::{Board, Preview};
 
 #[derive(Debug)]
 pub(crate) enum Overlay {
@@ -13,8 +16,18 @@ pub(crate) enum Overlay {
     Confirm(Decision),
     Form(Box<Form>),
     Picker(Box<Picker>),
+    WriteUp(Board),
+    /// `board` is where it was opened from.
+    Preview {
+        preview: Arc<Preview>,
+        scroll: Scroll,
+        board: Board,
+    },
     Help(Scroll),
-    Card { raw: bool, scroll: Scroll },
+    Card {
+        raw: bool,
+        scroll: Scroll,
+    },
 }
 
 impl Overlay {
@@ -25,14 +38,34 @@ impl Overlay {
 
     /// Whether it is only read, so that letters are free to move about in it.
     pub fn is_page(&self) -> bool {
-        matches!(self, Self::Help(_) | Self::Card { .. })
+        matches!(
+            self,
+            Self::Help(_) | Self::Card { .. } | Self::Preview { .. }
+        )
+    }
+
+    /// The overlay that it was opened from, and that closing it returns to.
+    pub fn beneath(self) -> Option<Self> {
+        match self {
+            Self::Prompt(prompt) => match prompt.purpose {
+                Purpose::WriteUp(_, board) => board.map(Self::WriteUp),
+                _ => None,
+            },
+            Self::Confirm(Decision::Unstar(_, board)) => board.map(Self::WriteUp),
+            _ => None,
+        }
     }
 
     pub fn go(&mut self, motion: Motion) {
         match self {
-            Self::Help(scroll) | Self::Card { scroll, .. } => scroll.go(motion),
+            Self::Help(scroll) | Self::Card { scroll, .. } | Self::Preview { scroll, .. } => {
+                scroll.go(motion)
+            }
             Self::Picker(picker) => picker.cursor = motion.apply(picker.cursor, picker.shown.len()),
             Self::Form(form) => form.go(motion),
+            Self::WriteUp(board) => {
+                board.cursor = motion.apply(board.cursor, usize::from(u16::MAX))
+            }
             Self::Prompt(_) | Self::Confirm(_) => {}
         }
     }
@@ -40,10 +73,14 @@ impl Overlay {
     /// Takes in where the last frame left the view.
     pub fn settle(&mut self, scrolled: Scrolled) {
         match (self, scrolled) {
-            (Self::Help(scroll) | Self::Card { scroll, .. }, Scrolled::Page(settled)) => {
+            (
+                Self::Help(scroll) | Self::Card { scroll, .. } | Self::Preview { scroll, .. },
+                Scrolled::Page(settled),
+            ) => {
                 *scroll = settled;
             }
             (Self::Picker(picker), Scrolled::List { top }) => picker.top = top,
+            (Self::WriteUp(board), Scrolled::List { top }) => board.top = top,
             _ => {}
         }
     }

@@ -127,7 +127,11 @@ impl From<Message> for Event {
                 wanted,
                 turns: turns.map_err(anyhow::Error::msg),
             },
-            Message::Found(text, hits) => Self::Found { text, hits },
+            Message::Found(text, hits) => Self::Found {
+                text,
+                hits,
+                questions: Vec::new(),
+            },
             Message::Card(agent, outcome) => Self::Card(agent, outcome),
             Message::Discovered(catalogue) => Self::Discovered(catalogue),
             Message::AgentsChanged(saved, agent) => Self::AgentAdded {

@@ -148,6 +148,18 @@ impl App {
             return true;
         }
         let series = self.repeating.series.remove(id);
+        let run = self
+            .background
+            .find(&mut self.context, id)
+            .and_then(|context| context.run.as_ref());
+        if let Some(run) = run.filter(|_| series.is_some()) {
+            // The new answer has been given the steps of the old.
+            let turns = run.place..run.place + 1;
+            self.out.effect(Effect::ReadShapes {
+                context: id.clone(),
+                turns,
+            });
+        }
         if !self.context.has_id(id) {
             return false;
         }

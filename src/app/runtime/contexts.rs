@@ -12,8 +12,8 @@ use crate::app::artifacts::work::Work;
 use crate::app::effect::Change;
 use crate::app::event::{Event, SavedContext};
 use crate::app::open_context::paging::PAGE;
-use crate::conversation::{ContextId, TurnIndex};
-use crate::store::{Order, Outcome};
+use crate::conversation::{ContextId, TurnId, TurnIndex};
+use crate::store::{ContextFilter, Order, Outcome};
 use crate::workspace::{Baseline, Job, ResumeError, Workspace, compute};
 
 /// The note in the store that names the context to return to.
@@ -50,17 +50,31 @@ pub async fn run(
 /// Queues the reading at once, so that the list shows every change that was saved before.
 pub fn list(
     workspace: &Workspace,
+    filter: ContextFilter,
     limit: u32,
 ) -> impl Future<Output = anyhow::Result<Event>> + use<> {
     let rows = workspace.writer.run(move |store| {
         store.release_orphans()?;
-        store.contexts(Order::PinnedFirst, Some(limit))
+        store.filtered_contexts(&filter, Order::PinnedFirst, Some(limit))
     });
     async { Ok(Event::Listed(rows.await?)) }
 }
 
-/// Reads a context with its last turns.
 pub async fn open(workspace: &Workspace, id: ContextId) -> anyhow::Result<Event> {
+    Ok(Event::Opened(read(workspace, id).await?))
+}
+
+pub async fn delete_turn(workspace: Arc<Workspace>, turn: TurnId) -> anyhow::Result<Event> {
+    let id = turn.context.clone();
+    workspace
+        .writer
+        .run(move |store| store.delete_turn(&turn))
+        .await?;
+    Ok(Event::TurnDeleted(read(&workspace, id).await?))
+}
+
+/// Reads a context with its last turns.
+async fn read(workspace: &Workspace, id: ContextId) -> anyhow::Result<Box<SavedContext>> {
     let saved = workspace.reader.read(move |store| {
         let info = store.context(id.as_str())?;
         let bookmark = store.bookmark(id.as_str())?;
@@ -72,13 +86,13 @@ pub async fn open(workspace: &Workspace, id: ContextId) -> anyhow::Result<Event>
     let shapes = workspace
         .shapes(&info.context_id(), first..info.turns)
         .await?;
-    Ok(Event::Opened(Box::new(SavedContext {
+    Ok(Box::new(SavedContext {
         info,
         bookmark,
         first: TurnIndex(first),
         turns,
         shapes,
-    })))
+    }))
 }
 
 pub async fn load(

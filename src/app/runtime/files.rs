@@ -16,14 +16,14 @@ use crate::artifact::local::LoadRequest;
 use crate::conversation::ContextId;
 use crate::export::Exporter;
 use crate::settings::AgentChoice;
-use crate::workspace::{Workspace, compute};
+use crate::workspace::{Extract, Workspace, compute};
 use crate::{agent, files, limits, net, table, text};
 
 /// What another program only shows. Anything else from an agent might be run, so it is not opened.
 const SAFE_TO_OPEN: [&str; 12] = [
     "png", "jpg", "jpeg", "gif", "webp", "pdf", "txt", "md", "json", "xlsx", "docx", "pptx",
 ];
-/// How often the user is told how far a download has come.
+/// How often the user is told how far a download or an export has come.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 pub fn attach(context: ContextId, source: &str) -> anyhow::Result<Event> {
@@ -50,14 +50,33 @@ pub fn complete(typed: String) -> Event {
     Event::Completions { typed, candidates }
 }
 
-pub async fn export(workspace: Arc<Workspace>, export: Export) -> anyhow::Result<Event> {
+pub async fn export(
+    workspace: Arc<Workspace>,
+    export: Export,
+    sender: UnboundedSender<Event>,
+) -> anyhow::Result<Event> {
     if !export.overwrite && export.path.exists() {
         return Ok(Event::WouldOverwrite(export));
     }
     let Export { path, subject, .. } = export;
     let written = format!("Wrote {}.", std::path::absolute(&path)?.display());
+    let mut reported_at = Instant::now();
+    let progress = move |number, total| {
+        if reported_at.elapsed() > PROGRESS_INTERVAL {
+            reported_at = Instant::now();
+            let _ = sender.send(Event::note(format!("Writing {number} of {total}…")));
+        }
+    };
+    let extract = Extract {
+        is_starred: matches!(subject, Subject::WriteUp(_)),
+        ..Extract::default()
+    };
     match subject {
-        Subject::Context(info) => workspace.export(*info, &path).await?,
+        Subject::Context(info) | Subject::WriteUp(info) => {
+            workspace
+                .export_extract(*info, &extract, &path, progress)
+                .await?;
+        }
         Subject::Result {
             mut result,
             view,

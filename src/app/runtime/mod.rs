@@ -8,6 +8,7 @@ mod perform;
 mod repeating;
 mod room;
 mod warehouse;
+mod write_up;
 
 use std::collections::VecDeque;
 use std::future::ready;

@@ -7,12 +7,13 @@ use tokio::sync::mpsc::UnboundedSender;
 use tokio::task::{AbortHandle, JoinHandle};
 use tokio_util::sync::CancellationToken;
 
+use super::write_up;
 use super::{agents, contexts, drafts, files, repeating, room, warehouse};
 use crate::app::effect::{Change, DraftEdit, Effect};
 use crate::app::event::Event;
 use crate::conversation::ContextId;
 use crate::routine::Plan;
-use crate::store::{self, Outcome, Store, Worker};
+use crate::store::{self, ContextFilter, Outcome, Store, Worker};
 use crate::text;
 use crate::workspace::{Baseline, Job, Workspace, compute};
 
@@ -40,6 +41,7 @@ pub struct Performer {
     /// A connection of its own, so that a slow search delays no context.
     searcher: Worker,
     search: Option<AbortHandle>,
+    filter: ContextFilter,
     exports: Vec<JoinHandle<()>>,
 }
 
@@ -54,6 +56,7 @@ impl Performer {
             quitting: CancellationToken::new(),
             searcher,
             search: None,
+            filter: ContextFilter::default(),
             exports: Vec::new(),
         })
     }
@@ -72,7 +75,20 @@ impl Performer {
                 }
             }
 
-            Effect::List { limit } => self.detach(contexts::list(&workspace, limit)),
+            Effect::List { limit } => {
+                self.detach(contexts::list(&workspace, self.filter.clone(), limit))
+            }
+            Effect::FilterContexts(filter) => self.filter = filter,
+            Effect::DeleteTurn(turn) => self.detach(contexts::delete_turn(workspace, turn)),
+            Effect::ReadWriteUp(id) => self.detach(write_up::read(workspace, id)),
+            Effect::EditWriteUp(id, edit) => {
+                let write = workspace
+                    .writer
+                    .run(move |store| store.edit_write_up(&id, &edit));
+                self.watch(write, OnRefusal::Report);
+            }
+            Effect::PreviewWriteUp(context) => self.detach(write_up::preview(workspace, *context)),
+            Effect::CopyTable(copy) => self.detach(compute(|| copy.run())),
             Effect::Open(id) => self.detach(async move { contexts::open(&workspace, id).await }),
             Effect::Load { context, turns } => {
                 self.detach(contexts::load(workspace, context, turns));
@@ -119,7 +135,7 @@ impl Performer {
             }
             Effect::CompletePath(typed) => self.detach(compute(|| Ok(files::complete(typed)))),
             Effect::Export(export) => {
-                let task = self.spawn(files::export(workspace, export));
+                let task = self.spawn(files::export(workspace, export, sender));
                 self.exports.retain(|task| !task.is_finished());
                 self.exports.push(task);
             }
@@ -199,12 +215,23 @@ impl Performer {
     /// A newer search replaces an older one.
     fn search(&mut self, text: String, within: Option<ContextId>) {
         let query = text.clone();
+        let filter = if within.is_none() {
+            self.filter.clone()
+        } else {
+            ContextFilter::default()
+        };
         let hits = self.searcher.read(move |store| {
-            store.search(&query, within.as_ref().map(ContextId::as_str), MAX_HITS)
+            let within = within.as_ref().map(ContextId::as_str);
+            let hits = store.search_among(&filter, &query, within, MAX_HITS)?;
+            Ok((store.questions_of(&hits)?, hits))
         });
         let task = self.spawn(async {
-            let hits = hits.await?;
-            Ok(Event::Found { text, hits })
+            let (questions, hits) = hits.await?;
+            Ok(Event::Found {
+                text,
+                hits,
+                questions,
+            })
         });
         if let Some(older) = self.search.replace(task.abort_handle()) {
             older.abort();

@@ -51,7 +51,7 @@ pub fn leave(context: &mut Context) {
 }
 
 /// Shows a turn from its top, with its result.
-fn go_to_turn(context: &mut Context, turn: TurnIndex) {
+pub fn go_to_turn(context: &mut Context, turn: TurnIndex) {
     pick(context, turn);
     context.scroll = Scroll::top_of(turn);
     context.select_in_turn(turn);

@@ -268,12 +268,15 @@ impl Printer {
 }
 
 /// Prints a turn from the store: its question, its answer, and how it ended if not well.
-pub fn saved(turn: &Turn) -> anyhow::Result<()> {
+pub fn saved(turn: &Turn, byline: &str) -> anyhow::Result<()> {
     let mut question = turn.question.typed();
     for attachment in &turn.question.attachments {
         question += &format!("\nAttached: {}", attachment.name());
     }
-    console::print_text(&format!("\n> {}\n\n", question.replace('\n', "\n> ")))?;
+    console::print_text(&format!(
+        "\n{byline}\n> {}\n\n",
+        question.replace('\n', "\n> ")
+    ))?;
     Printer::new().print_remaining_blocks(turn)?;
     match &turn.failure {
         Some(failure) => console::print_text(&format!("[{}] {failure}\n", turn.state)),

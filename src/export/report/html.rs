@@ -5,11 +5,10 @@ use std::io::{self, Write};
 use html_escape::{encode_double_quoted_attribute, encode_text};
 use pulldown_cmark::{Event, Options, Tag, TagEnd};
 
-use super::{Section, notes, sections, shown_rows};
+use super::{Front, Item, Section, inert, markdown, notes, shown_rows};
 use crate::artifact::sql::{self, Role};
-use crate::artifact::{QueryResult, Turn, job_link};
+use crate::artifact::{QueryResult, job_link};
 use crate::chart::svg;
-use crate::figures;
 use crate::table::{Cell, Column, Table};
 use crate::text::{self, Align, markup};
 
@@ -24,11 +23,11 @@ fn write_note(content: &str, out: &mut dyn Write) -> io::Result<()> {
 }
 
 pub(super) fn write(
-    title: &str,
-    turns: impl Iterator<Item = Turn>,
+    front: &Front,
+    items: impl Iterator<Item = Item>,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let title = escaped(title);
+    let title = escaped(&front.title);
     writeln!(
         out,
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
@@ -37,18 +36,45 @@ pub(super) fn write(
          content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
          <title>{title}</title>\n<style>\n{STYLE}</style>\n<h1>{title}</h1>"
     )?;
-    for (turn, trace) in figures::traced(turns) {
-        for section in sections(&turn, &trace) {
-            match section {
-                Section::Question(question) => {
-                    writeln!(out, "<h2 class=\"question\">{}</h2>", escaped(&question))?;
-                }
-                Section::Result(result) => write_result(result, out)?,
-                other => write_prose(&other.markdown(), out)?,
-            }
+    if !front.summary.is_empty() {
+        write_box("summary", &inert::prose(&front.summary), out)?;
+    }
+    for item in items {
+        writeln!(out, "<section>")?;
+        for section in item.sections() {
+            write_section(&section, front, out)?;
         }
+        writeln!(out, "</section>")?;
     }
     writeln!(out, "</html>")
+}
+
+fn write_section(section: &Section<'_>, front: &Front, out: &mut dyn Write) -> io::Result<()> {
+    match section {
+        Section::Heading(heading) => {
+            writeln!(out, "<h2 class=\"question\">{}</h2>", escaped(heading))
+        }
+        Section::Aside(aside) => write_note(aside, out),
+        Section::Note(note) => write_box("own", note, out),
+        Section::Findings(summary) => {
+            let class = if summary.has_new_logic() {
+                "findings logic"
+            } else {
+                "findings"
+            };
+            write_box(class, &markdown::of_section(section, front), out)
+        }
+        Section::Prose(_) | Section::Json(_) => {
+            write_prose(&markdown::of_section(section, front), out)
+        }
+        Section::Result(result) => write_result(result, front, out),
+    }
+}
+
+fn write_box(class: &str, markdown: &str, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "<div class=\"{class}\">")?;
+    write_prose(markdown, out)?;
+    writeln!(out, "</div>")
 }
 
 fn write_prose(markdown: &str, out: &mut dyn Write) -> io::Result<()> {
@@ -62,11 +88,11 @@ fn write_prose(markdown: &str, out: &mut dyn Write) -> io::Result<()> {
     pulldown_cmark::html::write_html_io(out, inert)
 }
 
-fn write_result(result: &QueryResult, out: &mut dyn Write) -> io::Result<()> {
+fn write_result(result: &QueryResult, front: &Front, out: &mut dyn Write) -> io::Result<()> {
     writeln!(
         out,
         "<figure>\n<figcaption>{}</figcaption>",
-        escaped(&result.caption())
+        escaped(&front.caption(result))
     )?;
     if let Some(chart) = &result.chart {
         match svg::draw(chart) {
@@ -77,6 +103,16 @@ fn write_result(result: &QueryResult, out: &mut dyn Write) -> io::Result<()> {
     if let Some(table) = &result.table {
         write_table(table, out)?;
     }
+    if result.sql.is_some() || !result.sources.is_empty() || result.job.is_some() {
+        let open = if front.is_write_up { "" } else { " open" };
+        writeln!(out, "<details{open}><summary>SQL and sources</summary>")?;
+        write_method(result, out)?;
+        writeln!(out, "</details>")?;
+    }
+    writeln!(out, "</figure>")
+}
+
+fn write_method(result: &QueryResult, out: &mut dyn Write) -> io::Result<()> {
     if let Some(query) = &result.sql {
         write_sql(query, out)?;
     }
@@ -90,7 +126,7 @@ fn write_result(result: &QueryResult, out: &mut dyn Write) -> io::Result<()> {
             "<p class=\"note\"><a href=\"{link}\">The BigQuery job</a></p>"
         )?;
     }
-    writeln!(out, "</figure>")
+    Ok(())
 }
 
 fn write_sql(query: &str, out: &mut dyn Write) -> io::Result<()> {
@@ -117,11 +153,11 @@ fn write_table(table: &Table, out: &mut dyn Write) -> io::Result<()> {
         Align::Right => " class=\"number\"",
         Align::Left => "",
     };
-    write!(out, "<div class=\"rows\"><table>\n<tr>")?;
+    write!(out, "<div class=\"rows\"><table>\n<thead><tr>")?;
     for column in table.columns() {
         write!(out, "<th{}>{}</th>", class(column), escaped(column.name()))?;
     }
-    writeln!(out, "</tr>")?;
+    writeln!(out, "</tr></thead>")?;
     for row in shown_rows(table) {
         let is_total = table.is_total(row);
         write!(

@@ -1,25 +1,27 @@
-//! A whole context for other people to read: Markdown, one HTML page, or a notebook.
+//! A context or its write-up for other people to read: Markdown, one HTML page, a notebook or a
+//! workbook.
 
 mod html;
 mod inert;
+mod item;
+mod markdown;
 mod notebook;
+mod workbook;
 
-use std::io::{self, Write};
-use std::iter;
+use std::io::Write;
 use std::path::Path;
 
-use itertools::Either;
+pub(crate) use item::{Front, Item, Section};
 
 use super::by_extension;
-use super::markdown::{literal, rounded_table};
-use crate::artifact::{Block, Passage, QueryResult, Turn};
-use crate::figures::{self, Trace};
+use crate::artifact::Turn;
 use crate::table::Table;
-use crate::text::{self, IndentedJson};
+use crate::{figures, text};
 
-/// A page stays readable. The notebook and the archive hold every row.
+/// A page stays readable. The notebook, the workbook and the archive hold every row.
 const MAX_ROWS: usize = 5000;
 
+/// The reports of the released library. A new one goes into [`ReportFormat`] and not here.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Report {
     Markdown,
@@ -27,90 +29,71 @@ pub enum Report {
     Notebook,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ReportFormat {
+    Text(Report),
+    Workbook,
+}
+
+/// `.json` is no report, but the lossless archive.
+const FORMATS: [(&str, Option<ReportFormat>); 5] = [
+    (".md", Some(ReportFormat::Text(Report::Markdown))),
+    (".html", Some(ReportFormat::Text(Report::Html))),
+    (".ipynb", Some(ReportFormat::Text(Report::Notebook))),
+    (".xlsx", Some(ReportFormat::Workbook)),
+    (".json", None),
+];
+
 impl Report {
     /// The report that a file's name asks for. `.json` asks for none, but for the lossless archive.
     pub fn of(path: &Path) -> anyhow::Result<Option<Self>> {
-        let formats = [
-            (".md", Some(Self::Markdown)),
-            (".html", Some(Self::Html)),
-            (".ipynb", Some(Self::Notebook)),
-            (".json", None),
-        ];
-        by_extension(path, formats.into_iter())
+        let released = FORMATS
+            .into_iter()
+            .filter_map(|(extension, format)| match format {
+                Some(ReportFormat::Text(report)) => Some((extension, Some(report))),
+                Some(ReportFormat::Workbook) => None,
+                None => Some((extension, None)),
+            });
+        by_extension(path, released)
     }
 
     pub fn write(self, title: &str, turns: &[Turn], out: &mut dyn Write) -> anyhow::Result<()> {
-        self.write_each(title, turns.iter().cloned(), out)
+        let front = Front {
+            title: title.to_owned(),
+            ..Front::default()
+        };
+        let items = figures::traced(turns.iter().cloned()).map(|(turn, trace)| {
+            let agent = turn.question.agent().map(str::to_owned);
+            Item::new(turn, trace, agent.as_deref())
+        });
+        ReportFormat::Text(self).write(&front, items, out)
+    }
+}
+
+impl ReportFormat {
+    /// The format that a file's name asks for, or none for the archive.
+    pub fn of(path: &Path) -> anyhow::Result<Option<Self>> {
+        by_extension(path, FORMATS.into_iter())
     }
 
-    /// Writes each turn before it takes the next, so that they need not all be in memory.
-    pub(crate) fn write_each(
+    /// Writes each item before it takes the next, so that they need not all be in memory.
+    pub fn write(
         self,
-        title: &str,
-        turns: impl Iterator<Item = Turn>,
+        front: &Front,
+        items: impl Iterator<Item = Item>,
         out: &mut dyn Write,
     ) -> anyhow::Result<()> {
         match self {
-            Self::Markdown => Ok(write_markdown(title, turns, out)?),
-            Self::Html => Ok(html::write(title, turns, out)?),
-            Self::Notebook => notebook::write(title, turns, out),
+            Self::Text(Report::Markdown) => Ok(markdown::write(front, items, out)?),
+            Self::Text(Report::Html) => Ok(html::write(front, items, out)?),
+            Self::Text(Report::Notebook) => notebook::write(front, items, out),
+            Self::Workbook => workbook::write(front, items, out),
         }
     }
 }
 
-enum Section<'a> {
-    Question(String),
-    /// Markdown in which nothing runs or loads.
-    Prose(String),
-    Json(String),
-    Result(&'a QueryResult),
-}
-
-/// Each is made only when it is wanted, so that a long answer is not in memory twice.
-fn sections<'a>(turn: &'a Turn, trace: &Trace) -> impl Iterator<Item = Section<'a>> {
-    let answer = turn.shown_blocks().flat_map(|block| {
-        let section = match block {
-            Block::Prose(passages) => return Either::Left(prose_sections(passages)),
-            Block::Result(result) => Section::Result(result),
-            Block::File(file) => Section::Prose(format!("File: {}", literal(&file.caption()))),
-            Block::Data(json) => Section::Json(IndentedJson(json.text()).to_string()),
-        };
-        Either::Right(iter::once(section))
-    });
-    let failure = turn.failure.iter().map(|failure| {
-        Section::Prose(format!(
-            "> **{}**: {}",
-            turn.state,
-            literal(&failure.message)
-        ))
-    });
-    let figures = trace
-        .report()
-        .map(|report| Section::Prose(format!("*{}*", literal(&report))));
-    iter::once(Section::Question(turn.question.typed()))
-        .chain(answer)
-        .chain(figures)
-        .chain(failure)
-}
-
-fn prose_sections<'a>(passages: &[Passage]) -> impl Iterator<Item = Section<'a>> {
-    /// This many passages are about 4 MB.
-    const MAX_PASSAGES: usize = 1024;
-
-    passages.chunks(MAX_PASSAGES).map(|passages| {
-        let fence = if passages[0].in_fence { "```\n" } else { "" };
-        Section::Prose(inert::prose(&format!("{fence}{}", Passage::join(passages))))
-    })
-}
-
-/// The first rows of a table. Its total is among them even where rows before it are left out.
 fn shown_rows(table: &Table) -> impl Iterator<Item = usize> {
-    let late_total = table
-        .totals()
-        .last()
-        .copied()
-        .filter(|&row| row >= MAX_ROWS);
-    (0..table.len().min(MAX_ROWS)).chain(late_total)
+    table.first_rows_and_total(MAX_ROWS)
 }
 
 /// What to say under those rows.
@@ -123,50 +106,4 @@ fn notes(table: &Table) -> Vec<String> {
         ));
     }
     notes
-}
-
-impl Section<'_> {
-    /// Everything but a result's table.
-    fn markdown(&self) -> String {
-        match self {
-            Self::Question(question) => format!("## {}", literal(question)),
-            Self::Prose(prose) => prose.clone(),
-            Self::Json(json) => inert::code("json", json),
-            Self::Result(result) => {
-                let caption = format!("**{}**", literal(&result.caption()));
-                match &result.sql {
-                    Some(sql) => format!("{caption}\n\n{}", inert::code("sql", sql)),
-                    None => caption,
-                }
-            }
-        }
-    }
-}
-
-fn write_markdown(
-    title: &str,
-    turns: impl Iterator<Item = Turn>,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    writeln!(out, "# {}", literal(title))?;
-    for (turn, trace) in figures::traced(turns) {
-        for section in sections(&turn, &trace) {
-            write_markdown_section(&section, out)?;
-        }
-    }
-    Ok(())
-}
-
-fn write_markdown_section(section: &Section<'_>, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "\n{}", section.markdown())?;
-    if let Section::Result(result) = section
-        && let Some(table) = &result.table
-    {
-        writeln!(out)?;
-        rounded_table(table, shown_rows(table), out)?;
-        for note in notes(table) {
-            writeln!(out, "\n{}", literal(&note))?;
-        }
-    }
-    Ok(())
 }

@@ -3,33 +3,35 @@
 use std::collections::HashMap;
 use std::io::Write;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
 
-use super::{Section, sections};
-use crate::artifact::Turn;
+use super::{Front, Item, Section, markdown};
+use crate::chart::{Chart, png};
 use crate::export::markdown::literal;
 use crate::table::{Cell, Column, DateStyle, Kind, Table, fits_float};
-use crate::{figures, text};
+use crate::text;
 
 const IMPORTS: &str = "import json\nfrom decimal import Decimal\n\nimport pandas as pd";
 
 pub(super) fn write(
-    title: &str,
-    turns: impl Iterator<Item = Turn>,
+    front: &Front,
+    items: impl Iterator<Item = Item>,
     out: &mut dyn Write,
 ) -> anyhow::Result<()> {
-    let mut cells = vec![
-        prose_cell(&format!("# {}", literal(title))),
-        code_cell(IMPORTS),
-    ];
+    let mut cells = vec![prose_cell(&markdown::opening(front)), code_cell(IMPORTS)];
     let mut uses: HashMap<String, usize> = HashMap::new();
-    for (turn, trace) in figures::traced(turns) {
-        for section in sections(&turn, &trace) {
-            cells.push(prose_cell(&section.markdown()));
+    let mut methods = Vec::new();
+    for item in items {
+        for section in item.sections() {
+            cells.push(prose_cell(&markdown::of_section(&section, front)));
             let Section::Result(result) = section else {
                 continue;
             };
+            methods.extend(markdown::appendix_entry(result, front));
+            cells.extend(result.chart.as_deref().and_then(chart_cell));
             let Some(table) = &result.table else { continue };
             let name = text::identifier(&result.name).replace(|c: char| !c.is_ascii(), "x");
             let count = uses.entry(name.clone()).or_default();
@@ -44,6 +46,7 @@ pub(super) fn write(
             cells.push(code_cell(&frame(&variable, &table.to_values())?));
         }
     }
+    cells.extend(markdown::appendix(&methods).as_deref().map(prose_cell));
     let kernel = json!({ "name": "python3", "display_name": "Python 3", "language": "python" });
     let notebook = json!({
         "nbformat": 4,
@@ -56,6 +59,14 @@ pub(super) fn write(
 
 fn prose_cell(source: &str) -> Json {
     json!({ "cell_type": "markdown", "metadata": {}, "source": source })
+}
+
+/// The picture is attached to its cell, so the notebook needs no library to show it.
+fn chart_cell(chart: &Chart) -> Option<Json> {
+    let mut cell = prose_cell("![A chart of the table below](attachment:chart.png)");
+    cell["attachments"] =
+        json!({ "chart.png": { "image/png": STANDARD.encode(png::draw(chart).ok()?) } });
+    Some(cell)
 }
 
 fn code_cell(source: &str) -> Json {

@@ -12,9 +12,9 @@ pub(super) use entry::SearchEntry;
 use rusqlite::{Connection, OptionalExtension, params, params_from_iter};
 
 use self::filter::Probe;
-use super::contexts::{COLUMNS, IS_VISIBLE};
+use super::contexts::{COLUMNS, IS_VISIBLE, read_json};
 use super::turns::parse_question;
-use super::{ContextInfo, Result, Store};
+use super::{ContextFilter, ContextInfo, Result, StarWords, Store, write_up};
 use crate::text;
 
 /// How many bytes of its line a snippet shows before the match, and how wide it is in all.
@@ -33,26 +33,39 @@ impl Store {
     /// the newest first. There are at most `most` of each. `within` names the one context to
     /// search.
     pub fn search(&self, typed: &str, within: Option<&str>, most: u32) -> Result<Vec<Hit>> {
+        self.search_among(&ContextFilter::default(), typed, within, most)
+    }
+
+    /// Like [`Self::search`], in the contexts that pass `filter`.
+    pub(crate) fn search_among(
+        &self,
+        filter: &ContextFilter,
+        typed: &str,
+        within: Option<&str>,
+        most: u32,
+    ) -> Result<Vec<Hit>> {
         let search = Search {
             within,
             max_hits: most as usize,
-            ..Search::new(&self.connection, typed)
+            ..Search::new(self, filter, typed)
         };
         search.run()
     }
 
     /// The first hit in each context that has one.
-    pub(crate) fn search_contexts(&self, typed: &str) -> Result<Vec<Hit>> {
+    pub(crate) fn search_contexts(&self, filter: &ContextFilter, typed: &str) -> Result<Vec<Hit>> {
         let search = Search {
             found_contexts: Some(HashSet::new()),
-            ..Search::new(&self.connection, typed)
+            ..Search::new(self, filter, typed)
         };
         search.run()
     }
 }
 
 struct Search<'a> {
+    store: &'a Store,
     db: &'a Connection,
+    filter: &'a ContextFilter,
     phrase: &'a str,
     within: Option<&'a str>,
     max_hits: usize,
@@ -63,9 +76,11 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(db: &'a Connection, typed: &'a str) -> Self {
+    fn new(store: &'a Store, filter: &'a ContextFilter, typed: &'a str) -> Self {
         Self {
-            db,
+            store,
+            db: &store.connection,
+            filter,
             phrase: typed.trim(),
             within: None,
             max_hits: usize::MAX,
@@ -83,6 +98,7 @@ impl<'a> Search<'a> {
         if self.within.is_none() {
             self.search_titles()?;
         }
+        self.search_notes()?;
         self.search_unindexed_questions()?;
         self.search_indexed_turns()?;
         self.title_hits.append(&mut self.turn_hits);
@@ -90,21 +106,49 @@ impl<'a> Search<'a> {
     }
 
     fn search_titles(&mut self) -> Result<()> {
-        let sql =
-            format!("SELECT {COLUMNS} FROM contexts WHERE {IS_VISIBLE} ORDER BY updated_at DESC");
+        let sql = format!(
+            "SELECT {COLUMNS}, (SELECT group_concat(value ->> '$', ' ') FROM context_annotations
+                                WHERE context = contexts.id AND key IN (?, ?) AND json_valid(value)) AS write_up
+             FROM contexts WHERE {IS_VISIBLE} ORDER BY updated_at DESC"
+        );
         let mut select = self.db.prepare_cached(&sql)?;
-        let mut rows = select.query([])?;
+        let mut rows = select.query([write_up::TITLE, write_up::SUMMARY])?;
         while self.title_hits.len() < self.max_hits
             && let Some(row) = rows.next()?
         {
-            if self.matches(row.get_ref(1)?.as_str().unwrap_or_default()) {
-                let context = ContextInfo::from_row(row)?;
+            let texts = [row.get_ref(1)?, row.get_ref("write_up")?];
+            if !texts
+                .iter()
+                .any(|text| self.matches(text.as_str().unwrap_or_default()))
+            {
+                continue;
+            }
+            let context = ContextInfo::from_row(row)?;
+            if self.store.passes(&context, self.filter)? {
                 self.mark_found(&context);
                 self.title_hits.push(Hit {
                     context,
                     turn: None,
                 });
             }
+        }
+        Ok(())
+    }
+
+    /// The analyst's headings and notes are few, and are read whole.
+    fn search_notes(&mut self) -> Result<()> {
+        let mut select = self.db.prepare_cached(
+            "SELECT turn, value FROM turn_annotations CROSS JOIN turns ON turn = id
+             WHERE key GLOB ? || '*' AND coalesce(context = ?, 1) ORDER BY turn DESC",
+        )?;
+        let mut rows = select.query(params![write_up::STAR, self.within])?;
+        while self.turn_hits.len() < self.max_hits
+            && let Some(row) = rows.next()?
+        {
+            let words = read_json::<StarWords>(row, 1);
+            self.check_turn(row.get(0)?, || {
+                Ok(words.map(|words| format!("{}\n{}", words.heading, words.note)))
+            })?;
         }
         Ok(())
     }
@@ -164,6 +208,7 @@ impl<'a> Search<'a> {
         }
         if let Some(text) = read_text()?
             && self.matches(&text)
+            && self.store.passes(&context, self.filter)?
         {
             self.mark_found(&context);
             self.turn_hits.push(Hit {

@@ -10,6 +10,9 @@ use crate::text;
 use crate::ui::surface::{Surface, split_bottom, split_top};
 use crate::ui::{composer, lines, theme};
 
+/// The rows of a prompt that takes several lines.
+const TEXT_ROWS: usize = 5;
+
 pub fn prompt(surface: &mut Surface<'_>, body: Rect, prompt: &Prompt) {
     let width = window::text_width(body, DIALOG_WIDTH);
     let remark = match &prompt.remark {
@@ -19,11 +22,16 @@ pub fn prompt(surface: &mut Surface<'_>, body: Rect, prompt: &Prompt) {
         Some(Remark::Choices(choices)) => lines::plain(choices, theme::PLAIN, width),
         None => lines::plain(prompt.purpose.hint(), theme::FAINT, width),
     };
-    let rows = 1 + remark.len();
+    let text_rows = if prompt.purpose.takes_lines() {
+        TEXT_ROWS
+    } else {
+        1
+    };
+    let rows = text_rows + remark.len();
     // At the foot, it hides nothing of the table or title that it asks about.
     let (_, foot) = split_bottom(body, rows + 2);
     let inside = window::draw(surface, foot, &prompt.purpose.title(), DIALOG_WIDTH, rows);
-    let (field, under_field) = split_top(inside, 1);
+    let (field, under_field) = split_top(inside, text_rows);
     composer::text_box(surface, field, &prompt.text, "", true);
     surface.put_all(under_field, &remark);
 }

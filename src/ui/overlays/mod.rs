@@ -5,6 +5,7 @@ mod form;
 mod pages;
 mod picker;
 mod window;
+pub(super) mod write_up;
 
 use ratatui::layout::Rect;
 
@@ -44,6 +45,10 @@ pub fn draw(surface: &mut Surface<'_>, body: Rect, app: &App, cache: &mut Cache)
             None
         }
         Overlay::Picker(picker) => Some(picker::draw(surface, body, picker)),
+        Overlay::WriteUp(board) => write_up::board(surface, body, *board, app),
+        Overlay::Preview {
+            preview, scroll, ..
+        } => Some(write_up::preview(surface, body, *scroll, preview, cache)),
         Overlay::Help(scroll) => Some(pages::help(surface, body, *scroll, app)),
         Overlay::Card { raw, scroll } => {
             Some(pages::card(surface, body, *scroll, *raw, app, cache))

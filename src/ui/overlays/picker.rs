@@ -16,6 +16,9 @@ pub fn draw(surface: &mut Surface<'_>, body: Rect, picker: &Picker) -> Scrolled 
     if rows > 1 {
         rows -= 1;
     }
+    if let Some(lines) = picker.most_lines() {
+        rows = rows.min(2 + lines.max(1));
+    }
     let inside = window::draw(surface, body, wording.title, DIALOG_WIDTH, rows);
     let (field, _) = split_top(inside, 1);
     let list = below(inside, 2);
@@ -30,8 +33,12 @@ pub fn draw(surface: &mut Surface<'_>, body: Rect, picker: &Picker) -> Scrolled 
 
 fn draw_items(surface: &mut Surface<'_>, area: Rect, picker: &Picker) -> Scrolled {
     let height = usize::from(area.height);
-    let has_excerpts = picker.shown.iter().any(|item| item.excerpt.is_some());
-    let items_in_view = if has_excerpts { height / 2 } else { height };
+    let excerpts = picker
+        .shown
+        .iter()
+        .filter(|item| item.excerpt.is_some())
+        .count();
+    let items_in_view = height.saturating_sub(excerpts).max(height / 2);
     let top = scroll::follow(picker.top, picker.cursor, items_in_view);
 
     let typed = picker.typed();

@@ -30,6 +30,8 @@ pub enum Entry<'a> {
     /// The id is that of its changes.
     Comparison(ArtifactId, &'a Turn),
     Ending(&'a Turn),
+    /// What of the turn is in the write-up, with the analyst's words.
+    Stars,
     Suggestion {
         /// Counted from 0.
         number: usize,
@@ -54,9 +56,13 @@ pub fn of_turn(app: &App, index: TurnIndex) -> Vec<Entry<'_>> {
         Some(turn) => {
             entries.push(Entry::Question(&turn.question));
             entries.push(Entry::Steps(turn));
-            entries.extend(answer(turn, index));
+            let mut answer = answer(turn, index);
+            let comparison = answer.pop_if(|last| matches!(last, Entry::Comparison(..)));
+            entries.extend(answer);
             entries.push(Entry::Figures);
+            entries.extend(comparison);
             entries.push(Entry::Ending(turn));
+            entries.push(Entry::Stars);
         }
         None if context.is_new() => entries.push(Entry::Welcome),
         None => entries.push(Entry::Unloaded),
@@ -88,11 +94,7 @@ fn answer(turn: &Turn, index: TurnIndex) -> Vec<Entry<'_>> {
     let mut positions = 0..;
     for block in turn.shown_blocks() {
         let Block::Prose(passages) = block else {
-            let view = match block {
-                Block::Result(result) => result.comparison_view(),
-                _ => None,
-            };
-            match view {
+            match block.comparison_view() {
                 None => entries.push(Entry::Artifact(artifact, block)),
                 Some(ComparisonView::Changes) => entries.push(Entry::Comparison(artifact, turn)),
                 Some(ComparisonView::SideBySide) => {}
@@ -172,6 +174,7 @@ impl Entry<'_> {
                 text,
                 is_choice,
             } => suggestion(app, *number, text, *is_choice, width).into(),
+            Self::Stars => notices::stars(app, index, width).into(),
             Self::Outlook => notices::outlook(app, width).into(),
             Self::Welcome => notices::welcome(app, width).into(),
             Self::Unloaded => lines::plain("Loading…\n\n\n\n\n\n", theme::FAINT, width).into(),

@@ -2,8 +2,8 @@
 
 mod entry;
 mod figures;
-mod notices;
-mod preview;
+pub(super) mod notices;
+pub(super) mod preview;
 mod steps;
 
 use std::collections::HashMap;

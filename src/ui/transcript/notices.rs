@@ -4,7 +4,10 @@ use ratatui::text::{Line, Span};
 
 use crate::a2a::Card;
 use crate::app::App;
-use crate::app::action::{ComposerAction, ContextsAction, OverlayAction};
+use crate::app::action::{
+    Action, AppAction, CheckAction, ComposerAction, ContextsAction, NewStep, OverlayAction,
+    RepeatAction, ShapeAction, WriteUpAction,
+};
 use crate::app::agents::CardState;
 use crate::app::composer::retry::Remedy;
 use crate::artifact::Turn;
@@ -61,6 +64,37 @@ fn failed(state: State, failure: &Failure, remedy: &str, width: usize) -> Lines 
     notice(state, &text::sentence(&state), &paragraphs, width)
 }
 
+/// A line for each star of a turn, with its note under it.
+pub fn stars(app: &App, index: TurnIndex, width: usize) -> Lines {
+    let mut lines = Lines::new();
+    for star in app.stars_of(index) {
+        let what = if star.of.result.is_empty() {
+            "This turn"
+        } else {
+            "Its result"
+        };
+        let label = match star.words.heading.as_str() {
+            "" => format!("★ {what} is in the write-up"),
+            heading => format!("★ {heading}"),
+        };
+        lines.push(lines::clipped(&label, theme::ACCENT, width).into());
+        lines.extend(note_lines(&star.words.note, width));
+    }
+    lines
+}
+
+/// The analyst's own words, set off from the agent's.
+pub fn note_lines(note: &str, width: usize) -> Lines {
+    if note.is_empty() {
+        return Lines::new();
+    }
+    let mut lines = markdown::render(note, width.saturating_sub(2));
+    for line in &mut lines {
+        line.spans.insert(0, Span::styled("▌ ", theme::ACCENT));
+    }
+    lines
+}
+
 /// What a new context shows in place of turns.
 pub fn welcome(app: &App, width: usize) -> Lines {
     let mut lines = lines::plain(app.agent_name(), theme::ACCENT.bold(), width);
@@ -94,6 +128,38 @@ fn introduction(card: &Card, width: usize) -> Lines {
     lines
 }
 
+/// The next stop of a short tour, after each of the first answers of the demo.
+fn demo_tip(app: &App) -> Option<String> {
+    let key = |action: Action| app.keys.label(action);
+    let tip = match app.context.info.turns {
+        1 => format!(
+            "Ask for “late flights by origin”, then {} to ask again.",
+            key(RepeatAction::AskAgain.into())
+        ),
+        2 => format!(
+            "{} asks again and compares. On a result, {} traces a figure.",
+            key(RepeatAction::AskAgain.into()),
+            key(CheckAction::NextFigure.into())
+        ),
+        3 => format!(
+            "Ask for “flights by month and origin”, then {} and {} to pivot.",
+            key(AppAction::NextPane.into()),
+            key(ShapeAction::New(NewStep::Pivot).into())
+        ),
+        4 => format!(
+            "On a result, {} stars it. {} then opens your write-up.",
+            key(WriteUpAction::Star.into()),
+            key(WriteUpAction::Open.into())
+        ),
+        5 => format!(
+            "To repeat these questions next week, find “routine” under {}.",
+            key(OverlayAction::Commands.into())
+        ),
+        _ => return None,
+    };
+    Some(format!("Tip: {tip}"))
+}
+
 /// What the user can do next, and what waits to be sent.
 pub fn outlook(app: &App, width: usize) -> Lines {
     let context = &app.context;
@@ -120,6 +186,16 @@ pub fn outlook(app: &App, width: usize) -> Lines {
             app.keys.label(OverlayAction::Agents)
         );
         lines.extend(lines::plain(&words, theme::PLAIN, width));
+    }
+    if context.info.agent.address == DEMO
+        && context.state() == Some(State::Completed)
+        && context.run.is_none()
+    {
+        lines.extend(
+            demo_tip(app)
+                .iter()
+                .flat_map(|tip| lines::plain(tip, theme::NOTABLE, width)),
+        );
     }
     if let Some(cause) = &context.unsaved {
         let key = app.keys.label(ContextsAction::Export);

@@ -1,4 +1,4 @@
-//! The steps that an agent took in a turn: one line that sums them up, and the list that it opens.
+//! The line under a question, with its date, its agent and its steps, and the list that it opens.
 
 use ratatui::text::{Line, Span};
 
@@ -17,9 +17,23 @@ const MAX_STEPS: usize = 200;
 pub fn lines(app: &App, turn: &Turn, index: TurnIndex, width: usize, cache: &mut Cache) -> Lines {
     let is_open = app.context.open_steps.contains(&index.0);
     let mut lines = Lines::new();
-    if let Some((symbol, words)) = summary(app, turn, index, is_open) {
-        let words = lines::clipped(&format!(" {words}"), theme::FAINT, width.saturating_sub(1));
-        lines.push(Line::from(vec![symbol, words]));
+    let byline = app.byline(&turn.question);
+    let under_question =
+        |words: &str| lines::clipped(&format!("  {words}"), theme::FAINT, width).into();
+    match summary(app, turn, index, is_open) {
+        Some((symbol, mut words)) => {
+            if !turn.state.is_running() {
+                let both = format!("{byline} · {words}");
+                if text::width(&both) + 2 <= width {
+                    words = both;
+                } else {
+                    lines.push(under_question(&byline));
+                }
+            }
+            let words = lines::clipped(&format!(" {words}"), theme::FAINT, width.saturating_sub(1));
+            lines.push(Line::from(vec![symbol, words]));
+        }
+        None => lines.push(under_question(&byline)),
     }
     if is_open && let Some(latest) = turn.steps.last() {
         let key = (turn.steps.len(), width);

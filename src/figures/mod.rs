@@ -22,6 +22,7 @@ use std::sync::Arc;
 use self::prose::Prose;
 use self::search::Search;
 use self::sheet::Sheet;
+use self::stated::Stated;
 use crate::artifact::{Block, QueryResult, Turn};
 use crate::conversation::{Kind, TurnIndex};
 use crate::text;
@@ -128,11 +129,13 @@ struct Source {
 fn sources(index: TurnIndex, turn: &Turn) -> impl Iterator<Item = Source> {
     let artifacts = turn.artifacts().enumerate();
     artifacts.filter_map(move |(artifact, block)| match block {
-        Block::Result(result) if result.table.is_some() => Some(Source {
-            turn: index,
-            artifact,
-            result: result.clone(),
-        }),
+        Block::Result(result) if result.table.is_some() && result.comparison_view().is_none() => {
+            Some(Source {
+                turn: index,
+                artifact,
+                result: result.clone(),
+            })
+        }
         _ => None,
     })
 }
@@ -184,45 +187,81 @@ impl Tracer {
         let is_near = |source: &&Source| turns_before(index).contains(&source.turn.0);
         sources.extend(earlier.filter(is_near).cloned());
 
-        let mut findings = vec![None; stated.len()];
-        let mut is_in_label = vec![false; stated.len()];
+        let mut attempts: Vec<Attempt<'_>> = stated.iter().map(Attempt::new).collect();
         for source in &sources {
-            if findings.iter().all(Option::is_some) {
+            if attempts.iter().all(Attempt::is_over) {
                 break;
             }
             let Some(sheet) = Sheet::new(&source.result, &turn.question.text, &prose, &stated)
             else {
                 continue;
             };
-            for (number, figure) in stated.iter().enumerate() {
-                is_in_label[number] |= sheet.is_in_label(figure.word);
-                if findings[number].is_none() && !is_in_label[number] {
-                    let found = Search::new(&sheet, &prose, &stated, figure).run();
-                    findings[number] = found.map(|found| source.finding(found, index));
+            for attempt in attempts.iter_mut().filter(|attempt| !attempt.is_over()) {
+                attempt.is_label = sheet.is_in_label(attempt.stated.word);
+                let search = Search::new(&sheet, &prose, &stated, attempt.stated);
+                if attempt.is_label || attempt.is_superseded(source, &search) {
+                    continue;
+                }
+                attempt.finding = search.run().map(|found| source.finding(found, index));
+                if search.has_named_rows() {
+                    attempt.missed_in.push(source);
                 }
             }
         }
 
-        let mut figures = Vec::new();
-        for ((figure, finding), is_in_label) in stated.iter().zip(findings).zip(is_in_label) {
-            if finding.is_some() || !is_in_label {
-                figures.push(Figure {
-                    text: prose.text[figure.span.clone()].to_owned(),
-                    excerpt: prose.excerpt(figure.word).to_owned(),
-                    place: prose.place(figure.span.clone()),
-                    finding,
-                });
-            }
-        }
+        let attempts = attempts.into_iter().filter(|attempt| !attempt.is_label);
+        let figures = attempts.map(|attempt| Figure {
+            text: prose.text[attempt.stated.span.clone()].to_owned(),
+            excerpt: prose.excerpt(attempt.stated.word).to_owned(),
+            place: prose.place(attempt.stated.span.clone()),
+            finding: attempt.finding,
+        });
         Trace {
-            figures,
+            figures: figures.collect(),
             has_tables: !sources.is_empty(),
             is_partial,
         }
     }
 }
 
+/// How the search for one figure stands, as it goes from table to table.
+struct Attempt<'a> {
+    stated: &'a Stated,
+    finding: Option<Finding>,
+    /// The number has turned out to be part of a row's name, and so no figure.
+    is_label: bool,
+    /// The tables so far that have the figure's row, but not the figure.
+    missed_in: Vec<&'a Source>,
+}
+
+impl<'a> Attempt<'a> {
+    fn new(stated: &'a Stated) -> Self {
+        Self {
+            stated,
+            finding: None,
+            is_label: false,
+            missed_in: Vec::new(),
+        }
+    }
+
+    fn is_over(&self) -> bool {
+        self.finding.is_some() || self.is_label
+    }
+
+    /// Where a later turn has the same row in the same columns, an old value of it is stale,
+    /// unless the sentence looks back.
+    fn is_superseded(&self, source: &Source, search: &Search<'_>) -> bool {
+        let replaces =
+            |later: &&Source| later.turn > source.turn && later.names().eq(source.names());
+        self.missed_in.iter().any(replaces) && !search.looks_back()
+    }
+}
+
 impl Source {
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.result.table.iter().flat_map(|table| table.names())
+    }
+
     fn finding(&self, found: search::Found, answer: TurnIndex) -> Finding {
         let mut how = found.how;
         if self.turn != answer {

@@ -310,6 +310,21 @@ fn earlier_tables_count_for_a_few_turns() {
 }
 
 #[test]
+fn an_old_value_of_a_row_counts_only_where_the_sentence_looks_back() {
+    let newer = table(&REGIONS.replace("412", "430"));
+    let prose = "West has 412 orders.\n\nWest has 430 orders, up from 412.";
+    let turns = [
+        turn("", Some(table(REGIONS)), ""),
+        turn("", Some(newer), prose),
+    ];
+    let (_, trace) = traced(turns.into_iter()).last().unwrap();
+    assert_eq!(
+        outcomes(&trace),
+        [("412", false), ("430", true), ("412", true)]
+    );
+}
+
+#[test]
 fn a_cut_table_gives_its_cells_but_no_sums() {
     let mut cut = table(REGIONS);
     cut.set_total_rows(25_000);

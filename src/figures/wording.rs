@@ -76,6 +76,11 @@ pub const COMPARATIVES: &[&str] = &[
     "above", "below", "ahead", "behind",
 ];
 
+pub const BACK: &[&str] = &[
+    "from", "than", "compared", "versus", "vs", "against", "previous", "previously", "prior",
+    "earlier", "before", "ago",
+];
+
 pub const DIFFERENCE: &[&str] = &["difference", "gap", "change", "changed", "differ", "apart"];
 
 /// The row that is named after one of these is what another is measured against.

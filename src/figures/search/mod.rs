@@ -90,6 +90,15 @@ impl<'a> Search<'a> {
             .or_else(|| self.count())
     }
 
+    pub fn has_named_rows(&self) -> bool {
+        !self.subject.owners.is_empty() && !self.rows.is_empty()
+    }
+
+    /// Whether the figure is given as an earlier value, as in "up from 120".
+    pub fn looks_back(&self) -> bool {
+        self.prose.has_any(self.clause(), wording::BACK)
+    }
+
     fn clause(&self) -> Range<usize> {
         self.prose.clause_of(self.figure.word)
     }

@@ -10,10 +10,10 @@ use super::exit::{Exit, usage};
 use super::runner::Runner;
 use crate::artifact::Turn;
 use crate::artifact::local::LoadRequest;
-use crate::conversation::{ContextId, Kind, Question, State, Thread, TurnIndex};
+use crate::conversation::{ContextId, Fold, Kind, Question, State, Thread, TurnIndex};
 use crate::store::ContextInfo;
 use crate::table::read::LoadOptions;
-use crate::workspace::{Job, Start, Workspace};
+use crate::workspace::{Job, Start, Workspace, compute};
 use crate::{agent, files, limits};
 
 pub async fn ask(workspace: &Workspace, ask: Ask) -> anyhow::Result<Exit> {
@@ -148,8 +148,17 @@ async fn last_turn(workspace: &Workspace, context: &ContextInfo) -> anyhow::Resu
 }
 
 pub async fn last_thread(workspace: &Workspace, context: &ContextInfo) -> anyhow::Result<Thread> {
-    let turn = last_turn(workspace, context).await?;
-    Ok(turn.map(|turn| turn.thread).unwrap_or_default())
+    let last = context.turns.saturating_sub(1)..context.turns;
+    let saved = workspace
+        .saved_turns(&context.context_id(), last)
+        .await?
+        .pop();
+    Ok(match saved {
+        // A local turn only passes the thread on, so its table, which can be large, is not read.
+        Some(saved) if saved.log.question.kind != Kind::Ask => saved.log.question.thread,
+        Some(saved) => compute(|| Fold::from(saved.log).thread()).await,
+        None => Thread::default(),
+    })
 }
 
 /// The job that asks `question`. A context that has no title yet takes the question's.

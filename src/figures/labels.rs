@@ -117,10 +117,14 @@ impl<'a> WordIndex<'a> {
             || can_grow && (is_one_of_several || matches!(ending, "s" | "es" | "ly"))
     }
 
-    /// A lone figure names no row that has it for an id, unless it comes as in "store 12".
+    /// A lone figure names no row that has it for an id, unless it comes as in "store 12" or in
+    /// "12 is the highest".
     fn is_only_a_figure(&self, words: &Range<usize>, column: &Column) -> bool {
         let before = self.prose.beside(words.start, -1);
+        let is_subject = (before.is_empty() || wording::CLAUSE_OPENERS.contains(&before))
+            && wording::AFTER_SUBJECT.contains(&self.prose.beside(words.start, 1));
         words.len() == 1
+            && !is_subject
             && self.figures.contains(&words.start)
             && !prose::words(column.name()).any(|word| word.eq_ignore_ascii_case(before))
     }

@@ -265,6 +265,12 @@ fn years_dates_ids_and_list_numbers_are_no_figures() {
                  #77 came 3rd in Q3 of a 30-day test of the top 10, in `LIMIT 50` and v1.2.3.\n\n\
                  ```sql\nSELECT 99\n```";
     assert_eq!(outcomes(&trace(REGIONS, prose)), []);
+    let hours = "hour,delay\n5,-0.9\n21,24.9\n";
+    let by_hour = trace(
+        hours,
+        "**21** is highest at 24.9, and **5** lowest at -0.9.",
+    );
+    assert_eq!(outcomes(&by_hour), [("24.9", true), ("-0.9", true)]);
     let gates = "gate,flights\nTerminal 5,120\nTerminal 7,80\n";
     assert_eq!(
         outcomes(&trace(gates, "Terminal 5 had 120 flights.")),

@@ -26,6 +26,8 @@ pub const BEFORE_NON_FIGURES: &[&str] = &[
     "next", "previous",
 ];
 
+pub const AFTER_SUBJECT: &[&str] = &["is", "was", "has", "had", "leads", "highest", "lowest"];
+
 /// Units that are written with no space after a number.
 pub const ATTACHED_UNITS: &[&str] =
     &["ms", "s", "min", "h", "hrs", "kg", "g", "km", "mi", "cm", "mm", "kb", "mb", "gb", "tb"];

@@ -217,9 +217,10 @@ impl Printer {
             Block::Result(result) => console::print(|out| {
                 write!(out, "{gap}")?;
                 result::write(result, self.is_terminal, out)?;
-                // The SQL of a local query is the question itself.
+                // The SQL of a local query is the question itself. A fetch that got no rows has
+                // only its SQL to show.
                 if let Some(sql) = &result.sql
-                    && turn.question.kind == Kind::Ask
+                    && (turn.question.kind == Kind::Ask || result.table.is_none())
                     && !turn.prose().any(|prose| prose.contains(sql.trim()))
                 {
                     writeln!(out, "\n{}", text::block(sql.trim()))?;

@@ -9,6 +9,7 @@ mod answers;
 mod charts;
 mod child;
 mod comparing;
+mod exporting;
 mod keys;
 #[path = "../../tests/screen/live.rs"]
 #[allow(dead_code, reason = "the tests use the rest")]
@@ -43,6 +44,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("warehouse", warehouse::compare),
     ("shaping", shaping::compare),
     ("charts", charts::compare),
+    ("exporting", exporting::compare),
     ("keys", keys::compare),
     ("stores", stores::compare),
     ("turns", answers::turns),

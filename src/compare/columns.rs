@@ -105,12 +105,20 @@ impl Pairing<'_> {
         let mut old_rows = old.of_rows(unchanged.iter().map(|pair| pair.old));
         let mut new_rows = new.of_rows(unchanged.iter().map(|pair| pair.new));
 
-        // The sure pairs come first, so that they can help to settle the others.
-        let candidates = self
-            .free_old
-            .iter()
-            .filter_map(|&index| Some((index, by_values.get(&values(old, index))?)));
-        for (index, twins) in candidates.sorted_by_key(|(_, twins)| twins.len()) {
+        // The sure pairs and the labels come first, so that they can help to settle the others.
+        let rivals = self.free_old.iter().counts_by(|&index| values(old, index));
+        let candidates = self.free_old.iter().filter_map(|&index| {
+            let values = values(old, index);
+            let twins = by_values.get(&values)?;
+            Some((
+                twins.len() * rivals[&values],
+                old.column(index).is_measure(),
+                index,
+                twins,
+            ))
+        });
+        let mut rearranged = Vec::new();
+        for (ways, _, index, twins) in candidates.sorted() {
             let placing = placed(&old_cells, &old.columns[index]);
             let among_paired = placed(&old_rows, &old.columns[index]);
             let free = twins
@@ -127,9 +135,13 @@ impl Pairing<'_> {
                 fingerprints::extend(&mut old_rows, &old.columns[index]);
                 fingerprints::extend(&mut new_rows, &new.columns[twin]);
                 self.take(index, twin);
-            } else if twins.len() == 1 {
-                self.take(index, twins[0]);
+            } else if ways == 1 {
+                rearranged.push((index, twins[0]));
             }
+        }
+        // These hold the same values, but in other rows.
+        for (old, new) in rearranged {
+            self.take(old, new);
         }
     }
 

@@ -74,7 +74,10 @@ fn asking_again_tells_a_change_of_data_from_a_change_of_logic() {
         .exits(0);
     assert_mentions(
         &home.read("out.md"),
-        &["logic changed", "| changed | West | 120 | 126 | +6 | +5% |"],
+        &[
+            "logic changed",
+            "| changed | West | 120 | 126 | +6 | +5.00% |",
+        ],
     );
 }
 

@@ -65,7 +65,10 @@ fn every_example_on_the_card_gives_the_same_table_streamed_or_not() {
         );
         assert_eq!(
             streamed,
-            crate::events::with(whole, json!({ "context": streamed["context"] }))
+            crate::events::with(
+                whole,
+                json!({ "context": streamed["context"], "asked_at": streamed["asked_at"] })
+            )
         );
     }
 }

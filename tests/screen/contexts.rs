@@ -131,7 +131,7 @@ fn contexts_are_renamed_pinned_and_deleted_from_the_list() {
     live.press("shift+tab shift+tab j r ctrl+u")
         .enter("Kept")
         .press("p")
-        .shows("★");
+        .shows("⚑");
     live.press("j d").shows("Delete “Bravo”").press("y");
     wait_until("one context is left", || saved(&home).len() == 1);
     assert_eq!(

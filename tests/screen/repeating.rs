@@ -26,6 +26,7 @@ fn a_key_asks_again_and_opens_the_comparison() {
     live.press("f8").shows("1 question");
     assert_eq!(agent.questions().len(), 1);
     live.press("enter")
+        .shows("s sort")
         .shows("[Changes]")
         .shows("⚠ The query's logic changed")
         .shows("+6");

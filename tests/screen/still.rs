@@ -34,6 +34,7 @@ const ASKED_AT: i64 = 1_797_249_600_000;
 
 pub fn turn(mut question: Question, events: &[Value], is_live: bool) -> Turn {
     question.asked_at = ASKED_AT;
+    question.thread = question.thread.for_agent("http://sales.test");
     let record = |event: &Value| Record::Event {
         dialect: Dialect::Google,
         text: event.to_string().into(),

@@ -29,7 +29,9 @@ fn the_terminal_is_restored_on_every_way_out() {
         let home = Home::new();
         let mut session = Session::askgrid(&home, &[]);
         session.shows("1 Average arrival delay");
-        if way.len() == 1 {
+        if way == "\x03" {
+            session.write(way).shows("again to quit").write(way);
+        } else if way.len() == 1 {
             session.write(way);
         } else {
             session.signal(way);

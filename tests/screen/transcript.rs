@@ -86,7 +86,7 @@ fn more_lines_than_sixteen_bits_count_can_be_scrolled() {
     let lines: String = (1..=70_000).map(|number| format!("{number}\n")).collect();
     let mut still = Still::answered(80, 24, &[answer(&lines), completed()]);
     assert_mentions(&still.screen(), &["70000"]);
-    assert_eq!(top(still.press("shift+tab g j j")), "2");
+    assert_eq!(top(still.press("shift+tab g j j j")), "2");
 }
 
 #[test]

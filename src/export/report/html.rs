@@ -13,6 +13,8 @@ use crate::table::{Cell, Column, Table};
 use crate::text::{self, Align, markup};
 
 const STYLE: &str = include_str!("../../../assets/report.css");
+/// In a write-up, a longer table is folded under the chart that shows it.
+const MAX_ROWS_UNDER_CHART: usize = 20;
 
 fn escaped(content: &str) -> String {
     encode_text(&text::block(content)).into_owned()
@@ -94,14 +96,24 @@ fn write_result(result: &QueryResult, front: &Front, out: &mut dyn Write) -> io:
         "<figure>\n<figcaption>{}</figcaption>",
         escaped(&front.caption(result))
     )?;
-    if let Some(chart) = &result.chart {
-        match svg::draw(chart) {
-            Ok(picture) => writeln!(out, "{picture}")?,
-            Err(cause) => write_note(&cause, out)?,
-        }
+    let picture = result.chart.as_deref().map(svg::draw);
+    match &picture {
+        Some(Ok(picture)) => writeln!(out, "{picture}")?,
+        Some(Err(cause)) => write_note(cause, out)?,
+        None => {}
     }
     if let Some(table) = &result.table {
-        write_table(table, out)?;
+        if front.is_write_up && matches!(picture, Some(Ok(_))) && table.len() > MAX_ROWS_UNDER_CHART
+        {
+            writeln!(out, "<details><summary>The table</summary>")?;
+            write_table(table, out)?;
+            writeln!(out, "</details>")?;
+        } else {
+            write_table(table, out)?;
+        }
+        for note in notes(table) {
+            write_note(&note, out)?;
+        }
     }
     if result.sql.is_some() || !result.sources.is_empty() || result.job.is_some() {
         let open = if front.is_write_up { "" } else { " open" };
@@ -175,9 +187,5 @@ fn write_table(table: &Table, out: &mut dyn Write) -> io::Result<()> {
         }
         writeln!(out, "</tr>")?;
     }
-    writeln!(out, "</table></div>")?;
-    for note in notes(table) {
-        write_note(&note, out)?;
-    }
-    Ok(())
+    writeln!(out, "</table></div>")
 }

@@ -133,12 +133,11 @@ fn demo_tip(app: &App) -> Option<String> {
     let key = |action: Action| app.keys.label(action);
     let tip = match app.context.info.turns {
         1 => format!(
-            "Ask for “late flights by origin”, then {} to ask again.",
+            "{} asks again and compares. Try it on “late flights by origin”.",
             key(RepeatAction::AskAgain.into())
         ),
         2 => format!(
-            "{} asks again and compares. On a result, {} traces a figure.",
-            key(RepeatAction::AskAgain.into()),
+            "On a result, {} goes to the cells behind each figure of the answer.",
             key(CheckAction::NextFigure.into())
         ),
         3 => format!(

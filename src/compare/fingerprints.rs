@@ -7,6 +7,7 @@ use std::hash::{BuildHasher, Hash};
 use std::sync::LazyLock;
 
 use foldhash::quality::RandomState;
+use icu_normalizer::ComposingNormalizerBorrowed;
 
 use crate::table::{Cell, Column, Kind, Table, Unit, Value, truth};
 use crate::text::json;
@@ -103,6 +104,10 @@ fn of_cell(column: &Column, row: usize, kind: Kind) -> Fingerprint {
         // A CSV file cannot tell empty text from null.
         _ if cell.text().is_empty() || (kind != Kind::Text && cell.is_missing()) => of(Value::Null),
         (None, Cell::Json(nested)) => of(json::fingerprint(nested)),
-        (None, _) => of(Value::Text(cell.text())),
+        (None, _) if cell.text().is_ascii() => of(Value::Text(cell.text())),
+        // A Mac may save `ü` as two characters.
+        (None, _) => of(Value::Text(
+            &ComposingNormalizerBorrowed::new_nfc().normalize(cell.text()),
+        )),
     }
 }

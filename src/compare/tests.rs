@@ -78,6 +78,10 @@ fn spelling_does_not_count_but_every_digit_and_a_currency_do() {
         of("k,v\na,$5\nb,$6", "k,v\na,€5\nb,€6")["changes"][0]["delta"],
         Value::Null
     );
+    assert_eq!(
+        of("k,v\nSüd,1\nb,2", "k,v\nSu\u{308}d,1\nb,2")["same"],
+        true
+    );
     let long = of(
         "k,v\na,12345678901234567890.1\nb,1",
         "k,v\na,12345678901234567890.2\nb,1",

@@ -24,9 +24,9 @@ SCRIPT = [
     ("", "Average arrival"),
     ("Top 10 destinations by number of flights\r", "completed"),
     ("\x0eAverage departure delay by month and origin\r", "36 rows"),
-    ("\x0eAverage distance by airline from JFK\r", "10 rows"),
-    ("\t", "s sort"),
-    ("l", "sum "),
+    ("\x0eLate flights by carrier from JFK\r", "figures are in"),
+    ("\x1b[19~", "1 question"),
+    ("\r", "s sort"),
 ]
 
 

@@ -219,7 +219,7 @@ fn the_largest_change_comes_first_and_a_saved_comparison_reads_back() {
     };
     assert_eq!(line(0), "changed|b|$200|$150|-$50|-25.00%");
     assert_eq!(line(1), "changed|a|$10|$11|+$1|+10.00%");
-    assert_eq!(line(2), "added|d||$1||");
+    assert_eq!(line(2), "added|d|∅|$1|∅|∅");
     assert_eq!(
         saved.side_by_side().names().join("|"),
         "row|k|v before|v after"

@@ -56,7 +56,7 @@ fn markdown_has_each_question_with_its_sql_table_and_prose() {
     let expected = "# Sales\n\n## What sold?\n\n*DATE · agent not recorded*\n\n**revenue\\_by\\_region · 3 rows**\n\n```sql\n\
         SELECT region, SUM(amount) AS total_revenue FROM orders GROUP BY region\n```\n\n\
         | region | total\\_revenue |\n| --- | ---: |\n| West | 1,730 |\n| North | 1,200 |\n| South | 950 |\n\n\
-        West leads with 1,730.\n";
+        West leads with 1,730.\n\n*1 of 1 figure is in the tables.*\n";
     let written = report(Report::Markdown, "Sales", &[turn(revenue())]);
     let date = regex_lite::Regex::new(r"\d+ \w{3} \d{4} \d\d:\d\d").unwrap();
     assert_eq!(date.replace(&written, "DATE"), expected);

@@ -134,12 +134,7 @@ fn against_sqlite(live: &Live) {
             live.paste(EXPRESSION)
                 .shows(&format!("computed = {EXPRESSION}"))
         });
-        at_rest(
-            live.press("esc")
-                .shows("column 4/4")
-                .press("h h")
-                .shows("column 2/4"),
-        );
+        at_rest(live.press("esc").shows("column 2/4"));
         (ours, add_column(&plain_table(ROWS)))
     });
     report(

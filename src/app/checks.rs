@@ -71,8 +71,15 @@ impl App {
         };
         // A table that has not been on show yet has no grid until now.
         artifacts::sync::sync(context, self.graphics, self.now, &mut self.out);
-        if let Some(pane) = context.pane_mut() {
-            figures::show_cell(pane, &finding);
+        let Some(pane) = context.pane_mut() else {
+            return;
+        };
+        if !figures::show_cell(pane, &finding) {
+            pane.shaping.show_original();
+            artifacts::sync::sync(context, self.graphics, self.now, &mut self.out);
+            if let Some(pane) = context.pane_mut() {
+                figures::show_cell(pane, &finding);
+            }
         }
     }
 }

@@ -192,11 +192,12 @@ impl Figures {
     }
 }
 
-/// Puts the grid's cursor on a finding's cell, unless the user's own steps have hidden that.
-pub(super) fn show_cell(pane: &mut ArtifactPane, finding: &Finding) {
+/// Puts the grid's cursor on a finding's cell, unless the user's own steps have hidden that. Says
+/// whether it did.
+pub(super) fn show_cell(pane: &mut ArtifactPane, finding: &Finding) -> bool {
     pane.tab = Tab::Table;
     let Some(grid) = pane.grid.as_mut().filter(|grid| grid.parent.is_none()) else {
-        return;
+        return false;
     };
     grid.mode = Mode::Rows;
     let view = &grid.view;
@@ -205,7 +206,9 @@ pub(super) fn show_cell(pane: &mut ArtifactPane, finding: &Finding) {
         .columns
         .iter()
         .position(|&shown| shown == finding.column);
-    if let (Some(row), Some(column)) = (row, column) {
-        grid.move_to(CellPosition { row, column });
-    }
+    let (Some(row), Some(column)) = (row, column) else {
+        return false;
+    };
+    grid.move_to(CellPosition { row, column });
+    true
 }

@@ -94,31 +94,30 @@ impl OwnChart {
                 ..Chart::read(json!({}).into(), None)
             };
         }
-        let table = stage.data().to_table();
-        match self {
-            Self::Designed(design) => design.draw(table, &stage.conditions),
+        let design = match self {
+            Self::Designed(design) => design.renamed(stage),
             Self::Quick {
                 base,
                 value,
                 series,
-            } => {
-                let names = table.unique_names();
-                let index = |name: &ColumnName| names.iter().position(|known| known == name);
-                let has_all = value.iter().chain(series).all(|name| index(name).is_some());
-                if let Some(base) = index(base).filter(|_| has_all) {
-                    let [value, series] = [value, series].map(|name| index(name.as_ref()?));
-                    return Chart::of(table, base, value, series, &stage.conditions);
-                }
-                // The reader of this names the column that is missing.
-                let design = Design {
-                    base: base.clone(),
-                    values: value.iter().cloned().collect(),
-                    series: series.clone(),
-                    ..Design::default()
-                };
-                design.draw(table, &stage.conditions)
-            }
+            } => Design {
+                base: stage.current_name(base),
+                values: value.iter().map(|name| stage.current_name(name)).collect(),
+                series: series.as_deref().map(|name| stage.current_name(name)),
+                ..Design::default()
+            },
+        };
+        let table = Arc::new(stage.extract(design.columns()));
+        let index = |name: &ColumnName| table.names().position(|known| known == name);
+        // Where a column is missing, the reader of the spec names it.
+        if matches!(self, Self::Quick { .. }) && design.columns().all(|name| index(name).is_some())
+        {
+            let value = design.values.first().and_then(index);
+            let series = design.series.as_ref().and_then(index);
+            return Chart::of(table.clone(), 0, value, series, &stage.conditions);
         }
+        let spec = Writer::new(&design, &table).spec(&stage.conditions);
+        Chart::read(spec.into(), Some(table))
     }
 }
 
@@ -214,9 +213,26 @@ impl Design {
         })
     }
 
-    fn draw(&self, table: Arc<Table>, conditions: &[String]) -> Chart {
-        let spec = Writer::new(self, &table).spec(conditions);
-        Chart::read(spec.into(), Some(table))
+    /// The same chart, with the names that its columns have at a stage.
+    pub fn renamed(&self, stage: &Stage) -> Self {
+        Self {
+            base: stage.current_name(&self.base),
+            values: self
+                .values
+                .iter()
+                .map(|name| stage.current_name(name))
+                .collect(),
+            series: self.series.as_deref().map(|name| stage.current_name(name)),
+            ..self.clone()
+        }
+    }
+
+    /// Those that it draws, the base first.
+    fn columns(&self) -> impl Iterator<Item = &ColumnName> {
+        [&self.base]
+            .into_iter()
+            .chain(&self.series)
+            .chain(&self.values)
     }
 }
 

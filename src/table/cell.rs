@@ -218,6 +218,14 @@ impl Cells {
         &self.text[start as usize..self.ends[row] as usize]
     }
 
+    /// The bytes of a cell, which are quicker to find than its text. Null has none.
+    #[inline]
+    pub fn spelling(&self, row: usize) -> Option<&[u8]> {
+        let start = if row == 0 { 0 } else { self.ends[row - 1] };
+        let bytes = &self.text.as_bytes()[start as usize..self.ends[row] as usize];
+        (self.tags[row] != Tag::Null).then_some(bytes)
+    }
+
     /// Gives every cell the tag that `tag_of` finds for its text.
     pub fn retag(&mut self, tag_of: impl Fn(&str) -> Tag) {
         for row in 0..self.len() {

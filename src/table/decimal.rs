@@ -289,18 +289,30 @@ pub(crate) struct Sum {
 
 impl Sum {
     pub fn add(&mut self, number: &Number<'_>) {
-        self.count += 1;
         if self.add_small(number.as_str()).is_some() {
             return;
         }
+        self.count += 1;
         match number.exact() {
             Some(exact) => **self.overflow.get_or_insert_default() += exact,
             None => *self.inexact.get_or_insert_default() += number.float(),
         }
     }
 
+    /// Adds all that another sum has.
+    pub fn merge(&mut self, other: Self) {
+        self.count += other.count;
+        if let Some(inexact) = other.inexact {
+            *self.inexact.get_or_insert_default() += inexact;
+        }
+        if other.overflow.is_some() || self.add_digits(other.digits, other.decimals).is_none() {
+            **self.overflow.get_or_insert_default() += other.exact();
+        }
+    }
+
     /// Adds `number` if it and the sum fit a machine integer, and otherwise changes nothing.
-    fn add_small(&mut self, number: &str) -> Option<()> {
+    #[inline]
+    pub(super) fn add_small(&mut self, number: &str) -> Option<()> {
         const MAX_LENGTH: usize = 18;
         if number.len() > MAX_LENGTH {
             return None;
@@ -318,15 +330,23 @@ impl Sum {
         if number.starts_with('-') {
             digits = -digits;
         }
+        self.add_digits(digits.into(), decimals)?;
+        self.count += 1;
+        Some(())
+    }
+
+    /// Changes nothing unless the sum fits a machine integer.
+    #[inline]
+    fn add_digits(&mut self, digits: i128, decimals: u32) -> Option<()> {
         if decimals == self.decimals {
-            self.digits = self.digits.checked_add(digits.into())?;
+            self.digits = self.digits.checked_add(digits)?;
             return Some(());
         }
         let common = decimals.max(self.decimals);
         let ours = self
             .digits
             .checked_mul(10_i128.pow(common - self.decimals))?;
-        let theirs = i128::from(digits) * 10_i128.pow(common - decimals);
+        let theirs = digits.checked_mul(10_i128.pow(common - decimals))?;
         self.digits = ours.checked_add(theirs)?;
         self.decimals = common;
         Some(())

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use itertools::Itertools;
 
 use super::display::{self, Precision};
-use super::{Column, Kind, Number, Sum, Unit, Value, denoised};
+use super::{Cell, Column, Kind, Number, Sum, Unit, Value, denoised};
 use crate::text;
 
 const BARS: usize = 10;
@@ -100,10 +100,24 @@ impl Summary {
 impl Column {
     pub(crate) fn sum(&self, rows: impl IntoIterator<Item = usize>) -> Sum {
         let mut sum = Sum::default();
-        for number in rows.into_iter().filter_map(|row| self.number(row)) {
-            sum.add(&number);
+        for row in rows {
+            self.add_to(&mut sum, row);
         }
         sum
+    }
+
+    /// Adds the number in a row, if it has one.
+    #[inline]
+    pub(super) fn add_to(&self, sum: &mut Sum, row: usize) {
+        // Most cells are short, plain digits, and need no other reading.
+        if let Cell::Number(digits) = self.cell(row)
+            && sum.add_small(digits).is_some()
+        {
+            return;
+        }
+        if let Some(number) = self.number(row) {
+            sum.add(&number);
+        }
     }
 
     /// A mean has endless digits, so it is shown to two decimals, or four digits if that is more.

@@ -197,6 +197,8 @@ fn a_chart_redraws_as_it_is_edited_and_follows_the_steps() {
         &words(&mut still),
         &["flights by month, where origin has “JFK”"],
     );
+    still.press("1 l r ctrl+u").ask("trips").press("x 2");
+    assert_mentions(&words(&mut still), &["trips by month", "January: trips 30"]);
 }
 
 #[test]
@@ -309,6 +311,29 @@ fn a_shape_survives_a_restart_and_an_archive_and_reaches_reports_and_workbooks()
         Data::Float(0.2),
     ];
     assert_eq!(sheet.rows().last().unwrap(), total);
+}
+
+#[test]
+fn the_steps_apply_to_the_answer_when_its_question_is_asked_again() {
+    let home = Home::new();
+    let agent = Server::agent(Reply::array(flights()));
+    let live = Live::open(home.path(), &agent.address(), None);
+    live.enter("Flights")
+        .shows("✓ completed")
+        .press("tab")
+        .press(PIVOT)
+        .shows("70.0%");
+    drop(live);
+    let context = only_context(&home);
+    home.run(&["again", "--context", &context]).exits(0);
+    home.run(&["contexts", "export", &context, "--output", "both.md"])
+        .exits(0);
+    assert_eq!(
+        home.read("both.md")
+            .matches("| January | 70.0% | 30.0% |")
+            .count(),
+        2
+    );
 }
 
 #[test]

@@ -82,6 +82,7 @@ fn show(pane: &mut ArtifactPane, pipeline: Pipeline) {
     let change = change.unwrap_or_default();
     let name = old.current_column().map(|column| column.name().to_owned());
     let mut cursor = old.cursor();
+    let leaves_draft = pane.shaping.is_draft_shown;
     let earlier_cursor = pane.shaping.show(pipeline, cursor);
 
     let mut grid = if change.replaces_rows {
@@ -109,7 +110,7 @@ fn show(pane: &mut ArtifactPane, pipeline: Pipeline) {
     grid.view.rows.clone_from(&stage.view.rows);
     grid.show_columns(stage.view.columns.clone());
     grid.move_to(match earlier_cursor {
-        Some(earlier) if change.replaces_rows => earlier,
+        Some(earlier) if change.replaces_rows || leaves_draft => earlier,
         _ => cursor,
     });
     grid.query = Query {

@@ -31,6 +31,8 @@ pub(crate) struct Shaping {
 
     /// What the grid shows.
     pub(super) shown: Option<Pipeline>,
+    /// That is the outcome of a form.
+    pub(super) is_draft_shown: bool,
     /// Pipelines that the user may return to, each with the cursor as they left it.
     kept: Vec<(Pipeline, CellPosition)>,
     /// What the latest work came to.
@@ -80,6 +82,10 @@ impl Shaping {
 
     pub fn shows_original(&self) -> bool {
         self.shows_original
+    }
+
+    pub fn show_original(&mut self) {
+        self.shows_original = !self.shape.steps.is_empty();
     }
 
     /// The index of the step that an open form is about.
@@ -194,6 +200,7 @@ impl Shaping {
         self.kept
             .extend(self.shown.replace(pipeline).map(|left| (left, cursor)));
         self.computed = None;
+        self.is_draft_shown = self.draft.is_some();
 
         let recent = [&self.undo, &self.redo].map(|shapes| shapes.iter().rev().take(KEPT_HISTORY));
         let near: Vec<&Shape> = recent.into_iter().flatten().chain([&self.shape]).collect();

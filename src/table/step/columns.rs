@@ -30,7 +30,7 @@ pub(super) fn rename(stage: &Stage, old: &str, new: &str) -> Result<Stage, StepE
         check_new_name(stage, new)?;
     }
     let names = stage.table.unique_names();
-    Ok(stage.with_columns(|columns| {
+    let mut next = stage.with_columns(|columns| {
         // Otherwise the twin of a renamed column would lose its number.
         for (column, name) in columns.iter_mut().zip(names) {
             column.name = name;
@@ -38,7 +38,9 @@ pub(super) fn rename(stage: &Stage, old: &str, new: &str) -> Result<Stage, StepE
         let column = &mut columns[index];
         column.reading.additivity = Some(column.additivity());
         new.clone_into(&mut column.name);
-    }))
+    });
+    next.renames.push((old.to_owned(), new.to_owned()));
+    Ok(next)
 }
 
 pub(super) fn format(

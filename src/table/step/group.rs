@@ -2,11 +2,13 @@
 
 use std::cmp::Reverse;
 use std::hash::Hash;
+use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use super::measure::Measurer;
+use super::threads::in_parts;
 use super::{Aggregate, ColumnName, GroupKey, Measure, Stage, Step, StepError};
 use crate::table::cell::is_missing;
 use crate::table::column::Additivity;
@@ -15,6 +17,7 @@ use crate::text;
 
 /// A group takes a few hundred bytes while it is being summed.
 const MAX_CELLS: usize = 1_000_000;
+const MAX_GROUPS_ON_THREADS: usize = 10_000;
 
 /// Some rows of a table, each in one group. Groups are numbered from 0.
 pub(super) struct Groups {
@@ -79,10 +82,21 @@ impl Groups {
     }
 
     pub fn sums(&self, column: &Column) -> Vec<Sum> {
+        let sums_of = |part: Range<usize>| {
+            let mut sums = vec![Sum::default(); self.len()];
+            for (&row, &group) in self.rows[part.clone()].iter().zip(&self.numbers[part]) {
+                column.add_to(&mut sums[group as usize], row as usize);
+            }
+            sums
+        };
+        // Each thread has sums for all the groups.
+        if self.len() > MAX_GROUPS_ON_THREADS {
+            return sums_of(0..self.rows.len());
+        }
         let mut sums = vec![Sum::default(); self.len()];
-        for (row, group) in self.members() {
-            if let Some(number) = column.number(row) {
-                sums[group].add(&number);
+        for part in in_parts(self.rows.len(), sums_of) {
+            for (sum, addend) in sums.iter_mut().zip(part) {
+                sum.merge(addend);
             }
         }
         sums
@@ -127,25 +141,30 @@ impl<K: Hash + Eq> Numbering<K> {
 
 /// A number for the value in each of `rows`, and how many values there are.
 fn codes(column: &Column, rows: &[u32]) -> (Vec<u32>, usize) {
-    let mut values = Numbering::default();
-    // A value takes long to read, so that is done once for each spelling.
-    let mut spellings: HashMap<&str, u32> = HashMap::default();
-    let mut codes = Vec::with_capacity(rows.len());
-    for &row in rows {
-        let row = row as usize;
-        let spelling = column.cells.text(row);
-        let code = match spellings.get(spelling) {
-            Some(&code) => code,
-            None => {
-                let code = values.number(column.group_key(row));
-                // Null and the empty text are spelt alike.
-                if !spelling.is_empty() {
-                    spellings.insert(spelling, code);
-                }
-                code
+    // A value takes long to read, so the spellings are numbered first.
+    let parts = in_parts(rows.len(), |part| {
+        let mut spellings = Numbering::default();
+        let mut first_rows = Vec::new();
+        let mut codes = Vec::with_capacity(part.len());
+        for &row in &rows[part] {
+            let code = spellings.number(column.cells.spelling(row as usize));
+            if code as usize == first_rows.len() {
+                first_rows.push(row as usize);
             }
-        };
-        codes.push(code);
+            codes.push(code);
+        }
+        (codes, first_rows)
+    });
+    let mut values = Numbering::default();
+    let mut codes = Vec::with_capacity(rows.len());
+    for (of_spellings, first_rows) in parts {
+        let value = |row| values.number(column.group_key(row));
+        let value_of_spelling: Vec<u32> = first_rows.into_iter().map(value).collect();
+        codes.extend(
+            of_spellings
+                .iter()
+                .map(|&code| value_of_spelling[code as usize]),
+        );
     }
     (codes, values.len())
 }

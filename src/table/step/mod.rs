@@ -13,6 +13,7 @@ mod retype;
 mod rows;
 mod sql;
 mod stage;
+mod threads;
 mod totals;
 mod window;
 mod words;

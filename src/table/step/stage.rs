@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::group::Origin;
-use super::{Step, StepError};
+use super::{ColumnName, Step, StepError};
 use super::{columns, group, period, pivot, retype, rows, totals, window};
 use crate::table::query::{Filter, Query, Sort};
 use crate::table::{Column, Table, View};
@@ -24,6 +26,8 @@ pub(crate) struct Stage {
     /// Why the step that should have led here is left out.
     pub misfit: Option<StepError>,
 
+    /// The old and the new name of each column that has been renamed, in order.
+    pub(super) renames: Vec<(ColumnName, ColumnName)>,
     /// Every column so far, hidden or not.
     pub(super) table: Arc<Table>,
     /// The data rows that are left, in order, unless that is all of them as they came.
@@ -45,6 +49,7 @@ impl Stage {
             filters: Vec::new(),
             conditions: Vec::new(),
             misfit: None,
+            renames: Vec::new(),
             table,
             rows: None,
             has_totals: false,
@@ -104,8 +109,12 @@ impl Stage {
     /// Whether `step` can be taken between two frames.
     pub fn is_quick(&self, step: &Step) -> bool {
         match step {
-            // An expression can take any time, and the rows behind a few groups can be many.
-            Step::Compute { .. } | Step::Drill { .. } => false,
+            // An expression can take any time.
+            Step::Compute { .. } => false,
+            Step::Drill { .. } => self
+                .origin
+                .as_ref()
+                .is_none_or(|origin| origin.input.is_small()),
             Step::Hide { .. } | Step::Move { .. } | Step::Rename { .. } | Step::Format { .. } => {
                 !self.has_totals || self.is_small()
             }
@@ -124,17 +133,31 @@ impl Stage {
         self.columns.iter().map(named).collect()
     }
 
-    /// What is shown, without any totals.
-    pub fn data(&self) -> View {
-        let has_own_totals = !self.table.totals().is_empty();
-        View {
-            table: self.table.clone(),
-            rows: self
-                .rows
-                .clone()
-                .or_else(|| has_own_totals.then(|| self.rows())),
-            columns: self.columns.clone(),
+    /// What the column that once had `name` is called now.
+    pub fn current_name(&self, name: &str) -> ColumnName {
+        let mut current = name;
+        if self.table.index_of(name).is_err() {
+            for (old, new) in &self.renames {
+                if old == current {
+                    current = new;
+                }
+            }
         }
+        current.to_owned()
+    }
+
+    /// A table of the data rows and of these columns, hidden or not, as far as there are such.
+    pub fn extract<'a>(&self, names: impl Iterator<Item = &'a ColumnName>) -> Table {
+        let rows: Vec<usize> = self.rows().iter().map(|&row| row as usize).collect();
+        let mut columns = Vec::new();
+        for name in names.unique() {
+            if let Ok(index) = self.table.index_of(name) {
+                let mut column = self.table.columns[index].select(&rows);
+                column.name.clone_from(name);
+                columns.push(column);
+            }
+        }
+        self.table.derive(columns, rows.len())
     }
 
     fn make_view(&self) -> View {
@@ -219,6 +242,7 @@ impl Stage {
     pub(super) fn derived(&self, columns: Vec<Column>, rows: usize) -> Self {
         Self {
             conditions: self.conditions.clone(),
+            renames: self.renames.clone(),
             has_totals: self.has_totals,
             ..Self::of(self.table.derive(columns, rows).with_unique_names().into())
         }

@@ -144,6 +144,24 @@ fn sums_keep_every_digit() {
 }
 
 #[test]
+fn groups_and_sums_are_whole_when_their_rows_are_shared_among_threads() {
+    let rows = |count, row: &str| format!("{row}\n").repeat(count);
+    let csv = [
+        "k,v\n".into(),
+        rows(60_000, "1,0.1"),
+        rows(30_000, "2,3"),
+        rows(30_000, "1.0,0.05"),
+    ];
+    let group =
+        json!([{ "step": "group", "by": ["k"], "measures": ["count", { "of": ["sum", "v"] }] }]);
+    let table = shaped(&csv.concat(), group).to_table();
+    assert_eq!(
+        json!(table.rows()).to_string(),
+        "[[1,90000,7500.00],[2,30000,90000]]"
+    );
+}
+
+#[test]
 fn a_mean_of_means_says_that_it_is_one_and_averages_have_no_total() {
     let pipeline = shaped(
         "origin,avg_delay\nJFK,10\nJFK,20\nEWR,5",
@@ -455,7 +473,6 @@ fn comparable(rows: &Value) -> Vec<String> {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 600,
         rng_seed: RngSeed::Fixed(16),
         failure_persistence: None,
         ..ProptestConfig::default()

@@ -23,7 +23,9 @@ impl fmt::Display for Step {
                 write!(out, "top {count} by {column}{rest}")
             }
             Self::Hide { column } => write!(out, "{column} hidden"),
-            Self::Move { column, position } => write!(out, "{column} as column {}", position + 1),
+            Self::Move { column, position } => {
+                write!(out, "{column} as column {}", position.saturating_add(1))
+            }
             Self::Rename { column, name } => write!(out, "{column} renamed {name}"),
             Self::Format { columns, format } => write!(out, "{} as {format}", columns.join(", ")),
             Self::Retype { column, to } => write!(out, "{column} read as {}", to.name()),

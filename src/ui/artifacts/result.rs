@@ -70,7 +70,11 @@ pub fn draw(
     let absence = match (pane.tab, &pane.grid, pane.chart(result)) {
         (Tab::Table, Some(grid), _) => {
             let is_focused = app.focus == Pane::Artifacts;
-            let area = under(&steps::lines(&pane.shaping, app, width), surface, area);
+            let steps = steps::lines(&pane.shaping, app, width);
+            for row in 0..steps.len() {
+                surface.clickable_row(area, row, Target::Action(ShapeAction::Steps.into()));
+            }
+            let area = under(&steps, surface, area);
             return Some(draw_table(surface, area, grid, pane, is_focused, cache));
         }
         (Tab::Chart, _, Some(chart)) => {

@@ -83,6 +83,10 @@ impl Part {
     fn put_into(self, shape: &mut Shape) {
         match self {
             Self::Step { index, step } if index < shape.steps.len() => shape.steps[index] = step,
+            Self::Step {
+                step: Step::Rename { column, name },
+                ..
+            } if column == name => {}
             Self::Step { step, .. } => shape.steps.push(step),
             Self::Chart(design) => shape.chart = Some(OwnChart::Designed(design)),
             Self::Name { name, .. } => shape.name = (!name.is_empty()).then_some(name),
@@ -136,7 +140,7 @@ pub(super) fn open_chart(context: &mut Context, out: &mut Outbox) {
     };
     let columns = stage.named_columns();
     let design = match (&pane.shaping.shape().chart, pane.chart(&result)) {
-        (Some(OwnChart::Designed(design)), _) => Some(design.clone()),
+        (Some(OwnChart::Designed(design)), _) => Some(design.renamed(stage)),
         (_, Some(chart)) => Design::of(chart, &columns),
         (_, None) => None,
     };

@@ -249,6 +249,19 @@ impl Writer {
                 descending: true,
             }];
         }
+        self.renumber_rows(output);
+    }
+
+    /// The rows of a new table are numbered as it has them, for that is what breaks later ties.
+    fn renumber_rows(&mut self, stage: &Stage) {
+        let Some(name) = &self.row_order else { return };
+        let mut items = Names::of(stage).0;
+        items.push(format!(
+            "row_number() OVER ({}) AS {name}",
+            self.order_by(None, stage)
+        ));
+        self.select(&items, "");
+        self.relation.order.clear();
     }
 
     fn group_by(&mut self, keys: &[ColumnName], measures: Vec<String>, output: &Stage) {
@@ -292,6 +305,7 @@ impl Writer {
             measures.push(of_row);
         }
         self.group_by(&pivot.rows, measures, output);
+        self.renumber_rows(output);
     }
 
     fn unpivot(&mut self, keep: &[ColumnName], input: &Stage, output: &Stage) {

@@ -310,7 +310,7 @@ fn a_shape_survives_a_restart_and_an_archive_and_reaches_reports_and_workbooks()
         Data::Float(0.8),
         Data::Float(0.2),
     ];
-    assert_eq!(sheet.rows().last().unwrap(), total);
+    assert_eq!(sheet.rows().next_back().unwrap(), total);
 }
 
 #[test]

@@ -328,6 +328,7 @@ pub(super) fn drill(stage: &Stage, keys: &[GroupKey]) -> Result<Stage, StepError
     Ok(Stage {
         rows: Some(rows),
         conditions,
+        has_totals: stage.has_totals,
         ..Stage::clone(input)
     })
 }

@@ -1,5 +1,7 @@
 //! The step that a form starts out with, which is often the one that is wanted.
 
+use itertools::Itertools;
+
 use super::Columns;
 use crate::app::action::NewStep;
 use crate::table::step::{
@@ -87,6 +89,13 @@ fn is_label(column: &Column) -> bool {
     !column.is_measure()
 }
 
+/// Whether it holds labels that repeat, as ids do not.
+fn is_category(column: &Column) -> bool {
+    const SAMPLE: usize = 1000;
+
+    is_label(column) && !column.cells().take(SAMPLE).all_unique()
+}
+
 struct Pick<'a> {
     columns: &'a Columns<'a>,
     chosen: &'a [ColumnName],
@@ -143,14 +152,13 @@ impl Pick<'_> {
 
     /// The current column goes across, unless it is the table's first labels: those go down.
     fn pivot(&self) -> Option<Pivot> {
-        let mut keys = self.keys().unwrap_or_default();
-        let mut others = self.all(is_label).chain(self.all(Column::is_measure));
-        let first = others.next()?;
-        if keys.len() < 2 && !keys.contains(&first) {
-            keys.insert(0, first);
-        }
+        let mut keys: Vec<_> = self.among_chosen(is_label).collect();
         if keys.len() < 2 {
-            keys.push(others.next()?);
+            let labels = self.all(is_category).chain(self.all(is_label));
+            let mut candidates = labels.chain(self.all(Column::is_measure)).unique();
+            let down = candidates.next()?;
+            let current = self.among_chosen(is_category).find(|name| *name != down);
+            keys = vec![down, current.or_else(|| candidates.next())?];
         }
         Some(Pivot {
             across: keys.pop()?,

@@ -165,7 +165,7 @@ pub fn memory_of_steps(file: &str) -> Vec<Cost> {
         ("s", "", "sorted by region"),
         ("r ctrl+u", "area", "renamed area"),
         (">", "", "as column 3"),
-        ("l $ right right enter", "", "amount as $"),
+        ("l $ right right right enter", "", "amount as $"),
         ("f", "> 100", "amount > 100"),
         ("+", EXPRESSION, "computed = "),
         ("h h h ctrl+p", "dates by week", "[month]"),

@@ -18,6 +18,7 @@ mod released;
 pub(crate) mod sql;
 pub(crate) mod step;
 pub mod summary;
+mod threads;
 mod totals;
 mod unit;
 mod view;

@@ -25,6 +25,15 @@ fn on_table() -> Still {
     still
 }
 
+/// A running screen on which the flights have come.
+fn answered() -> (Home, Server, Live) {
+    let home = Home::new();
+    let agent = Server::agent(Reply::array(flights()));
+    let live = Live::open(home.path(), &agent.address(), None);
+    live.enter("Flights").shows("✓ completed");
+    (home, agent, live)
+}
+
 /// Pivots, with each cell as its share of its row.
 const PIVOT: &str = "P down down down down right enter";
 
@@ -228,15 +237,13 @@ fn tabs_at(screen: &str) -> Option<usize> {
 
 #[test]
 fn the_pane_in_focus_gets_the_room_and_sizes_are_remembered() {
-    let home = Home::new();
-    let agent = Server::agent(Reply::array(flights()));
-    let live = Live::open(home.path(), &agent.address(), None);
+    let (home, agent, live) = answered();
     let tabs_come_to = |live: &Live, column| {
         live.until("the tabs to move", |seen| {
             tabs_at(&seen.screen) == Some(column)
         });
     };
-    live.enter("Flights").shows("✓ completed").shows("Contexts");
+    live.shows("Contexts");
     tabs_come_to(live.press("tab"), 45);
     tabs_come_to(live.press("}"), 41);
     for (kind, column) in [
@@ -265,13 +272,8 @@ fn the_pane_in_focus_gets_the_room_and_sizes_are_remembered() {
 
 #[test]
 fn a_shape_survives_a_restart_and_an_archive_and_reaches_reports_and_workbooks() {
-    let home = Home::new();
-    let agent = Server::agent(Reply::array(flights()));
-    let live = Live::open(home.path(), &agent.address(), None);
-    live.enter("Flights")
-        .shows("✓ completed")
-        .press("tab")
-        .press(PIVOT);
+    let (home, agent, live) = answered();
+    live.press("tab").press(PIVOT);
     live.press("T v shift+tab")
         .enter("Who flies")
         .shows("Who flies");
@@ -315,14 +317,8 @@ fn a_shape_survives_a_restart_and_an_archive_and_reaches_reports_and_workbooks()
 
 #[test]
 fn the_steps_apply_to_the_answer_when_its_question_is_asked_again() {
-    let home = Home::new();
-    let agent = Server::agent(Reply::array(flights()));
-    let live = Live::open(home.path(), &agent.address(), None);
-    live.enter("Flights")
-        .shows("✓ completed")
-        .press("tab")
-        .press(PIVOT)
-        .shows("70.0%");
+    let (home, _agent, live) = answered();
+    live.press("tab").press(PIVOT).shows("70.0%");
     drop(live);
     let context = only_context(&home);
     home.run(&["again", "--context", &context]).exits(0);
@@ -338,12 +334,8 @@ fn the_steps_apply_to_the_answer_when_its_question_is_asked_again() {
 
 #[test]
 fn a_named_result_and_another_contexts_tables_can_be_listed_and_queried() {
-    let home = Home::new();
-    let agent = Server::agent(Reply::array(flights()));
-    let live = Live::open(home.path(), &agent.address(), None);
-    live.enter("Flights")
-        .shows("✓ completed")
-        .press("tab P enter ctrl+p");
+    let (home, _agent, live) = answered();
+    live.press("tab P enter ctrl+p");
     live.enter("name the result")
         .enter("by_origin")
         .shows("came with that name");

@@ -10,15 +10,18 @@ use rusqlite::types::ValueRef;
 use super::sources::Sources;
 use super::statement::Statement;
 use super::{QueryError, notes, open, output};
+use crate::limits::{self, Limit};
 use crate::table::cell::Cells;
 use crate::table::column::Additivity;
 use crate::table::decimal::FLOAT_DIGITS;
+use crate::table::threads::in_parts;
 use crate::table::{Cell, Column, Table, Unit, denoised};
 use crate::text::sql::{Dialect, Kind, tokenize};
-use crate::{limits, sandbox, text};
+use crate::{sandbox, text};
 
 /// What the query around the expression calls the table.
 const TABLE: &str = "askgrid_rows";
+const MAX_SIZE: Limit = Limit::Bytes("a computed column", limits::LOAD.most());
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub(crate) enum ExpressionError {
@@ -30,8 +33,8 @@ pub(crate) enum ExpressionError {
     Query,
     #[error("that gives one value for all the rows; write sum(x) OVER () to have it in each")]
     Aggregate,
-    #[error("the column is {0}")]
-    TooLarge(String),
+    #[error("that is {0}")]
+    TooLarge(Limit),
     #[error("{0}")]
     Sql(String),
 }
@@ -60,10 +63,10 @@ pub(crate) fn runnable_expression(expression: &str) -> String {
         .unwrap_or_else(|| statement.runnable())
 }
 
-/// The column `name`, with a cell for each of `rows`, or else for each data row of `table`.
+/// The column `name`, with a cell for each of these rows of `table`.
 pub(crate) fn compute(
     table: &Arc<Table>,
-    rows: Option<Arc<Vec<u32>>>,
+    rows: &[u32],
     name: &str,
     expression: &str,
 ) -> Result<Column, ExpressionError> {
@@ -72,29 +75,7 @@ pub(crate) fn compute(
     let statement = Statement::new(&as_query);
     let tables = BTreeMap::from([(TABLE.to_owned(), table.clone())]);
     let sources = Sources::new(&statement, &tables);
-    let mut database = open()?;
-    sources.create_empty(&database)?;
-
-    let value = runnable_expression(expression);
-    let mut query = format!("SELECT ({value}) FROM {TABLE}");
-    // Only an aggregate gives a row where there are none.
-    if sandbox::prepare(&mut database, &query)?.exists([])? {
-        return Err(ExpressionError::Aggregate);
-    }
-    if statement.has(&["over"]) {
-        // A window function gives the rows in an order of its own.
-        let numbered = format!("SELECT *, row_number() OVER () AS askgrid_row FROM {TABLE}");
-        query = format!("SELECT ({value}) FROM ({numbered}) ORDER BY askgrid_row");
-    }
-    sandbox::lift(&mut database)?;
-    sources.fill(&database, true, rows)?;
-
-    let mut values = Values::default();
-    let mut prepared = sandbox::prepare(&mut database, &query)?;
-    let mut results = prepared.query([])?;
-    while let Some(row) = results.next()? {
-        values.push(row.get_ref(0)?)?;
-    }
+    let values = evaluate(&sources, &statement, &runnable_expression(expression), rows)?;
 
     let used = sources
         .columns
@@ -114,6 +95,32 @@ pub(crate) fn compute(
         column.reading.additivity = Some(Additivity::Neither);
     }
     Ok(column)
+}
+
+fn evaluate(
+    sources: &Sources,
+    statement: &Statement<'_>,
+    value: &str,
+    rows: &[u32],
+) -> Result<Values, ExpressionError> {
+    let query = format!("SELECT ({value}) FROM {TABLE}");
+    // Only an aggregate gives a row where there are none.
+    if Values::of(&query, sources, &[])?.cells.len() > 0 {
+        return Err(ExpressionError::Aggregate);
+    }
+    if statement.has(&["over"]) {
+        // A window function needs all the rows, and gives them in an order of its own.
+        let numbered = format!("SELECT *, row_number() OVER () AS askgrid_row FROM {TABLE}");
+        let query = format!("SELECT ({value}) FROM ({numbered}) ORDER BY askgrid_row");
+        return Values::of(&query, sources, rows);
+    }
+    let mut parts =
+        in_parts(rows.len(), |part| Values::of(&query, sources, &rows[part])).into_iter();
+    let mut values = parts.next().transpose()?.unwrap_or_default();
+    for part in parts {
+        values.append(&part?)?;
+    }
+    Ok(values)
 }
 
 /// Fails unless the text can only be one expression, whatever is written around it.
@@ -171,7 +178,36 @@ struct Values {
 }
 
 impl Values {
-    fn push(&mut self, value: ValueRef<'_>) -> Result<(), ExpressionError> {
+    /// The one column that `query` gives for these rows.
+    fn of(query: &str, sources: &Sources, rows: &[u32]) -> Result<Self, ExpressionError> {
+        let mut database = open()?;
+        sources.create_empty(&database)?;
+        sources.fill(&database, true, Some(rows.to_vec()))?;
+        let mut prepared = sandbox::prepare(&mut database, query)?;
+        let mut results = prepared.query([])?;
+        let mut values = Self::default();
+        while let Some(row) = results.next()? {
+            values.push(row.get_ref(0)?);
+            values.check_size()?;
+        }
+        Ok(values)
+    }
+
+    fn append(&mut self, later: &Self) -> Result<(), ExpressionError> {
+        for row in 0..later.cells.len() {
+            self.cells.push(later.cells.get(row));
+        }
+        self.has_lost_digits |= later.has_lost_digits;
+        self.check_size()
+    }
+
+    fn check_size(&self) -> Result<(), ExpressionError> {
+        MAX_SIZE
+            .check(self.cells.size())
+            .map_err(ExpressionError::TooLarge)
+    }
+
+    fn push(&mut self, value: ValueRef<'_>) {
         self.digits.clear();
         match value {
             ValueRef::Null => self.cells.push(Cell::Null),
@@ -190,8 +226,6 @@ impl Values {
                 .cells
                 .push(Cell::Text(&text::count(bytes.len(), "byte"))),
         }
-        let size = limits::LOAD.check(self.cells.size());
-        size.map_err(|limit| ExpressionError::TooLarge(limit.to_string()))
     }
 
     /// Writes [`denoised`] of `float`. That is slow, and most floats are a short decimal but for

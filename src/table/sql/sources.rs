@@ -128,9 +128,9 @@ impl Sources {
         &self,
         database: &Connection,
         reads_once: bool,
-        rows: Option<Arc<Vec<u32>>>,
+        rows: Option<Vec<u32>>,
     ) -> rusqlite::Result<()> {
-        let chosen_rows = rows.as_deref().map(Vec::len);
+        let chosen_rows = rows.as_ref().map(Vec::len);
         rusqlite::vtab::series::load_module(database)?;
         let columns = self.columns.clone();
         database.create_scalar_function(

@@ -61,7 +61,7 @@ pub(super) fn format(
 
 pub(super) fn compute(stage: &Stage, name: &str, expression: &str) -> Result<Stage, StepError> {
     check_new_name(stage, name)?;
-    let column = sql::compute(&stage.table, stage.rows.clone(), name, expression)?;
+    let column = sql::compute(&stage.table, &stage.rows(), name, expression)?;
     Ok(stage.with_new_column(column, None))
 }
 

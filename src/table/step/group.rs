@@ -8,10 +8,10 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::measure::Measurer;
-use super::threads::in_parts;
 use super::{Aggregate, ColumnName, GroupKey, Measure, Stage, Step, StepError};
 use crate::table::cell::is_missing;
 use crate::table::column::Additivity;
+use crate::table::threads::in_parts;
 use crate::table::{Column, DateStyle, Sum, Table, Unit, Value};
 use crate::text;
 

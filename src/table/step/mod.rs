@@ -13,7 +13,6 @@ mod retype;
 mod rows;
 mod sql;
 mod stage;
-mod threads;
 mod totals;
 mod window;
 mod words;

@@ -144,7 +144,7 @@ fn sums_keep_every_digit() {
 }
 
 #[test]
-fn groups_and_sums_are_whole_when_their_rows_are_shared_among_threads() {
+fn groups_and_computed_columns_are_whole_when_their_rows_are_shared_among_threads() {
     let rows = |count, row: &str| format!("{row}\n").repeat(count);
     let csv = [
         "k,v\n".into(),
@@ -152,12 +152,14 @@ fn groups_and_sums_are_whole_when_their_rows_are_shared_among_threads() {
         rows(30_000, "2,3"),
         rows(30_000, "1.0,0.05"),
     ];
-    let group =
-        json!([{ "step": "group", "by": ["k"], "measures": ["count", { "of": ["sum", "v"] }] }]);
-    let table = shaped(&csv.concat(), group).to_table();
+    let steps = json!([
+        { "step": "compute", "name": "twice", "expression": "v * 2" },
+        { "step": "group", "by": ["k"], "measures": ["count", { "of": ["sum", "twice"] }] },
+    ]);
+    let table = shaped(&csv.concat(), steps).to_table();
     assert_eq!(
         json!(table.rows()).to_string(),
-        "[[1,90000,7500.00],[2,30000,90000]]"
+        "[[1,90000,15000],[2,30000,180000]]"
     );
 }
 

@@ -1,6 +1,7 @@
 //! The steps that have shaped a table, above its grid.
 
 use ratatui::style::Style;
+use ratatui::text::Span;
 
 use crate::app::App;
 use crate::app::action::ShapeAction;
@@ -27,7 +28,7 @@ pub fn lines(shaping: &Shaping, app: &App, width: usize) -> Lines {
     let mut steps = Vec::new();
     let mut warnings = Lines::new();
     for (index, step) in pipeline.steps().iter().enumerate() {
-        let words = text::clip(&step.to_string(), (2 * width).saturating_sub(20));
+        let words = text::clip(&step.to_string(), MAX_ROWS * width);
         match pipeline.misfit(index) {
             None => steps.push((words, theme::ACCENT)),
             // Its form says what is wrong with it.
@@ -75,10 +76,7 @@ fn latest_that_fit(steps: &[(String, Style)], key: &str, width: usize) -> Lines 
             .iter()
             .map(|(words, style)| (words.as_str(), *style));
         let pieces = earlier.into_iter().chain(latest);
-        let lines = lines::wrap(
-            itertools::intersperse(pieces, (SEPARATOR, theme::FAINT)),
-            width,
-        );
+        let lines = pack(pieces, width);
         if lines.len() > MAX_ROWS && !fitting.is_empty() {
             break;
         }
@@ -86,4 +84,20 @@ fn latest_that_fit(steps: &[(String, Style)], key: &str, width: usize) -> Lines 
     }
     fitting.truncate(MAX_ROWS);
     fitting
+}
+
+/// Puts steps side by side. One is broken only if it is longer than a line.
+fn pack<'a>(steps: impl Iterator<Item = (&'a str, Style)>, width: usize) -> Lines {
+    let mut lines = Lines::new();
+    for (words, style) in steps {
+        let needed = text::width(SEPARATOR) + text::width(words);
+        match lines.last_mut() {
+            Some(line) if lines::width(line) + needed <= width => {
+                line.push_span(Span::styled(SEPARATOR, theme::FAINT));
+                line.push_span(Span::styled(words.to_owned(), style));
+            }
+            _ => lines.extend(lines::plain(words, style, width)),
+        }
+    }
+    lines
 }

@@ -90,6 +90,7 @@ pub fn events(shape: &str, count: usize) -> Box<dyn Iterator<Item = Value>> {
             let lines = (0..count).map(|number| format!("Chunk {number} of the **answer**.\n\n"));
             Box::new(lines.map(chunk))
         }
+        "scatter" => Box::new([chart(crate::charts::scatter(count))].into_iter()),
         "paragraph" => Box::new((0..count).map(|number| format!("word{number} ")).map(chunk)),
         "tokens" => Box::new((0..count).map(|number| token(number, &format!(" word{number}")))),
         "cumulative" => {

@@ -1,6 +1,9 @@
 //! Reading JSON as protobuf's JSON mapping allows, which covers the other dialects too.
 
+use std::any::Any;
 use std::borrow::Cow;
+use std::fmt::Debug;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -104,10 +107,23 @@ pub(super) fn is_empty(value: &Value) -> bool {
 #[serde(transparent)]
 pub struct Json {
     raw: Arc<Box<RawValue>>,
-    /// See [`Self::folded`].
+    /// Behind a pointer, since a turn may hold millions of these and few have any.
     #[serde(skip)]
-    is_folded: bool,
+    extras: Option<Arc<Extras>>,
 }
+
+#[derive(Clone, Debug, Default)]
+struct Extras {
+    /// See [`Json::folded`].
+    is_folded: bool,
+    /// See [`Json::with_reading`].
+    reading: Option<Arc<dyn Reading>>,
+}
+
+/// What a higher layer has made of some JSON. The bounds keep [`Json`]'s own.
+pub(crate) trait Reading: Any + Debug + Send + Sync + UnwindSafe + RefUnwindSafe {}
+
+impl<T: Any + Debug + Send + Sync + UnwindSafe + RefUnwindSafe> Reading for T {}
 
 impl Json {
     pub fn parse(text: &str) -> Option<Self> {
@@ -125,14 +141,28 @@ impl Json {
     /// The same JSON, marked as a data part that its turn shows in another form, such as a step or a
     /// table. Scripts still find it among the turn's data.
     pub(crate) fn folded(&self) -> Self {
-        Self {
-            raw: self.raw.clone(),
-            is_folded: true,
-        }
+        let mut folded = self.clone();
+        folded.extras_mut().is_folded = true;
+        folded
+    }
+
+    /// The same JSON, carrying what was costly to make of it.
+    pub(crate) fn with_reading(mut self, reading: Arc<impl Reading>) -> Self {
+        self.extras_mut().reading = Some(reading);
+        self
+    }
+
+    fn extras_mut(&mut self) -> &mut Extras {
+        Arc::make_mut(self.extras.get_or_insert_default())
+    }
+
+    pub(crate) fn reading<T: Reading>(&self) -> Option<Arc<T>> {
+        let reading: Arc<dyn Any + Send + Sync> = self.extras.as_ref()?.reading.clone()?;
+        reading.downcast().ok()
     }
 
     pub(crate) fn is_folded(&self) -> bool {
-        self.is_folded
+        self.extras.as_ref().is_some_and(|extras| extras.is_folded)
     }
 
     pub fn read<'a, T: Deserialize<'a>>(&'a self) -> Option<T> {
@@ -149,7 +179,7 @@ impl From<Value> for Json {
         let raw = serde_json::value::to_raw_value(&value).unwrap_or_default();
         Self {
             raw: Arc::new(raw),
-            is_folded: false,
+            extras: None,
         }
     }
 }

@@ -185,6 +185,14 @@ impl Block {
 }
 
 impl QueryResult {
+    /// Those of its chart, if that is drawn, and of its table, each once.
+    pub(crate) fn notes(&self) -> Vec<String> {
+        let drawn = self.chart.iter().filter(|chart| chart.plots.is_ok());
+        let of_chart = drawn.flat_map(|chart| &chart.notes);
+        let of_table = self.table.iter().flat_map(|table| &table.notes);
+        of_chart.chain(of_table).unique().cloned().collect()
+    }
+
     /// `revenue · 3 rows · verified SQL`.
     pub fn caption(&self) -> String {
         let mut parts = vec![self.name.clone()];

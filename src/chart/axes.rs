@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Scale, short};
+use super::{NULL_TEXT, Scale, short};
 use crate::table::denoised;
 
 const MAX_READOUT_VALUES: usize = 20;
@@ -112,16 +112,6 @@ impl Axes {
         self.series.iter().any(|series| series.mark == mark)
     }
 
-    pub(crate) fn has_only_bars(&self) -> bool {
-        self.series.iter().all(|series| series.mark == Mark::Bar)
-    }
-
-    /// Whether the slots are categories, which stand evenly in a row.
-    pub(super) fn is_discrete(&self) -> bool {
-        let mut slots = self.slots.iter().enumerate();
-        !self.numeric_base && slots.all(|(index, slot)| slot.at == index as f64)
-    }
-
     /// The least and greatest value drawn. Bars and areas always include zero, so that their sizes
     /// compare.
     pub fn extent(&self) -> Scale {
@@ -199,7 +189,11 @@ impl Axes {
             .take(MAX_READOUT_VALUES)
             .map(|(series, point)| format!("{} {}", self.series_title(series), point.text))
             .join(" · ");
-        format!("{label}: {values}")
+        match label {
+            "" => values,
+            _ if values.is_empty() => format!("{label}: {NULL_TEXT}"),
+            _ => format!("{label}: {values}"),
+        }
     }
 
     fn series_title(&self, index: usize) -> &str {

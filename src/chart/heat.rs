@@ -39,6 +39,8 @@ impl Heat {
         let row = &self.rows[index / self.columns.len()];
         let column = &self.columns[index % self.columns.len()];
         let [_, _, value_title] = &self.titles;
-        format!("{row}, {column}: {value_title} {text}")
+        let names = [row, column].into_iter().filter(|name| !name.is_empty());
+        let value = format!("{value_title} {text}");
+        format!("{}: {}", names.format(", "), value.trim_start())
     }
 }

@@ -1,7 +1,11 @@
-//! A small chart model, read from Vega-Lite and drawn by the screen and by the SVG export.
+//! Charts, read from Vega-Lite. A chart's figure says where its marks lie, for the screen and the
+//! SVG to draw, and its plots list their exact values, for the cursor to read.
 
 mod axes;
+mod bars;
+pub(crate) mod colour;
 pub(crate) mod design;
+pub(crate) mod figure;
 mod from_table;
 mod heat;
 pub(crate) mod png;
@@ -30,7 +34,7 @@ pub struct Chart {
     /// The result that the spec says it draws.
     pub table_name: Option<String>,
     pub data: Option<Arc<Table>>,
-    /// One plot for each value scale, or a sentence that names the part of the spec that cannot be
+    /// One plot for each facet and each value scale, or a sentence that names the part of the spec that cannot be
     /// drawn.
     pub plots: Result<Vec<Plot>, String>,
     /// What the spec asks for that is left out, where the picture is right without it.
@@ -41,6 +45,45 @@ pub struct Chart {
 pub enum Plot {
     Axes(Axes),
     Heat(Heat),
+}
+
+impl Chart {
+    /// How many positions the cursor can take. It goes through one plot after another.
+    pub(crate) fn stops(&self) -> usize {
+        self.plots.iter().flatten().map(Plot::stops).sum()
+    }
+
+    /// The index of the plot that the cursor is in, and its position there.
+    pub(crate) fn locate(&self, mut cursor: usize) -> Option<(usize, usize)> {
+        for (index, plot) in self.plots.iter().flatten().enumerate() {
+            if cursor < plot.stops() {
+                return Some((index, cursor));
+            }
+            cursor -= plot.stops();
+        }
+        None
+    }
+
+    /// The exact values at the cursor, after the title of their panel.
+    pub(crate) fn readout(&self, cursor: usize) -> Option<String> {
+        let (index, stop) = self.locate(cursor)?;
+        let values = self.plots.as_ref().ok()?[index].readout(stop);
+        let figure = self.figure().ok()?;
+        Some(match figure.panels.get(index)?.title.as_str() {
+            "" => values,
+            title => format!("{title} · {values}"),
+        })
+    }
+
+    /// How far one step down takes the cursor: a row of a heatmap, or a whole plot of several.
+    pub(crate) fn stops_in_a_row(&self, cursor: usize) -> usize {
+        let plots = self.plots.as_deref().unwrap_or_default();
+        match self.locate(cursor).map(|(index, _)| &plots[index]) {
+            Some(Plot::Heat(heat)) => heat.columns.len(),
+            Some(Plot::Axes(axes)) if plots.len() > 1 && !axes.horizontal => axes.slots.len(),
+            _ => 1,
+        }
+    }
 }
 
 impl Plot {

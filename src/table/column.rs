@@ -185,10 +185,6 @@ impl Column {
         &self.reading.caveats
     }
 
-    pub(super) fn size(&self) -> usize {
-        self.cells.size()
-    }
-
     #[inline]
     pub fn cell(&self, row: usize) -> Cell<'_> {
         match self.cells.get(row) {

@@ -115,7 +115,7 @@ impl DateStyle {
     }
 
     /// The time zone that a date names, which neither a sheet nor a plain date can keep.
-    pub(super) fn zone(text: &str) -> Option<&str> {
+    pub(crate) fn zone(text: &str) -> Option<&str> {
         let (_, time) = text.split_once(':')?;
         let start = time.find(['Z', 'z', '+', '-', 'U'])?;
         Some(&time[start..])

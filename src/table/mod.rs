@@ -143,11 +143,6 @@ impl Table {
         self.possibly_cut = total_rows > self.rows as u64;
     }
 
-    /// About the bytes that it takes in memory.
-    pub(crate) fn size(&self) -> usize {
-        self.columns.iter().map(Column::size).sum()
-    }
-
     pub fn row(&self, row: usize) -> impl Iterator<Item = Cell<'_>> {
         self.columns.iter().map(move |column| column.cell(row))
     }

@@ -4,6 +4,7 @@ use std::env;
 
 use crate::app::artifacts::preview::Graphics;
 use crate::settings::Theme;
+use crate::ui::Palette;
 
 fn is_set(variable: &str) -> bool {
     env::var_os(variable).is_some_and(|value| !value.is_empty())
@@ -15,6 +16,17 @@ pub(super) fn theme(setting: Theme) -> Theme {
         Theme::Mono
     } else {
         setting
+    }
+}
+
+pub(super) fn palette() -> Palette {
+    let mentions = |variable, word| env::var(variable).is_ok_and(|value| value.contains(word));
+    if mentions("COLORTERM", "truecolor") || mentions("COLORTERM", "24bit") {
+        Palette::Exact
+    } else if mentions("TERM", "256color") {
+        Palette::Indexed
+    } else {
+        Palette::Named
     }
 }
 

@@ -64,7 +64,7 @@ impl<SignIn: AsyncFn(&AgentChoice) -> anyhow::Result<()>> Terminal<SignIn> {
         crossterm::style::force_color_output(true);
         let mut terminal = Self {
             frames: new_frames()?,
-            ui: Ui::new(environment::theme(settings.theme)),
+            ui: Ui::with_palette(environment::theme(settings.theme), environment::palette()),
             hold: None,
             #[cfg(unix)]
             signals: input::forward_signals(sender.clone())?,

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::lines::Lines;
+use super::theme::Palette;
 
 #[derive(Default)]
 pub struct Cache {
@@ -14,6 +15,8 @@ pub struct Cache {
     last_frame: HashMap<u64, Kept>,
     /// How many layouts have been made.
     pub layouts: usize,
+    /// The colours that they are all made for.
+    pub palette: Palette,
 }
 
 struct Kept {

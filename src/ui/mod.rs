@@ -28,6 +28,7 @@ use ratatui::layout::{Margin, Rect};
 use ratatui::widgets::{Block, Borders, Widget};
 use surface::{Surface, split_left};
 
+pub(crate) use self::theme::Palette;
 use crate::app::overlays::state::Overlay;
 use crate::app::viewport::{Target, Viewport};
 use crate::app::{App, Pane};
@@ -44,10 +45,18 @@ pub struct Ui {
 
 impl Ui {
     pub fn new(theme: Theme) -> Self {
-        Self {
-            theme,
-            cache: Cache::default(),
-        }
+        Self::with_palette(theme, Palette::Named)
+    }
+
+    /// For a terminal that has the colours of `palette`.
+    pub(crate) fn with_palette(theme: Theme, palette: Palette) -> Self {
+        let mut cache = Cache::default();
+        cache.palette = if theme == Theme::Mono {
+            Palette::None
+        } else {
+            palette
+        };
+        Self { theme, cache }
     }
 
     /// How many entries have been laid out so far, which is what a frame's cost grows with.

@@ -5,6 +5,7 @@ use ratatui::buffer::Buffer;
 use ratatui::style::{Color, Style};
 use ratatui::text::Span;
 
+use crate::chart::colour::Rgb;
 use crate::conversation::State;
 use crate::settings::Theme;
 
@@ -21,15 +22,52 @@ pub const MATCH: Style = Style::new().magenta().bold().underlined();
 pub const DOUBT: Style = Style::new().magenta().underlined();
 pub const FIGURE: Style = Style::new().reversed().underlined();
 
-pub fn series(index: usize) -> Style {
-    const COLOURS: [Color; 5] = [
-        Color::Cyan,
-        Color::Magenta,
-        Color::Green,
-        Color::Blue,
-        Color::Red,
-    ];
-    Style::new().fg(COLOURS[index % COLOURS.len()])
+pub const SERIES: [Color; 5] = [
+    Color::Cyan,
+    Color::Magenta,
+    Color::Green,
+    Color::Blue,
+    Color::Red,
+];
+/// Text on a shade of a ramp. The terminal's own black and white may be any colour.
+pub const ON_LIGHT: Color = Color::Indexed(16);
+pub const ON_DARK: Color = Color::Indexed(231);
+
+/// The colours that a chart can use.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Palette {
+    None,
+    /// The terminal's own.
+    #[default]
+    Named,
+    /// Also the cube of a terminal with 256.
+    Indexed,
+    Exact,
+}
+
+impl Palette {
+    pub fn is_rich(self) -> bool {
+        matches!(self, Self::Indexed | Self::Exact)
+    }
+
+    /// Nothing if the terminal has no colours but its own.
+    pub fn nearest(self, Rgb([red, green, blue]): Rgb) -> Option<Color> {
+        // The levels of the cube are 0, 95, 135, 175, 215 and 255.
+        let level = |part: u8| {
+            if part < 48 {
+                0
+            } else {
+                (part.max(75) - 35) / 40
+            }
+        };
+        match self {
+            Self::None | Self::Named => None,
+            Self::Indexed => Some(Color::Indexed(
+                16 + 36 * level(red) + 6 * level(green) + level(blue),
+            )),
+            Self::Exact => Some(Color::Rgb(red, green, blue)),
+        }
+    }
 }
 
 pub fn heading(is_focused: bool) -> Style {
@@ -54,14 +92,19 @@ pub fn symbol(state: State) -> Span<'static> {
 /// Fits a finished frame to the user's theme.
 pub fn apply(theme: Theme, buffer: &mut Buffer) {
     for cell in &mut buffer.content {
-        cell.fg = match (theme, cell.fg) {
-            // Only a picture has exact colours, and it is nothing without them.
-            (_, exact @ Color::Rgb(..)) => exact,
-            (Theme::Mono, _) => Color::Reset,
-            (Theme::Dark, Color::Blue) => Color::Yellow,
-            (Theme::Light, Color::Cyan) => Color::Blue,
-            (Theme::Light, Color::Blue) => Color::Cyan,
-            (_, colour) => colour,
-        };
+        cell.fg = in_theme(theme, cell.fg);
+        cell.bg = in_theme(theme, cell.bg);
+    }
+}
+
+fn in_theme(theme: Theme, colour: Color) -> Color {
+    match (theme, colour) {
+        // Only a picture has exact colours where there are to be none, and it is nothing without them.
+        (_, Color::Rgb(..)) => colour,
+        (Theme::Mono, _) => Color::Reset,
+        (Theme::Dark, Color::Blue) => Color::Yellow,
+        (Theme::Light, Color::Cyan) => Color::Blue,
+        (Theme::Light, Color::Blue) => Color::Cyan,
+        _ => colour,
     }
 }

@@ -15,3 +15,4 @@ mod keys;
 mod oauth;
 mod peer;
 mod sdk;
+mod vega;

@@ -85,7 +85,7 @@ fn bars_stack_unless_they_are_grouped() {
     for (more, expected) in [
         (
             json!({}),
-            ["x/0 a=0..1 b=0..10", "y/0 a=1..4 b=0..-2 c=0..4"],
+            ["x/0 a=3..4 b=0..10", "y/0 a=0..3 b=0..-2 c=0..4"],
         ),
         (json!({ "xOffset": { "field": "g" } }), apart),
         (json!({ "y": { "stack": null } }), apart),
@@ -115,7 +115,7 @@ fn bars_stack_unless_they_are_grouped() {
 fn lines_part_by_any_colour_and_only_areas_stack_unasked() {
     let by_year = "k,g,v\na,2025,1\nb,2025,2\nc,2025,1\na,2026,3\nb,2026,4";
     let apart = ["2025/0 a=0..1 b=0..2 c=0..1", "2026/0 a=0..3 b=0..4"];
-    let stacked = ["2025/0 a=0..1 b=0..2 c=0..1", "2026/0 a=1..4 b=2..6 c=1..1"];
+    let stacked = ["2025/0 a=3..4 b=4..6 c=0..1", "2026/0 a=0..3 b=0..4 c=0..0"];
     for (mark, encoding, expected) in [
         (
             "line",
@@ -298,15 +298,15 @@ fn a_lone_bar_stands_in_the_middle() {
 }
 
 #[test]
-fn points_keep_every_row_and_say_what_is_left_out() {
+fn points_keep_every_row_and_read_out_their_sizes() {
     let encoding = json!({ "x": { "type": "quantitative" }, "size": field("w", "quantitative") });
     let points = chart("k,v,w\n2.5,1,9\n1,4,9\n2.5,3,8", spec("circle", encoding));
-    assert_eq!(readouts(&points), ["1: v 4", "2.5: v 1 · v 3"]);
-    assert!(axes(&points).numeric_base && axes(&points).has(Mark::Point));
     assert_eq!(
-        points.notes,
-        ["The shade or size that stands for w is not shown."]
+        readouts(&points),
+        ["1: v 4 (w 9)", "2.5: v 1 (w 9) · v 3 (w 8)"]
     );
+    assert!(axes(&points).numeric_base && axes(&points).has(Mark::Point));
+    assert!(points.notes.is_empty());
 }
 
 #[test]
@@ -364,10 +364,7 @@ fn layers_share_axes_unless_their_scales_are_independent() {
     let csv = "k,v,w\na,1,50\nb,2,60";
     let shared = chart(csv, layers.clone());
     assert_eq!(readouts(&shared), ["a: v 1 · w 50", "b: v 2 · w 60"]);
-    assert_eq!(
-        (axes(&shared).value_title.as_str(), &shared.notes[..]),
-        ("v, w", &["Text labels are not shown.".to_owned()][..])
-    );
+    assert_eq!(axes(&shared).value_title, "v, w");
 
     let apart = chart(
         csv,

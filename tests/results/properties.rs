@@ -44,6 +44,7 @@ fn channel() -> impl Strategy<Value = Value> {
     let properties = json!([
         { "type": "quantitative" }, { "type": "ordinal" }, { "aggregate": "sum" }, { "aggregate": "count" },
         { "bin": true }, { "timeUnit": "yearmonth" }, { "sort": "-y" }, { "stack": "normalize" }, { "stack": null },
+        { "stack": "center" }, { "scale": { "type": "log" } }, { "scale": { "type": "symlog", "reverse": true } },
     ]);
     let fields = select(&["k", "day", "v", "v", "close", "huge", "zero"][..]);
     (
@@ -61,8 +62,22 @@ const AWKWARD: &str = "k,day,v,close,huge,zero\n\
     b,,,9007199254740994,,0\n";
 
 fn layer() -> impl Strategy<Value = Value> {
-    let marks = select(&["bar", "bar", "line", "area", "point", "rect", "arc"][..]);
-    let others = select(&["color", "xOffset", "size", "tooltip"][..]);
+    let marks = select(
+        &[
+            "bar",
+            "bar",
+            "line",
+            "area",
+            "point",
+            "rect",
+            "arc",
+            "tick",
+            "rule",
+            "boxplot",
+            "errorband",
+        ][..],
+    );
+    let others = select(&["color", "xOffset", "size", "tooltip", "y2", "opacity"][..]);
     (marks, channel(), channel(), others, channel()).prop_map(
         |(mark, x, y, other, split)| json!({ "mark": mark, "encoding": { "x": x, "y": y, "theta": y, other: split } }),
     )

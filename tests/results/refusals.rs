@@ -34,39 +34,36 @@ fn a_refusal_names_the_part_and_keeps_the_rows_as_a_table() {
         (json!({ "mark": "geoshape" }), "a map"),
         (json!({ "projection": { "type": "albersUsa" } }), "a map"),
         (marked("circle", json!({ "latitude": v })), "a map"),
-        (json!({ "mark": "boxplot" }), "the mark “boxplot”"),
+        (json!({ "mark": "image" }), "the mark “image”"),
         (json!({ "mark": 7 }), "a spec with no mark"),
         (
-            json!({ "mark": { "type": "line", "interpolate": "step-after" } }),
-            "a stepped line",
+            json!({ "mark": { "type": "line", "interpolate": "bundle" } }),
+            "the interpolation “bundle”",
         ),
         (
-            json!({ "transform": [{ "filter": "datum.v > 0" }] }),
-            "the transform “filter”",
+            json!({ "transform": [{ "as": ["a", "b"], "density": "v" }] }),
+            "the transform “density”",
         ),
         (
-            json!({ "transform": [{ "as": "w", "calculate": "2" }] }),
-            "the transform “calculate”",
+            json!({ "transform": [{ "fold": ["v"], "keep": true }] }),
+            "the transform “fold” with “keep”",
         ),
         (
-            marked("bar", json!({ "column": { "field": "k" } })),
-            "the column channel",
+            json!({ "transform": [{ "as": "w", "calculate": "random()" }] }),
+            "the expression “random()”, as it calls the function “random”",
         ),
-        (marked("bar", json!({ "y2": v })), "the y2 channel"),
         (
-            marked("line", json!({ "order": v })),
-            "the order channel of a line",
+            json!({ "transform": [{ "filter": { "field": "v", "gt": 0, "lt": 5 } }] }),
+            r#"the test {"field":"v","gt":0,"lt":5}"#,
+        ),
+        (marked("bar", json!({ "depth": v })), "the depth channel"),
+        (
+            marked("bar", json!({ "xOffset": v })),
+            "an offset by an amount",
         ),
         (
             marked("arc", json!({ "theta": v })),
             "a pie of negative values, or of nothing",
-        ),
-        (
-            marked(
-                "point",
-                json!({ "x": { "field": "v", "aggregate": "sum" }, "y": { "aggregate": "max" } }),
-            ),
-            "an aggregate on two channels",
         ),
         (
             marked(
@@ -80,23 +77,32 @@ fn a_refusal_names_the_part_and_keeps_the_rows_as_a_table() {
             "the field “nope”, which its data lacks",
         ),
         (x(json!({ "type": "temporal" })), "“a” in k as a date"),
-        (x(json!({ "timeUnit": "week" })), "the time unit \"week\""),
-        (x(json!({ "bin": "binned" })), "the binning \"binned\""),
         (
-            x(json!({ "sort": { "field": "v", "op": "q3" } })),
-            "the aggregate \"q3\"",
+            x(json!({ "timeUnit": "decade" })),
+            "the time unit \"decade\"",
+        ),
+        (
+            x(json!({ "sort": { "field": "v", "op": "mode" } })),
+            "the aggregate \"mode\"",
         ),
         (y(json!({ "field": "k" })), "“a” in k as a number"),
         (
-            y(json!({ "type": "nominal" })),
-            "a chart with no quantitative axis",
+            y(json!({ "aggregate": "exponential" })),
+            "the aggregate \"exponential\"",
         ),
         (
-            y(json!({ "aggregate": "stdev" })),
-            "the aggregate \"stdev\"",
+            y(json!({ "scale": { "type": "log" } })),
+            "a log scale that reaches zero",
         ),
-        (y(json!({ "scale": { "type": "log" } })), "a log scale"),
-        (y(json!({ "stack": "center" })), "a centred stack"),
+        (
+            y(json!({ "scale": { "type": "quantile" } })),
+            "a quantile scale",
+        ),
+        (
+            y(json!({ "scale": { "domain": "unaggregated" } })),
+            "the domain \"unaggregated\"",
+        ),
+        (y(json!({ "stack": "wiggle" })), "the stack \"wiggle\""),
         (y(json!({ "impute": { "value": 0 } })), "imputed values"),
     ] {
         assert_eq!(
@@ -107,20 +113,59 @@ fn a_refusal_names_the_part_and_keeps_the_rows_as_a_table() {
 }
 
 #[test]
-fn several_charts_in_one_are_refused_but_known_as_a_chart() {
-    for (spec, name) in [
-        (json!({ "hconcat": [bars(), bars()] }), "hconcat"),
-        (json!({ "facet": {}, "spec": bars() }), "facet"),
+fn several_charts_in_one_are_known_as_a_chart_and_give_their_rows() {
+    for spec in [
+        json!({ "hconcat": [bars(), bars()] }),
+        json!({ "facet": {}, "spec": bars() }),
     ] {
         assert!(Chart::is_spec(&spec.clone().into()));
-        assert_eq!(
-            only_table(&assert_refused(
-                spec,
-                &format!("several charts in one (“{name}”)")
-            ))
-            .len(),
-            2
-        );
+        assert_eq!(only_table(&turn([events::chart(spec)])).len(), 2);
+    }
+}
+
+#[test]
+fn what_multiplies_without_bound_is_refused_by_name() {
+    let counting = |stop: u64, rest: Value| {
+        let data = json!({ "sequence": { "start": 0, "stop": stop, "as": "v" } });
+        let encoding = json!({ "y": { "aggregate": "count" } });
+        with(
+            json!({ "data": data, "mark": "bar", "encoding": encoding }),
+            rest,
+        )
+    };
+    let doubling = vec![json!({ "calculate": "datum.v + '' + datum.v", "as": "v" }); 40];
+    let long = json!({ "calculate": format!("[{}]", vec!["1"; 5000].join(",")), "as": "w" });
+    for (spec, part) in [
+        (
+            counting(5000, json!({ "encoding": { "row": { "field": "v" } } })),
+            "a “facet” of more than 200 plots",
+        ),
+        (
+            json!({ "repeat": { "row": vec!["v"; 50], "column": vec!["v"; 50] }, "spec": bars() }),
+            "a “repeat” of more than 200 plots",
+        ),
+        (
+            counting(
+                10,
+                json!({ "transform": vec![json!({ "fold": vec!["v"; 500] }); 9] }),
+            ),
+            "a “fold” into more than 2,000,000 rows",
+        ),
+        (
+            counting(u64::MAX, json!({})),
+            "a chart whose transforms take more than 400 MB",
+        ),
+        (
+            counting(20_000, json!({ "transform": [long] })),
+            "a chart whose transforms take more than 100 million steps",
+        ),
+        (
+            counting(1, json!({ "transform": doubling })),
+            "the expression “datum.v + '' + datum.v”, as one of its values is over 100 KB",
+        ),
+    ] {
+        let chart = Chart::read(spec.into(), None);
+        assert_eq!(chart.plots, Err(format!("askgrid cannot draw {part}.")));
     }
 }
 

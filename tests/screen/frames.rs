@@ -148,6 +148,13 @@ fn each_kind_of_chart_is_drawn() {
             json!({ "theta": with(y.clone(), json!({ "aggregate": "sum" })), "color": x }),
         ),
         ("heat", "rect", json!({ "x": x, "y": colour, "color": y })),
+        ("facets", "bar", json!({ "x": x, "y": y, "row": colour })),
+        ("boxes", "boxplot", json!({ "x": colour, "y": y })),
+        (
+            "log",
+            "point",
+            json!({ "x": n, "y": with(n.clone(), json!({ "scale": { "type": "log" } })), "size": y }),
+        ),
         ("map", "geoshape", json!({})),
     ];
     for (name, mark, encoding) in kinds {

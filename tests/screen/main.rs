@@ -6,6 +6,7 @@ mod support;
 
 mod approvals;
 mod asking;
+mod charts;
 mod checking;
 mod composer;
 mod contexts;

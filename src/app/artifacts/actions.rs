@@ -229,8 +229,8 @@ fn result_text_to_copy(
             (text, "the cell")
         }
         Tab::Chart => {
-            let plot = pane.plots(result).first()?;
-            (plot.readout(pane.chart_cursor), "the values")
+            let values = pane.chart(result)?.readout(pane.chart_cursor)?;
+            (values, "the values")
         }
         Tab::Sql => (pane.sql(result)?.to_string(), "the SQL"),
         Tab::Source => (job_link(result.job.as_ref()?)?, "the job's link"),

@@ -6,7 +6,7 @@ use super::pane::{ArtifactPane, Tab};
 use super::steps;
 use crate::app::open_context::Context;
 use crate::app::scroll::Motion;
-use crate::chart::Plot;
+use crate::chart::Chart;
 use crate::chart::design::OwnChart;
 use crate::table::step::Step;
 
@@ -45,23 +45,20 @@ pub fn slide(context: &mut Context, by: isize) {
     }
 }
 
-fn plots(context: &Context) -> &[Plot] {
-    match (context.pane(), context.result()) {
-        (Some(pane), Some(result)) => pane.plots(result),
-        _ => &[],
-    }
+fn chart(context: &Context) -> Option<&Chart> {
+    Some(context.pane()?.chart(context.result()?)?)
 }
 
 /// How many places the chart's cursor has.
 fn chart_stops(context: &Context) -> usize {
-    plots(context).iter().map(Plot::stops).max().unwrap_or(0)
+    chart(context).map_or(0, Chart::stops)
 }
 
-/// A heatmap's cursor runs along its rows, so one step down is a whole row of stops.
 fn stops_in_a_row(context: &Context) -> usize {
-    let shows_chart = context.pane().is_some_and(|pane| pane.tab == Tab::Chart);
-    match plots(context).first() {
-        Some(Plot::Heat(heat)) if shows_chart => heat.columns.len(),
+    match (context.pane(), chart(context)) {
+        (Some(pane), Some(chart)) if pane.tab == Tab::Chart => {
+            chart.stops_in_a_row(pane.chart_cursor)
+        }
         _ => 1,
     }
 }

@@ -12,7 +12,7 @@ use super::tree::Tree;
 use crate::app::scroll::{Motion, Scroll};
 use crate::app::viewport::Scrolled;
 use crate::artifact::{Block, QueryResult};
-use crate::chart::{Chart, Plot};
+use crate::chart::Chart;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Tab {
@@ -89,13 +89,6 @@ impl ArtifactPane {
         match self.shaping.shown() {
             Some(pipeline) => result.sql_through(pipeline),
             None => result.sql.clone(),
-        }
-    }
-
-    pub(super) fn plots<'a>(&'a self, result: &'a QueryResult) -> &'a [Plot] {
-        match self.chart(result).map(|chart| &chart.plots) {
-            Some(Ok(plots)) => plots,
-            _ => &[],
         }
     }
 

@@ -10,9 +10,10 @@ use crate::app::focus::Pane;
 use crate::app::open_context::Context;
 use crate::app::outbox::Outbox;
 use crate::app::overlays::prompt::Purpose;
-use crate::chart::design::OwnChart;
+use crate::chart::design::{ChartKind, Design, OwnChart, Stacking};
 use crate::table::query::Filter;
 use crate::table::step::{ColumnName, Step, StepError};
+use crate::table::{Column, Kind};
 
 pub fn is_available(context: &Context) -> bool {
     context
@@ -138,8 +139,31 @@ fn current_name(grid: &Grid) -> Option<ColumnName> {
 }
 
 fn quick_chart(grid: &Grid) -> Option<OwnChart> {
-    let columns = grid.columns_to_chart()?;
     let name = |position| steps::name_at(grid, position);
+    let is_measure = |at: &usize| grid.view.column(*at).is_some_and(Column::is_measure);
+    let (measures, keys): (Vec<_>, Vec<_>) =
+        grid.chosen_columns().into_iter().partition(is_measure);
+    // Two amounts make a scatter. More than that are series along the first labels.
+    if measures.len() > 2 {
+        let labels = (0..grid.view.columns.len()).find(|at| !is_measure(at));
+        let (base, values) = match keys.first().copied().or(labels) {
+            Some(base) => (base, &measures[..]),
+            None => (measures[0], &measures[1..]),
+        };
+        let is_date = matches!(grid.view.column(base)?.kind(), Kind::Date(_));
+        return Some(OwnChart::Designed(Design {
+            kind: if is_date {
+                ChartKind::Line
+            } else {
+                ChartKind::Columns
+            },
+            base: name(base)?,
+            values: values.iter().copied().filter_map(name).collect(),
+            stacking: Stacking::SideBySide,
+            ..Design::default()
+        }));
+    }
+    let columns = grid.columns_to_chart()?;
     Some(OwnChart::Quick {
         base: name(columns.base)?,
         value: columns.value.and_then(name),

@@ -1,21 +1,51 @@
-//! Reading a Vega-Lite spec into the chart model. What cannot be drawn truthfully is refused by
-//! name.
+//! Reading a Vega-Lite spec into a figure. What cannot be drawn truthfully is refused by name, and
+//! what is left out is noted.
 //!
-//! This file walks the spec's layers. A [`Layer`] binds its channels to columns, gathers the rows
-//! into groups, and makes a plot of them. The plots are then overlaid on shared axes.
+//! | Stage | Modules |
+//! |---|---|
+//! | Rows, and what is done to them | `data`, `frame`, `datum`, `transform`, `expression`, `predicate` |
+//! | Views of layers | `compose`, `marks`, `composite`, `layer`, `channel`, `stack` |
+//! | The scales that layers share | `scales`, `categories`, `continuous`, `position`, `style`, `ticks` |
+//! | Panels of marks, and their values | `assemble`, `panel`, `pie`, `painter`, `values` |
+//!
+//! At every stage, `audit` accounts for each property that the spec has.
 
 mod aggregate;
-mod cartesian;
+mod assemble;
+mod audit;
+mod bin;
+mod categories;
 mod channel;
+mod compose;
+mod composite;
+mod condition;
+mod context;
+mod continuous;
 mod data;
-mod group;
+mod datum;
+mod expression;
+mod format;
+mod frame;
+mod lanes;
 mod layer;
-mod overlay;
+mod marks;
+mod painter;
+mod panel;
+mod params;
+mod part;
+mod pie;
+mod position;
+mod predicate;
+mod scales;
 mod size;
-mod sort;
+mod slots;
 mod stack;
+mod style;
+mod ticks;
 mod time;
+mod transform;
 mod unsupported;
+mod values;
 
 use std::sync::Arc;
 
@@ -24,8 +54,10 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use self::layer::{Layer, mark_name};
+use self::context::Context;
+use self::data::Sources;
 use self::unsupported::Unsupported;
+use super::figure::Figure;
 use super::{Chart, Plot};
 use crate::a2a::Json;
 use crate::table::Table;
@@ -33,10 +65,12 @@ use crate::text;
 
 const MAX_LAYERS: usize = 60;
 const MAX_SERIES: usize = 60;
+const MAX_PLOTS: usize = 200;
 const MAX_MARKS: usize = 50_000;
+const MAX_LABEL_BYTES: usize = 500;
 
-/// The keys that put several charts beside one another.
-const COMPOSITIONS: [&str; 5] = ["facet", "repeat", "concat", "hconcat", "vconcat"];
+/// The keys under which a spec lists others.
+const NESTED_LISTS: [&str; 4] = ["layer", "concat", "hconcat", "vconcat"];
 
 type Result<T, E = Unsupported> = std::result::Result<T, E>;
 
@@ -55,36 +89,39 @@ impl Chart {
         if size::is_too_large(&spec) {
             return size::refuse(spec, table);
         }
-        let root = spec.value();
-        let inline_data =
-            data::first_rows(&root, &root).and_then(|rows| data::read_rows(rows).ok());
-        let data = inline_data.or(table.clone());
+        let mut root = spec.value();
+        let sources = Sources::take_from(&mut root);
+        let data = sources.first_table().or(table.clone());
+        let table_name = table_name(&root).map(str::to_owned);
 
-        let mut reader = SpecReader {
-            root: &root,
-            layers: Vec::new(),
-            notes: Vec::new(),
+        let mut context = Context::default();
+        let drawn = draw(&mut root, table, &sources, &mut context);
+        let (spec, plots) = match drawn {
+            Ok((figure, plots)) => (spec.with_reading(Arc::new(figure)), Ok(plots)),
+            Err(unsupported) => (spec, Err(unsupported.sentence())),
         };
-        let plots = reader.read(table);
-        let mut notes = reader.notes;
-        if data.as_ref().is_some_and(|table| table.possibly_cut) {
-            notes.push("Its table is possibly cut.".into());
-        }
-        if data
-            .as_ref()
-            .is_some_and(|table| !table.totals().is_empty())
-        {
-            notes.push("Total rows are left out.".into());
-        }
-
         Self {
-            title: title(&root),
-            table_name: table_name(&root).map(str::to_owned),
-            plots: plots.map_err(|unsupported| unsupported.sentence()),
-            notes: notes.into_iter().unique().collect(),
+            title: compose::title(&root),
+            notes: context.take_notes(),
+            table_name,
+            plots,
             data,
             spec,
         }
+    }
+
+    /// What is drawn, or the sentence that says why nothing is.
+    ///
+    /// A released type cannot gain a field, so the figure travels with the spec that it was read
+    /// from. A chart that a caller has put together by hand is read again.
+    pub(crate) fn figure(&self) -> Result<Arc<Figure>, String> {
+        self.plots.as_ref()?;
+        if let Some(figure) = self.spec.reading() {
+            return Ok(figure);
+        }
+        let again = Self::read(self.spec.clone(), self.data.clone());
+        again.plots?;
+        Ok(again.spec.reading().unwrap_or_default())
     }
 
     /// Whether a tree of its spec would take too much memory, as [`Self::standalone_spec`] builds.
@@ -95,9 +132,7 @@ impl Chart {
     /// The spec with its rows inside it, so that any Vega-Lite viewer can draw it.
     pub fn standalone_spec(&self) -> Value {
         let mut spec = self.spec.value();
-        let has_rows =
-            data::first_rows(&spec, &spec).is_some() || spec["data"].get("url").is_some();
-        if !has_rows
+        if !data::has_rows(&spec, &spec)
             && let Some(table) = &self.data
             && let Some(members) = spec.as_object_mut()
         {
@@ -108,6 +143,35 @@ impl Chart {
         }
         spec
     }
+}
+
+fn draw(
+    root: &mut Value,
+    table: Option<Arc<Table>>,
+    sources: &Sources,
+    context: &mut Context,
+) -> Result<(Figure, Vec<Plot>)> {
+    params::read(root, &Value::Null, context)?;
+    params::substitute(root, context);
+    let config = &root["config"];
+    audit::CONFIG.check(config, "the config", context);
+    audit::SCALE_CONFIG.check(&config["scale"], "the config of scales", context);
+    context.usually_has_zero = config["scale"]["zero"] != false;
+
+    let stand_in = table.filter(|_| root["data"].get("values").is_none());
+    let frame = stand_in
+        .map(|table| data::frame_of(table, context))
+        .transpose()?;
+    let views = compose::views(root, frame, sources, context)?;
+    assemble::figure(views, context)
+}
+
+/// The specs directly inside `spec`.
+fn children(spec: &Value) -> impl Iterator<Item = &Value> {
+    let lists = NESTED_LISTS
+        .into_iter()
+        .filter_map(|key| spec[key].as_array());
+    lists.flatten().chain(spec.get("spec"))
 }
 
 /// Just enough of a JSON object to tell whether it is a spec, without reading its rows.
@@ -133,10 +197,9 @@ impl Outline {
     }
 }
 
-/// A title is a string, a list of lines, or an object with either as its `text`.
-fn title(root: &Value) -> String {
-    let title = root["title"].get("text").unwrap_or(&root["title"]);
-    match title {
+/// A title or a text, which is a string or a list of lines.
+fn text_of(text: &Value) -> String {
+    match text {
         Value::String(line) => label(line),
         Value::Array(lines) => label(&lines.iter().filter_map(Value::as_str).join(" ")),
         _ => String::new(),
@@ -151,7 +214,9 @@ fn table_name(root: &Value) -> Option<&str> {
 
 /// Google's labels hold entities where its tables have the plain character.
 fn label(text: &str) -> String {
-    text::line(&html_escape::decode_html_entities(text)).into_owned()
+    let kept = &text[..text.floor_char_boundary(MAX_LABEL_BYTES)];
+    let ellipsis = if kept.len() < text.len() { "…" } else { "" };
+    text::line(&html_escape::decode_html_entities(kept)).into_owned() + ellipsis
 }
 
 /// Whether `number` can be added up and scaled without leaving the range of a float.
@@ -164,103 +229,4 @@ fn check_mark_count(marks: usize) -> Result<()> {
         return Err(Unsupported::TooManyMarks);
     }
     Ok(())
-}
-
-struct SpecReader<'a> {
-    root: &'a Value,
-    /// One plot for each layer read so far, from the lowest.
-    layers: Vec<Plot>,
-    notes: Vec<String>,
-}
-
-impl SpecReader<'_> {
-    fn read(&mut self, table: Option<Arc<Table>>) -> Result<Vec<Plot>> {
-        self.visit(self.root, &json!({}), table)?;
-        let plots = self.overlay_layers()?;
-        if plots.is_empty() || plots.iter().any(|plot| plot.stops() == 0) {
-            return Err(Unsupported::OnlyRulesOrText);
-        }
-        Ok(plots)
-    }
-
-    fn visit(
-        &mut self,
-        spec: &Value,
-        inherited_encoding: &Value,
-        inherited_table: Option<Arc<Table>>,
-    ) -> Result<()> {
-        let is_root = std::ptr::eq(spec, self.root);
-        if !is_root && mark_name(&spec["mark"]) == "text" {
-            self.notes.push("Text labels are not shown.".into());
-            return Ok(());
-        }
-        if spec.get("projection").is_some() {
-            return Err(Unsupported::Map);
-        }
-        if let Some(name) = COMPOSITIONS
-            .into_iter()
-            .find(|name| spec.get(name).is_some())
-        {
-            return Err(Unsupported::Composition(name));
-        }
-
-        let table = data::table_of(spec, self.root, inherited_table)?;
-        let encoding = merge_encodings(inherited_encoding, &spec["encoding"]);
-        if let Some(layers) = spec["layer"].as_array() {
-            for layer in layers {
-                self.visit(layer, &encoding, table.clone())?;
-            }
-            return Ok(());
-        }
-
-        if self.layers.len() == MAX_LAYERS {
-            return Err(Unsupported::TooManyLayers);
-        }
-        let table = table.ok_or(Unsupported::NoRows)?;
-        let layer = Layer {
-            mark: &spec["mark"],
-            encoding: &encoding,
-            table: &table,
-        };
-        self.layers.push(layer.plot(&mut self.notes)?);
-        Ok(())
-    }
-
-    /// Layers with value scales of their own stay plots of their own, because two scales on one
-    /// plot mislead.
-    fn overlay_layers(&mut self) -> Result<Vec<Plot>> {
-        let scales = &self.root["resolve"]["scale"];
-        let shares_scales = scales["x"] != "independent" && scales["y"] != "independent";
-        let mut plots = Vec::new();
-        for layer in self.layers.drain(..) {
-            match (plots.last_mut(), layer) {
-                (Some(Plot::Axes(below)), Plot::Axes(above))
-                    if shares_scales
-                        || above.series.is_empty()
-                        || above.value_title == below.value_title =>
-                {
-                    overlay::overlay(below, above)?;
-                }
-                (_, layer) => plots.push(layer),
-            }
-        }
-        Ok(plots)
-    }
-}
-
-/// A layer's channel keeps those properties of its parent's that it does not set.
-fn merge_encodings(parent: &Value, own: &Value) -> Value {
-    let mut encoding = parent.as_object().cloned().unwrap_or_default();
-    for (name, definition) in own.as_object().into_iter().flatten() {
-        let is_constant = definition.get("datum").is_some() || definition.get("value").is_some();
-        if !is_constant
-            && let Some(Value::Object(inherited)) = encoding.get_mut(name)
-            && let Value::Object(properties) = definition
-        {
-            inherited.extend(properties.clone());
-        } else {
-            encoding.insert(name.clone(), definition.clone());
-        }
-    }
-    encoding.into()
 }

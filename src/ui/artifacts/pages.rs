@@ -113,11 +113,10 @@ pub fn source(result: &QueryResult, app: &App, width: usize) -> Lines {
         lines.extend(lines::plain(&result.description, theme::PLAIN, width));
         lines.push(Line::default());
     }
-    if let Some(table) = &result.table
-        && !table.notes.is_empty()
-    {
+    let notes = result.notes();
+    if !notes.is_empty() {
         lines.extend(lines::heading("Notes", width));
-        for note in &table.notes {
+        for note in &notes {
             lines.extend(lines::plain(&text::sentence(note), theme::NOTABLE, width));
         }
         lines.push(Line::default());

@@ -142,8 +142,9 @@ fn draw_table(
 
 fn chart_lines(chart: &Arc<Chart>, cursor: usize, size: Size, cache: &mut Cache) -> Rc<Lines> {
     let width = usize::from(size.width);
+    let palette = cache.palette;
     cache.of(chart, (cursor, size), || match &chart.plots {
-        Ok(plots) => chart::whole(chart, plots, cursor, width, size.height.into()),
+        Ok(_) => chart::whole(chart, palette, cursor, width, size.height.into()),
         Err(_) => refused_chart(chart, width),
     })
 }

@@ -1,87 +1,95 @@
-//! A plot whose values run upward: its marks, framed by both axes and their labels.
+//! A plot on two axes: its marks, framed by both axes and their labels.
 
 use ratatui::text::{Line, Span};
 
 use super::grid::Grid;
+use super::pens::Pens;
 use super::ruler::Ruler;
 use super::{Viewport, labels};
-use crate::chart::Axes;
+use crate::chart::figure::{Layout, Panel};
 use crate::text::{self, Align};
 use crate::ui::lines::{self, Lines};
 use crate::ui::theme;
 
 const MAX_ROWS: usize = 30;
-/// The base axis and its labels.
-const BASE_AXIS_ROWS: usize = 2;
-/// A space and the line of the value axis.
-const VALUE_AXIS_COLUMNS: usize = 2;
+/// The x axis and its labels.
+const X_AXIS_ROWS: usize = 2;
+/// A space and the line of the y axis.
+const Y_AXIS_COLUMNS: usize = 2;
 
-pub fn draw(axes: &Axes, viewport: Viewport) -> Lines {
+pub fn draw(panel: &Panel, pens: &Pens, viewport: Viewport) -> Lines {
     let width = viewport.width;
-    let max_rows = viewport
-        .height_without_titles()
-        .saturating_sub(BASE_AXIS_ROWS);
-    let ruler = Ruler::new(axes, max_rows.clamp(2, MAX_ROWS));
-    let tick_labels = ruler.ticks.iter().map(|&tick| axes.tick_label(tick));
-    let label_width = labels::widest(tick_labels).min(width / 3);
-    let margin = label_width + VALUE_AXIS_COLUMNS;
+    let max_rows = viewport.height_without_titles().saturating_sub(X_AXIS_ROWS);
+    let ruler = Ruler::new(panel, max_rows.clamp(2, MAX_ROWS));
+    let label_width = labels::widest(ruler.labels.iter().flatten()).min(width / 3);
+    let margin = label_width + Y_AXIS_COLUMNS;
 
-    let Some(mut grid) = Grid::new(axes, ruler.scale, width.saturating_sub(margin), ruler.rows)
-    else {
+    let Some(mut grid) = Grid::new(
+        panel,
+        pens,
+        ruler.window,
+        width.saturating_sub(margin),
+        ruler.rows,
+    ) else {
         return Lines::new();
     };
-    let cursor = viewport.cursor.filter(|slot| *slot < axes.slots.len());
-    grid.draw(cursor);
+    grid.draw(viewport.cursor);
+    let slot = viewport
+        .cursor
+        .and_then(|slot| panel.slots.get(slot))
+        .map(|slot| slot.span.middle());
+    let (pointed_column, pointed_row) = match (panel.layout, slot) {
+        (Layout::Upright, Some(share)) => (Some(grid.column_at(share)), None),
+        (Layout::Horizontal, Some(share)) => (None, Some(ruler.rows - 1 - grid.level_at(share))),
+        _ => (None, None),
+    };
 
-    let value_axis = |row: usize, edge: char| {
-        let label = ruler
-            .tick_at(row)
-            .map(|tick| axes.tick_label(tick))
-            .unwrap_or_default();
-        let label = text::fit(&label, label_width, Align::Right);
-        Line::from(Span::styled(format!("{label} {edge}"), theme::FAINT))
+    let y_axis = |row: usize, edge: &'static str| {
+        let label = text::fit(
+            ruler.labels[row].unwrap_or_default(),
+            label_width,
+            Align::Right,
+        );
+        let edge = if pointed_row == Some(row) {
+            Span::styled("▶", theme::STRONG)
+        } else {
+            Span::styled(edge, theme::FAINT)
+        };
+        Line::from_iter([Span::styled(label + " ", theme::FAINT), edge])
     };
 
     let mut lines = Lines::new();
-    if !viewport.is_preview() {
-        lines.push(lines::clipped(&axes.value_title, theme::FAINT, width).into());
+    if viewport.has_titles {
+        lines.push(lines::clipped(&panel.y_title, theme::FAINT, width).into());
     }
-    for (row, cells) in grid.rows().enumerate() {
-        let edge = if ruler.tick_at(row).is_some() {
-            '┤'
-        } else {
-            '│'
-        };
-        let mut line = value_axis(row, edge);
-        line.extend(cells);
+    for row in 0..ruler.rows {
+        let mut line = y_axis(
+            row,
+            if ruler.labels[row].is_some() {
+                "┤"
+            } else {
+                "│"
+            },
+        );
+        line.extend(grid.row(row));
         lines.push(line);
     }
 
-    let mut line = value_axis(ruler.rows, '└');
-    line.extend(base_axis(&grid, cursor));
-    lines.push(line);
-
-    let base_labels = axes
-        .base_ticks()
-        .into_iter()
-        .map(|(share, label)| (margin + grid.column_at(share), label))
-        .collect();
-    lines.push(labels::centred(labels::thinned(base_labels), width).into());
-    if !viewport.is_preview() {
-        let title = [((width + label_width) / 2, axes.base_title.clone())];
-        lines.push(Line::styled(labels::centred(title, width), theme::FAINT));
-    }
-    lines
-}
-
-/// A line with a pointer under the cursor's slot.
-fn base_axis(grid: &Grid<'_>, cursor: Option<usize>) -> impl Iterator<Item = Span<'static>> {
-    let pointer = cursor.map(|slot| grid.column_of(slot));
-    (0..grid.width()).map(move |column| {
-        if Some(column) == pointer {
+    let mut line = y_axis(ruler.rows, "└");
+    line.extend((0..grid.width()).map(|column| {
+        if Some(column) == pointed_column {
             Span::styled("▲", theme::STRONG)
         } else {
             Span::styled("─", theme::FAINT)
         }
-    })
+    }));
+    lines.push(line);
+
+    let column_at = |share| margin + grid.column_at(share);
+    lines.push(labels::along(&panel.x, column_at, width).into());
+    if viewport.has_titles {
+        let title = [((width + label_width) / 2, panel.x_title.clone())];
+        lines.push(Line::styled(labels::centred(title, width), theme::FAINT));
+    }
+    lines
 }

@@ -1,17 +1,22 @@
-//! Drawing the chart model: bars in block characters, lines in braille.
+//! Drawing a chart's figure: bars in block characters, lines in braille.
 
 mod columns;
-mod glyphs;
 mod grid;
 mod heat;
 mod labels;
+mod multiples;
+mod pens;
 mod rows;
 mod ruler;
+mod strip;
 
-use ratatui::text::{Line, Span};
+use itertools::Itertools;
+use ratatui::text::Span;
 
+use self::pens::Pens;
 use super::lines::{self, Lines};
-use super::theme;
+use super::theme::{self, Palette};
+use crate::chart::figure::{self, Figure, Layout, Panel, Shape};
 use crate::chart::{Axes, Chart, Plot, Point, Series, Slot};
 use crate::text;
 
@@ -19,27 +24,48 @@ const MAX_TITLE_LINES: usize = 2;
 const MAX_NOTE_LINES: usize = 3;
 const MAX_READOUT_LINES: usize = 3;
 
-/// The space that a plot has. Only the large chart has a cursor, and with it axis titles.
+/// The space that a panel has.
 #[derive(Clone, Copy)]
 struct Viewport {
     width: usize,
     height: usize,
     cursor: Option<usize>,
+    is_preview: bool,
+    /// Two of its rows are for the titles of its axes.
+    has_titles: bool,
+    /// No other panel's scale must be kept to.
+    is_alone: bool,
 }
 
 impl Viewport {
-    fn is_preview(self) -> bool {
-        self.cursor.is_none()
-    }
-
-    /// The rows that are left once the large chart has its two for titles.
-    fn height_without_titles(self) -> usize {
-        if self.is_preview() {
-            self.height
-        } else {
-            self.height.saturating_sub(2)
+    fn preview(width: usize, height: usize) -> Self {
+        Self {
+            width,
+            height,
+            cursor: None,
+            is_preview: true,
+            has_titles: false,
+            is_alone: true,
         }
     }
+
+    fn height_without_titles(self) -> usize {
+        self.height
+            .saturating_sub(if self.has_titles { 2 } else { 0 })
+    }
+
+    fn below(self, lines: &Lines) -> Self {
+        Self {
+            height: self.height.saturating_sub(lines.len()),
+            ..self
+        }
+    }
+}
+
+struct Drawer<'a> {
+    figure: &'a Figure,
+    plots: &'a [Plot],
+    pens: Pens,
 }
 
 /// Why a chart is not drawn, if it is not.
@@ -51,37 +77,34 @@ pub fn refusal(chart: &Chart) -> Option<String> {
     ))
 }
 
-pub fn preview(chart: &Chart, plots: &[Plot], width: usize, height: usize) -> Lines {
+pub fn preview(chart: &Chart, palette: Palette, width: usize, height: usize) -> Lines {
     let mut lines = Lines::new();
     if !chart.title.is_empty() {
         lines.push(lines::clipped(&chart.title, theme::STRONG, width).into());
     }
-    lines.extend(draw_plots(
-        plots,
-        Viewport {
-            width,
-            height,
-            cursor: None,
-        },
-    ));
+    lines.extend(draw(chart, palette, Viewport::preview(width, height)));
     lines
 }
 
 /// The chart with its title above, and the exact values at the cursor below.
-pub fn whole(chart: &Chart, plots: &[Plot], cursor: usize, width: usize, height: usize) -> Lines {
+pub fn whole(chart: &Chart, palette: Palette, cursor: usize, width: usize, height: usize) -> Lines {
     let mut lines = heading(chart, width);
-    let readouts_height: usize = plots.iter().map(|plot| readout_height(plot, width)).sum();
-    let height = height.saturating_sub(lines.len() + readouts_height);
+    let readout_height = readout_height(chart, width);
+    let height = height.saturating_sub(lines.len() + readout_height);
     let viewport = Viewport {
-        width,
-        height,
         cursor: Some(cursor),
+        is_preview: false,
+        has_titles: true,
+        ..Viewport::preview(width, height)
     };
-    lines.extend(draw_plots(plots, viewport).take(height));
-    for plot in plots {
-        if cursor < plot.stops() {
-            lines.extend(readout(plot, cursor, width));
-        }
+    lines.extend(draw(chart, palette, viewport).into_iter().take(height));
+    if let Some(values) = chart.readout(cursor) {
+        let arrows = Span::styled("◂▸ ", theme::ACCENT);
+        let readout = lines::beside(arrows, width, |width| {
+            let room = (width * readout_height).saturating_sub(12 * (readout_height - 1));
+            lines::plain(&text::clip(&values, room), theme::STRONG, width)
+        });
+        lines.extend(readout.into_iter().take(readout_height));
     }
     lines
 }
@@ -106,13 +129,11 @@ pub fn counts(bars: &[(String, usize)], width: usize) -> Lines {
         series: vec![Series::unnamed_bars(points)],
         ..Axes::default()
     };
+    let pens = Pens::new(&Figure::default(), Palette::Named);
     rows::draw(
-        &axes,
-        Viewport {
-            width: width.min(80),
-            height: bars.len(),
-            cursor: None,
-        },
+        &Panel::of_bars(&axes),
+        &pens,
+        Viewport::preview(width.min(80), bars.len()),
     )
 }
 
@@ -122,89 +143,180 @@ fn heading(chart: &Chart, width: usize) -> Lines {
         heading = lines::plain(&chart.title, theme::STRONG, width);
         heading.truncate(MAX_TITLE_LINES);
     }
-    let notes = chart
+    let mut notes = chart
         .notes
         .iter()
-        .flat_map(|note| lines::plain(&text::sentence(note), theme::NOTABLE, width));
-    heading.extend(notes.take(MAX_NOTE_LINES));
+        .flat_map(|note| lines::plain(&text::sentence(note), theme::NOTABLE, width))
+        .collect_vec();
+    if notes.len() > MAX_NOTE_LINES {
+        notes.truncate(MAX_NOTE_LINES - 1);
+        let all = format!(
+            "The Source tab has all {}.",
+            text::count(chart.notes.len(), "note")
+        );
+        notes.push(lines::clipped(&all, theme::NOTABLE, width).into());
+    }
+    heading.extend(notes);
     heading
 }
 
-/// It depends on the plot alone, so that moving the cursor moves nothing else.
-fn readout_height(plot: &Plot, width: usize) -> usize {
-    let values = match plot {
+/// It depends on the chart alone, so that moving the cursor moves nothing else.
+fn readout_height(chart: &Chart, width: usize) -> usize {
+    let values = chart.plots.iter().flatten().map(|plot| match plot {
         Plot::Axes(axes) => axes.series.len(),
         Plot::Heat(_) => 1,
-    };
-    let estimated_length = 30 + 24 * values;
+    });
+    let estimated_length = 30 + 24 * values.max().unwrap_or(1);
     estimated_length
         .div_ceil(width.max(1))
         .min(MAX_READOUT_LINES)
 }
 
-fn readout(plot: &Plot, cursor: usize, width: usize) -> Lines {
-    let arrows = Span::styled("◂▸ ", theme::ACCENT);
-    let mut readout = lines::beside(arrows, width, |width| {
-        lines::plain(&plot.readout(cursor), theme::STRONG, width)
+/// The legend, and under it the panels.
+fn draw(chart: &Chart, palette: Palette, viewport: Viewport) -> Lines {
+    let (Ok(figure), Ok(plots)) = (chart.figure(), &chart.plots) else {
+        return Lines::new();
+    };
+    let drawer = Drawer {
+        pens: Pens::new(&figure, palette),
+        figure: &figure,
+        plots,
+    };
+    let mut lines = labels::legend(&figure, &drawer.pens, viewport.width);
+    if let Some(first) = figure.panels.first().filter(|_| figure.shares_gauges()) {
+        lines.extend(labels::gauges(first, &drawer.pens, viewport.width));
+    }
+    let viewport = viewport.below(&lines);
+    let cursor = viewport.cursor.and_then(|cursor| chart.locate(cursor));
+    lines.extend(match figure.panels.len() {
+        0 => Lines::new(),
+        1 => drawer.panel(
+            0,
+            Viewport {
+                cursor: cursor.map(|(_, stop)| stop),
+                ..viewport
+            },
+        ),
+        _ => multiples::draw(&drawer, cursor, viewport),
     });
-    readout.truncate(readout_height(plot, width));
-    readout
-}
-
-/// The plots one above another, each with an equal share of the height.
-fn draw_plots(plots: &[Plot], viewport: Viewport) -> impl Iterator<Item = Line<'static>> {
-    let viewport = Viewport {
-        height: viewport.height / plots.len().max(1),
-        ..viewport
-    };
-    let is_one_of_several = plots.len() > 1;
-    plots.iter().flat_map(move |plot| match plot {
-        _ if plot.stops() == 0 => vec![Line::styled("There is nothing to draw.", theme::FAINT)],
-        Plot::Heat(heat) => heat::draw(heat, viewport),
-        Plot::Axes(axes) => draw_axes(axes, viewport, is_one_of_several),
-    })
-}
-
-fn draw_axes(axes: &Axes, viewport: Viewport, is_one_of_several: bool) -> Lines {
-    let mut lines = labels::legend(axes, viewport.width);
-    if is_one_of_several && viewport.is_preview() {
-        lines.push(lines::clipped(&axes.value_title, theme::FAINT, viewport.width).into());
-    }
-    let viewport = Viewport {
-        height: viewport.height.saturating_sub(lines.len()),
-        ..viewport
-    };
-    if axes.horizontal || needs_turning(axes, viewport) {
-        lines.extend(rows::draw(axes, viewport));
-    } else {
-        lines.extend(columns::draw(axes, viewport));
-    }
     lines
 }
 
-/// Upright bars are laid on their side when that is the only way to name each, or to give a
+impl Drawer<'_> {
+    fn panel(&self, index: usize, viewport: Viewport) -> Lines {
+        let panel = &self.figure.panels[index];
+        let pens = &self.pens;
+        let mut lines = labels::rules(panel, pens, viewport.width);
+        if !self.figure.shares_gauges() {
+            lines.extend(labels::gauges(panel, pens, viewport.width));
+        }
+        let viewport = viewport.below(&lines);
+        lines.extend(match (panel.layout, self.plots.get(index)) {
+            // A terminal's cells are too coarse for angles.
+            (Layout::Pie, Some(Plot::Axes(shares))) if !shares.slots.is_empty() => {
+                rows::draw(&Panel::of_bars(shares), pens, viewport)
+            }
+            (Layout::Pie, _) => Lines::new(),
+            _ if is_table(panel) => heat::draw(panel, pens, viewport),
+            _ if is_in_rows(panel) || needs_turning(panel, viewport) => {
+                rows::draw(panel, pens, viewport)
+            }
+            _ => columns::draw(panel, pens, viewport),
+        });
+        lines
+    }
+}
+
+/// Whether it is a grid of categories, each of which gets a row or a column.
+fn is_table(panel: &Panel) -> bool {
+    let is_listed = |axis: &figure::Axis| axis.is_discrete || axis.tick_sets.is_empty();
+    panel.layout == Layout::Grid && is_listed(&panel.x) && is_listed(&panel.y)
+}
+
+fn is_in_rows(panel: &Panel) -> bool {
+    let has_paths = panel
+        .series
+        .iter()
+        .any(|series| series.look.shape.is_path());
+    let is_listed = panel.y.is_discrete || panel.y.tick_sets.is_empty() || has_only_bars(panel);
+    panel.layout == Layout::Horizontal && is_listed && !has_paths
+}
+
+/// How many rows a panel needs, if it gives each of its categories one.
+fn rows_needed(panel: &Panel) -> Option<usize> {
+    if panel.layout == Layout::Pie {
+        Some(panel.series.len())
+    } else if is_table(panel) {
+        Some(panel.rows.len() + panel.gauges.len())
+    } else {
+        is_in_rows(panel).then(|| panel.slots.len() * panel.lanes())
+    }
+}
+
+/// Labels and rules may go with them.
+fn has_only_bars(panel: &Panel) -> bool {
+    let goes_with_bars = |series: &figure::Series| {
+        matches!(series.look.shape, Shape::Bar | Shape::Text)
+            || series.marks.iter().all(figure::Mark::crosses_plot)
+    };
+    panel.has(Shape::Bar) && panel.series.iter().all(goes_with_bars)
+}
+
+/// Upright marks are laid on their side when that is the only way to name each, or to give a
 /// preview its values.
-fn needs_turning(axes: &Axes, viewport: Viewport) -> bool {
-    if !axes.has_only_bars() {
+fn needs_turning(panel: &Panel, viewport: Viewport) -> bool {
+    let has_paths = panel
+        .series
+        .iter()
+        .any(|series| series.look.shape.is_path());
+    let can_turn = has_only_bars(panel) || (panel.x.is_discrete && !has_paths);
+    if panel.layout != Layout::Upright || !can_turn {
         return false;
     }
-    let rows_fit = axes.slots.len() * axes.lanes() <= viewport.height_without_titles();
-    let slot_width = viewport.width.saturating_sub(8) / axes.slots.len();
-    let labels_fit = slot_width > axes.lanes()
-        && axes
+    let lanes = panel.lanes();
+    let height = viewport
+        .height_without_titles()
+        .saturating_sub(usize::from(!viewport.is_alone));
+    let rows_fit = panel.slots.len() * lanes <= height;
+    let slot_width = viewport.width.saturating_sub(8) / panel.slots.len();
+    let labels_fit = slot_width > lanes
+        && panel
             .slots
             .iter()
             .all(|slot| text::width(&slot.label) < slot_width);
-    if labels_fit {
-        return rows_fit && viewport.is_preview();
+    // A row is too coarse for the box of a box plot, but a column is not.
+    let has_boxes = panel.has(Shape::Bar) && panel.has(Shape::Rule) && panel.has(Shape::Tick);
+    if has_boxes && rows_fit {
+        return true;
+    }
+    if labels_fit || (!viewport.is_alone && slot_width > lanes && !rows_fit) {
+        return rows_fit && viewport.is_preview && has_only_bars(panel);
     }
     // Dates and numbers can be read from every few labels, but names cannot.
-    let is_name = |slot: &Slot| {
+    let is_name = |slot: &figure::Slot| {
         !slot
             .label
             .starts_with(|c: char| c.is_ascii_digit() || c == '-')
     };
-    rows_fit || axes.slots.iter().any(is_name)
+    if panel.x.is_discrete {
+        rows_fit || panel.slots.iter().any(is_name)
+    } else {
+        rows_fit && (viewport.is_preview || slot_width <= lanes)
+    }
+}
+
+/// `↑ sales · → month`.
+fn axis_titles(panel: &Panel) -> String {
+    let arrow = if panel.y.is_discrete || panel.layout == Layout::Pie {
+        '↓'
+    } else {
+        '↑'
+    };
+    let titles = [(arrow, &panel.y_title), ('→', &panel.x_title)].into_iter();
+    titles
+        .filter(|(_, title)| !title.is_empty())
+        .map(|(arrow, title)| format!("{arrow} {title}"))
+        .join(" · ")
 }
 
 /// The first of the `shown` items, out of `all`, that include the cursor. It moves a page at a

@@ -11,6 +11,7 @@ use crate::text;
 use crate::ui::cache::Cache;
 use crate::ui::lines::{self, Lines};
 use crate::ui::table::{self, PREVIEW_ROWS};
+use crate::ui::theme::Palette;
 use crate::ui::{chart, comparison, theme};
 
 /// Past this, a longer bar is no easier to read.
@@ -83,7 +84,13 @@ fn framed_result(
     let chart = result.chart.as_ref().map(Arc::as_ptr);
     let caption = result.caption();
     let key = (table, chart, &result.sql, &caption, frame, chart_height);
-    let lay_out = || frame.around(&caption, result_body(result, frame.width, chart_height));
+    let palette = cache.palette;
+    let lay_out = || {
+        frame.around(
+            &caption,
+            result_body(result, palette, frame.width, chart_height),
+        )
+    };
     match (&result.chart, &result.table) {
         (Some(chart), _) => cache.of(chart, key, lay_out),
         (None, Some(table)) => cache.of(table, key, lay_out),
@@ -91,11 +98,11 @@ fn framed_result(
     }
 }
 
-fn result_body(result: &QueryResult, width: usize, chart_height: usize) -> Lines {
+fn result_body(result: &QueryResult, palette: Palette, width: usize, chart_height: usize) -> Lines {
     let mut lines = if let Some(chart) = &result.chart
-        && let Ok(plots) = &chart.plots
+        && chart.plots.is_ok()
     {
-        chart::preview(chart, plots, width, chart_height)
+        chart::preview(chart, palette, width, chart_height)
     } else if let Some(table) = &result.table {
         table::first_rows(table, width)
     } else if let Some(sql) = &result.sql {
@@ -103,13 +110,7 @@ fn result_body(result: &QueryResult, width: usize, chart_height: usize) -> Lines
     } else {
         Lines::new()
     };
-    let mut notes = Vec::new();
-    if let Some(table) = &result.table {
-        // A chart that is drawn has shown its own notes, and some of them are its table's.
-        let drawn = result.chart.as_ref().filter(|chart| chart.plots.is_ok());
-        let is_shown = |note| drawn.is_some_and(|chart| chart.notes.contains(note));
-        notes.extend(table.notes.iter().filter(|note| !is_shown(note)).cloned());
-    }
+    let mut notes = result.notes();
     if notes.len() > MAX_NOTES {
         let more = text::count(notes.len() - (MAX_NOTES - 1), "more note");
         notes.truncate(MAX_NOTES - 1);

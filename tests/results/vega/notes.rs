@@ -1,0 +1,109 @@
+//! Whatever is not drawn as the spec asks is said.
+
+use super::*;
+
+#[track_caller]
+fn notes(csv: &str, changes: Value) -> Vec<String> {
+    let chart = chart(csv, bars(changes));
+    assert_eq!(chart.plots.err(), None);
+    chart.notes
+}
+
+#[test]
+fn a_property_that_does_not_exist_yet_is_named_wherever_it_is() {
+    let new = json!({ "warp": 2 });
+    let y = |y: Value| json!({ "encoding": { "y": y } });
+    for (changes, place) in [
+        (new.clone(), "the spec"),
+        (json!({ "mark": { "type": "bar", "warp": 2 } }), "the mark"),
+        (json!({ "config": new }), "the config"),
+        (json!({ "config": { "bar": new } }), "the mark"),
+        (json!({ "data": new }), "the data"),
+        (y(new.clone()), "the y channel"),
+        (y(json!({ "scale": new })), "the y scale"),
+        (y(json!({ "axis": new })), "the y axis"),
+        (y(json!({ "bin": new })), "a bin"),
+        (
+            json!({ "encoding": { "x": { "sort": new } } }),
+            "the sort of x",
+        ),
+    ] {
+        assert_eq!(
+            notes(SALES, changes),
+            [format!("“warp” in {place} is not applied.")]
+        );
+    }
+}
+
+#[test]
+fn a_known_property_with_a_value_that_cannot_be_used_is_named() {
+    for (changes, expected) in [
+        (
+            json!({ "encoding": { "y": { "scale": { "zero": "no" } } } }),
+            "“zero” in the y scale",
+        ),
+        (
+            json!({ "encoding": { "y": { "axis": { "format": "0 kg" } } } }),
+            "“format” in the y channel",
+        ),
+        (
+            json!({ "mark": { "type": "bar", "color": { "expr": "datum.g" } } }),
+            "“color” in the mark",
+        ),
+    ] {
+        assert_eq!(
+            notes(SALES, changes),
+            [format!("{expected} is not applied.")]
+        );
+    }
+}
+
+#[test]
+fn matters_of_looks_pass_without_a_word() {
+    let looks = json!({
+        "width": 600,
+        "mark": { "type": "bar", "cornerRadiusEnd": 4, "tooltip": true },
+        "encoding": { "x": { "axis": { "labelAngle": -45, "grid": false } }, "tooltip": [{ "field": "g" }] },
+        "config": { "view": { "stroke": null }, "axisY": { "titleFontSize": 14 } },
+    });
+    assert_eq!(notes(SALES, looks), [""; 0]);
+}
+
+#[test]
+fn what_the_data_makes_different_is_said() {
+    let x = |x: Value| json!({ "encoding": { "x": x } });
+    for (csv, changes, expected) in [
+        (
+            "k,v\na,1\nb,\nc,",
+            json!({}),
+            "Left out for having no v: 2 rows.",
+        ),
+        (
+            "k,v\na,1\nb,",
+            json!({ "transform": [{ "calculate": "datum.v * 2", "as": "v" }] }),
+            "A null counts as 0 in “datum.v * 2”.",
+        ),
+        (
+            "k,v\n2026-03-01T01:00:00+09:00,1",
+            x(json!({ "timeUnit": "yearmonthdate" })),
+            "The times in k are shown in UTC.",
+        ),
+        (
+            "k,v\nJanuary,1\nFebruary,2\nMarch,3",
+            json!({}),
+            "The values of k are in their own order, where Vega-Lite would go by the alphabet.",
+        ),
+        (
+            SALES,
+            json!({ "encoding": { "y": { "scale": { "domain": [0, 5] } } } }),
+            "Some marks lie beyond the axis of v, and are cut off.",
+        ),
+        (
+            SALES,
+            x(json!({ "scale": { "domain": ["a", "b"] } })),
+            "Marks whose category is not in the domain of its scale are left out.",
+        ),
+    ] {
+        assert_eq!(notes(csv, changes), [expected]);
+    }
+}

@@ -121,7 +121,7 @@ impl App {
             } => self.open_context(context, Some(Landing { turn, text })),
             Choice::Repeat(pick) => self.pick_for_repeating(pick),
             Choice::CopyAs(form) => self.copy_as(form),
-            Choice::Filter(filter) => self.filter_contexts(filter),
+            Choice::Filter(filter) => self.filter_contexts(*filter),
             Choice::FilterDates => self.ask_for_dates(),
             Choice::UseAgent(agent) => self.out.outcome(Outcome::StartContext(agent)),
             Choice::AddAgent {

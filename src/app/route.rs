@@ -226,7 +226,7 @@ impl App {
             OverlayAction::Commands => lists::commands(&self.keys, |action| self.offers(action)),
             OverlayAction::FindContext => {
                 self.list_pane().reload();
-                lists::contexts(&self.list)
+                lists::contexts(&self.list, !self.tidying.filter.is_empty())
             }
             OverlayAction::FindInTranscript => lists::turns(self.context.id()),
             OverlayAction::CopyAs => self.copy_as_picker(),

@@ -35,10 +35,20 @@ impl Shape {
         };
         let pipeline = Pipeline::new(table.clone()).through(&self.steps);
         let own_chart = self.chart.as_ref().map(|chart| chart.draw(pipeline.last()));
+        let mut shaped = Arc::unwrap_or_clone(pipeline.to_table());
+        shaped.origin = table.origin;
+        // A reader must not take some of the rows for all of them.
+        let filters = self
+            .steps
+            .iter()
+            .filter(|step| matches!(step, Step::Filter { .. }));
+        shaped
+            .notes
+            .extend(filters.map(|step| format!("Rows are left out by a filter: {step}.")));
         QueryResult {
             name: self.name.clone().unwrap_or_else(|| result.name.clone()),
             sql: result.sql_through(&pipeline),
-            table: Some(pipeline.to_table()),
+            table: Some(Arc::new(shaped)),
             chart: own_chart.map(Arc::new).or_else(|| result.chart.clone()),
             ..result.clone()
         }

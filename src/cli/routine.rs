@@ -9,13 +9,16 @@ use super::exit::{Exit, usage};
 use super::{contexts, runner, target};
 use crate::conversation::State;
 use crate::export::report::ReportFormat;
-use crate::routine::{self, Outcome, Plan, Routine, Verdict};
+use crate::routine::{self, Against, Outcome, Plan, Routine, Verdict};
 use crate::workspace::{Extract, Workspace};
 use crate::{files, text};
 
 pub async fn run(workspace: &Workspace, run: Run) -> anyhow::Result<Exit> {
     let plan = plan(workspace, &run)?;
     check_files(&run).map_err(usage)?;
+    if let Some(Against::Context(id)) = &plan.against {
+        workspace.context(id).await?;
+    }
     if run.no_save {
         workspace.hold(&plan.context.context_id());
     } else {

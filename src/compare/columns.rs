@@ -30,7 +30,9 @@ pub(super) fn pair(old: &Fingerprints<'_>, new: &Fingerprints<'_>) -> Vec<Pair> 
     };
     pairing.by_name(|name| (!is_made_up(name)).then(|| name.to_owned()));
     pairing.by_name(|name| (!is_made_up(name)).then(|| words(name).concat()));
+    let namesakes = pairing.namesakes();
     pairing.by_equal_values();
+    pairing.uncross(&namesakes);
     pairing.by_likeness();
     pairing.by_name(|name| Some(name.to_owned()));
     pairing.by_elimination();
@@ -68,6 +70,59 @@ impl Pairing<'_> {
                 && let Some(new) = by_name.get_mut(&name).and_then(Vec::pop)
             {
                 self.take(old, new);
+            }
+        }
+    }
+
+    /// The free columns of which one's name has all the words of the other's, and of no third.
+    fn namesakes(&self) -> Vec<Pair> {
+        let named = |side: &Fingerprints<'_>, free: &BTreeSet<usize>| {
+            let given = free
+                .iter()
+                .filter(|&&index| !is_made_up(side.column(index).name()));
+            given
+                .map(|&index| (index, BTreeSet::from_iter(words(side.column(index).name()))))
+                .collect_vec()
+        };
+        let (old, new) = (
+            named(self.old, &self.free_old),
+            named(self.new, &self.free_new),
+        );
+        let alike = old
+            .iter()
+            .cartesian_product(&new)
+            .filter(|((_, old), (_, new))| old.is_subset(new) || new.is_subset(old));
+        let alike = alike
+            .map(|((old, _), (new, _))| Pair {
+                old: *old,
+                new: *new,
+            })
+            .collect_vec();
+        let (of_old, of_new) = (
+            alike.iter().counts_by(|pair| pair.old),
+            alike.iter().counts_by(|pair| pair.new),
+        );
+        alike
+            .into_iter()
+            .filter(|pair| of_old[&pair.old] == 1 && of_new[&pair.new] == 1)
+            .collect()
+    }
+
+    /// Where values pair two columns whose names each point to another, as when `orders` holds what
+    /// `refund_count` does, the values were swapped and the names are right.
+    fn uncross(&mut self, namesakes: &[Pair]) {
+        let is_crossed = |pair: &mut Pair| {
+            !namesakes.contains(pair)
+                && namesakes.iter().any(|named| named.old == pair.old)
+                && namesakes.iter().any(|named| named.new == pair.new)
+        };
+        for pair in self.pairs.extract_if(.., is_crossed) {
+            self.free_old.insert(pair.old);
+            self.free_new.insert(pair.new);
+        }
+        for pair in namesakes {
+            if self.have_one_kind(pair.old, pair.new) {
+                self.take(pair.old, pair.new);
             }
         }
     }

@@ -13,6 +13,9 @@ use crate::table::{Column, Kind, Precision};
 /// A key of several columns is sought among this many, which keeps wide tables quick.
 const MAX_CANDIDATES: usize = 32;
 const MAX_KEY_COLUMNS: usize = 6;
+const MIN_ROWS_FOR_A_NUMBER: usize = 20;
+/// In larger tables, other keys are not tried before the user asks for one.
+const MAX_ROWS_FOR_OTHERS: usize = 50_000;
 /// Words in the names of columns that only number the rows of one answer.
 const ORDINALS: [&str; 7] = [
     "rank", "ranking", "position", "index", "row", "rn", "rownum",
@@ -26,6 +29,9 @@ struct Key {
 
 /// The key, or no columns if there is none.
 pub(super) fn find(old: &Fingerprints<'_>, new: &Fingerprints<'_>, pairs: &[Pair]) -> Vec<Pair> {
+    if old.len() == 0 && new.len() == 0 {
+        return Vec::new();
+    }
     let search = Search { old, new };
     let is_label =
         |pair: &Pair| !old.column(pair.old).is_measure() || !new.column(pair.new).is_measure();
@@ -50,9 +56,12 @@ pub(super) fn find(old: &Fingerprints<'_>, new: &Fingerprints<'_>, pairs: &[Pair
     if old.len() == 1 && new.len() == 1 {
         return Vec::new();
     }
-    // An id can pass for an amount. It is believed only if most rows bear it out.
+    // An id can pass for an amount. It is believed only if most rows bear it out, and a few rows
+    // bear out nothing unless it leads the table.
     let could_name = |pair: &Pair| {
-        is_label(pair) || (is_whole(old.column(pair.old)) && is_whole(new.column(pair.new)))
+        let is_credible = pair.new == 0 || old.len().min(new.len()) >= MIN_ROWS_FOR_A_NUMBER;
+        is_label(pair)
+            || (is_credible && is_whole(old.column(pair.old)) && is_whole(new.column(pair.new)))
     };
     let candidates = pairs.iter().copied().filter(could_name).collect_vec();
     let of_any = search.best_among(&candidates);
@@ -62,6 +71,21 @@ pub(super) fn find(old: &Fingerprints<'_>, new: &Fingerprints<'_>, pairs: &[Pair
         .or(of_labels)
         .map(|key| key.columns)
         .unwrap_or_default()
+}
+
+/// The columns other than `key` that could each be the key.
+pub(super) fn others(
+    old: &Fingerprints<'_>,
+    new: &Fingerprints<'_>,
+    pairs: &[Pair],
+    key: &[Pair],
+) -> Vec<Pair> {
+    let is_large = old.len().max(new.len()) > MAX_ROWS_FOR_OTHERS;
+    let could_be_key = |pair: &Pair| {
+        is_large || shared_rows(&old.columns[pair.old], &new.columns[pair.new]).is_some()
+    };
+    let others = pairs.iter().copied().filter(|pair| [*pair] != key);
+    others.take(MAX_CANDIDATES).filter(could_be_key).collect()
 }
 
 /// The key that the user named, by either side's names.

@@ -7,6 +7,7 @@ mod columns;
 mod fingerprints;
 mod json;
 mod key;
+mod notes;
 mod rows;
 mod saved;
 mod sql;
@@ -19,7 +20,7 @@ mod tolerance;
 use itertools::Itertools;
 pub(crate) use saved::SavedComparison;
 pub(crate) use sql::{MarkedSql, SqlChange};
-pub(crate) use summary::Summary;
+pub(crate) use summary::{Reference, Summary};
 pub(crate) use tolerance::Tolerance;
 
 use self::columns::Pair;
@@ -35,8 +36,7 @@ pub(crate) struct Side<'a> {
     pub label: String,
     /// The label is an agent's name, which says more than “before” and “after” would.
     pub is_agent: bool,
-    /// How `compare` would be told to find it again.
-    pub reference: &'a str,
+    pub reference: Reference,
     pub table: &'a Table,
     pub sql: Option<&'a str>,
 }
@@ -110,26 +110,26 @@ pub(crate) fn compare<'a>(
         (matcher.by_key(&key), key.clone())
     };
 
-    let counts = count(&rows);
+    let names = |pairs: &[Pair]| {
+        pairs
+            .iter()
+            .map(|pair| new_values.column(pair.new).name().to_owned())
+            .collect()
+    };
     let summary = Summary {
         name: new.name.to_owned(),
         sides: format!("{} against {}", new.label, old.label),
-        references: [old.reference.to_owned(), new.reference.to_owned()],
-        key: key
-            .iter()
-            .map(|pair| new_values.column(pair.new).name().to_owned())
-            .collect(),
-        shared_columns: pairs
-            .iter()
-            .map(|pair| new_values.column(pair.new).name().to_owned())
-            .collect(),
+        references: [old.reference, new.reference],
+        key: names(&key),
+        other_keys: names(&key::others(&old_values, &new_values, &pairs, &key)),
         tolerance: options.tolerance.as_ref().map(Tolerance::to_string),
         sql: old.sql.zip(new.sql).map(|(old, new)| sql::diff(old, new)),
         columns: column_changes(old.table, new.table, &pairs),
-        rows: counts,
-        notes: notes(old.table, new.table, &pairs, counts),
+        rows: count(&rows),
+        has_other_totals: false,
+        notes: Vec::new(),
     };
-    Ok(Comparison {
+    let mut comparison = Comparison {
         summary,
         old: old.table,
         new: new.table,
@@ -144,10 +144,17 @@ pub(crate) fn compare<'a>(
             .collect(),
         labels,
         rows,
-    })
+    };
+    comparison.summary.has_other_totals = comparison.has_other_totals(options.tolerance.as_ref());
+    comparison.summary.notes = comparison.notes(options.tolerance.as_ref());
+    Ok(comparison)
 }
 
 impl<'a> Comparison<'a> {
+    fn pairs(&self) -> impl Iterator<Item = Pair> {
+        self.labels.iter().chain(&self.values).copied()
+    }
+
     fn old_column(&self, pair: Pair) -> &'a Column {
         &self.old.columns()[pair.old]
     }
@@ -197,34 +204,4 @@ fn column_changes(old: &Table, new: &Table, pairs: &[Pair]) -> ColumnChanges {
         added: unpaired(&new_names, |pair| pair.new),
         removed: unpaired(&old_names, |pair| pair.old),
     }
-}
-
-fn notes(old: &Table, new: &Table, pairs: &[Pair], counts: RowCounts) -> Vec<String> {
-    let mut notes = Vec::new();
-    for (table, side, unseen) in [(old, "old", "added"), (new, "new", "gone")] {
-        if table.columns().is_empty() {
-            notes.push(format!("The {side} answer has no table."));
-        } else if table.possibly_cut {
-            notes.push(format!(
-                "The {side} side is cut ({}), so a row that seems {unseen} may only be unseen, and unseen rows may differ.",
-                table.extent()
-            ));
-        }
-    }
-    if pairs.is_empty() && notes.is_empty() {
-        notes.push(
-            "The tables have nothing in common: no column of one matches a column of the other."
-                .to_owned(),
-        );
-    } else if counts.same + counts.changed == 0 && counts.added > 0 && counts.removed > 0 {
-        notes.push("The tables have no row in common.".to_owned());
-    }
-    // How a cell such as 1,200 was taken can decide whether it differs.
-    if counts.changed + counts.added + counts.removed > 0 {
-        let columns = pairs
-            .iter()
-            .flat_map(|pair| [&old.columns()[pair.old], &new.columns()[pair.new]]);
-        notes.extend(columns.flat_map(Column::caveats).unique().take(3).cloned());
-    }
-    notes
 }

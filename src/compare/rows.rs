@@ -2,13 +2,14 @@
 
 use std::cmp::Ordering;
 
+use chrono::NaiveDate;
 use foldhash::{HashMap, HashMapExt};
 use itertools::Itertools;
 
 use super::Tolerance;
 use super::columns::Pair;
 use super::fingerprints::{Fingerprint, Fingerprints};
-use crate::table::{Column, Unit};
+use crate::table::{Column, Number, Unit};
 
 /// What became of a row. Its numbers are those of the rows in the two tables.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -194,9 +195,18 @@ impl Matcher<'_> {
             return false;
         };
         (old_column.is_measure() || new_column.is_measure())
+            && !(is_date(&old) && is_date(&new))
             && !are_two_currencies(old_column.unit_of(old_row), new_column.unit_of(new_row))
             && tolerance.allows(&old, &new)
     }
+}
+
+/// Whether a number is a day written as `20260131`.
+fn is_date(number: &Number<'_>) -> bool {
+    let digits = number.as_str();
+    digits.len() == 8
+        && ("1900".."2100").contains(&digits)
+        && NaiveDate::parse_from_str(digits, "%Y%m%d").is_ok()
 }
 
 pub(super) fn are_two_currencies(old: Unit, new: Unit) -> bool {

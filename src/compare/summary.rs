@@ -16,19 +16,29 @@ pub(crate) struct Summary {
     pub name: String,
     /// Which side is which, as in `14 Dec against 7 Dec`.
     pub sides: String,
-    /// Where the old side and the new are, as `compare` takes them.
-    pub references: [String; 2],
+    /// Where the old side and the new are.
+    pub references: [Reference; 2],
     /// By the new side's names. With none, whole rows were compared.
     pub key: Vec<String>,
-    /// The columns that both sides have, of which the user may choose another key.
-    pub shared_columns: Vec<String>,
+    /// The other columns that could each be the key.
+    pub other_keys: Vec<String>,
     pub tolerance: Option<String>,
     /// There is none unless both sides have SQL.
     pub sql: Option<SqlDiff>,
     pub columns: ColumnChanges,
     pub rows: RowCounts,
+    pub has_other_totals: bool,
     /// Why the counts may not mean what they seem to.
     pub notes: Vec<String>,
+}
+
+/// How to find a side again.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Reference {
+    /// As `/compare` takes it.
+    pub typed: String,
+    /// That of its turn, which still tells the turn after a deletion has changed its number.
+    pub asked_at: Option<i64>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -57,6 +67,7 @@ impl Summary {
             ..
         } = self.rows;
         changed + added + removed == 0
+            && !self.has_other_totals
             && self.columns.added.is_empty()
             && self.columns.removed.is_empty()
     }
@@ -166,7 +177,14 @@ impl Summary {
     pub fn differences(&self) -> String {
         let has_other_columns = !self.columns.added.is_empty() || !self.columns.removed.is_empty();
         let columns = self.column_changes().filter(|_| has_other_columns);
-        [self.counts()].into_iter().chain(columns).join(" · ")
+        let totals = self
+            .has_other_totals
+            .then(|| "the totals differ".to_owned());
+        [self.counts()]
+            .into_iter()
+            .chain(columns)
+            .chain(totals)
+            .join(" · ")
     }
 
     /// The headline, the tally, the columns and the notes, a line for each.

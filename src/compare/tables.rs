@@ -9,8 +9,6 @@ use crate::table::{Builder, Cell, Column, Kind, Number, Table, Unit};
 
 /// A row that is added or gone has a line for each of its values, if it has at most this many.
 const MAX_LINES_FOR_A_ROW: usize = 8;
-/// The decimals of a change as a share, which gives a percentage two.
-const SHARE_DECIMALS: usize = 4;
 
 /// A cell that is on its way into a table.
 #[derive(Clone)]
@@ -77,7 +75,7 @@ impl Comparison<'_> {
         if has_amounts {
             columns.extend([
                 ("change".to_owned(), unit),
-                ("percent".to_owned(), Unit::Percent),
+                ("percent".to_owned(), Unit::Plain),
             ]);
         }
 
@@ -99,7 +97,7 @@ impl Comparison<'_> {
                     entries.push(Entry::Number(delta).in_column(own, unit));
                     let share = self
                         .share(pair, row)
-                        .map(|share| Number::from_plain(format!("{share:.SHARE_DECIMALS$}")));
+                        .map(|share| Number::from_plain(format!("{:.2}", share * 100.0)));
                     entries.extend(share.map(Entry::Number));
                 }
             }
@@ -121,14 +119,13 @@ impl Comparison<'_> {
             columns.push((format!("{} {before}", self.old_column(pair).name()), unit));
             columns.push((format!("{} {after}", self.new_column(pair).name()), unit));
         }
-        let pairs = || self.labels.iter().chain(&self.values);
-        let only_old =
-            (0..self.old.columns().len()).filter(|&index| pairs().all(|pair| pair.old != index));
+        let only_old = (0..self.old.columns().len())
+            .filter(|&index| self.pairs().all(|pair| pair.old != index));
         let only_old = only_old
             .map(|index| &self.old.columns()[index])
             .collect_vec();
-        let only_new =
-            (0..self.new.columns().len()).filter(|&index| pairs().all(|pair| pair.new != index));
+        let only_new = (0..self.new.columns().len())
+            .filter(|&index| self.pairs().all(|pair| pair.new != index));
         let only_new = only_new
             .map(|index| &self.new.columns()[index])
             .collect_vec();
@@ -187,6 +184,8 @@ impl Comparison<'_> {
     fn unmatched_rows(&self) -> impl Iterator<Item = Change<'_>> {
         let columns = match self.values.len() {
             1..=MAX_LINES_FOR_A_ROW => self.values.iter().copied().map(Some).collect_vec(),
+            // With no column in common, a row would be only its status.
+            0 if self.labels.is_empty() => Vec::new(),
             _ => vec![None],
         };
         let rows = self

@@ -16,7 +16,7 @@ fn side(table: &Table) -> Side<'_> {
         name: "result",
         label: "side".into(),
         is_agent: false,
-        reference: "",
+        reference: Reference::default(),
         table,
         sql: None,
     }
@@ -167,6 +167,45 @@ fn a_tolerance_holds_to_its_edge_with_or_without_a_key() {
 }
 
 #[test]
+fn swapped_measures_other_days_and_other_totals_are_not_the_same() {
+    assert_eq!(
+        of("orders,refunds\n100,5", "order_count,refund_count\n5,100")["same"],
+        false
+    );
+    assert_eq!(
+        of("orders,refunds\n100,5", "refund_count,order_count\n5,100")["same"],
+        true
+    );
+    assert_eq!(
+        within(
+            "0.5%",
+            "day,n\n20260101,1\n20260102,2",
+            "day,n\n20260301,1\n20260302,2"
+        )["same"],
+        false
+    );
+    let stores = within("1%", "k,store\na,1001\nb,7", "k,store\na,1003\nb,7");
+    assert_eq!(
+        stores["notes"],
+        json!(["The tolerance covers differences in store."])
+    );
+    let rows = "r,v,avg_price\nA,1,5\nB,2,7\n";
+    assert_eq!(
+        of(&format!("{rows}Total,3,6"), &format!("{rows}Total,3,99"))["same"],
+        false
+    );
+    let lone = of(&format!("{rows}Total,3,6"), rows);
+    assert_eq!(
+        (&lone["same"], &lone["notes"]),
+        (&json!(true), &json!(["The old side's total is left out."]))
+    );
+    assert_eq!(
+        of("r,v\nA,1\nA,2\nB,3", "r,v\nA,2\nA,5\nB,3")["key"],
+        json!([])
+    );
+}
+
+#[test]
 fn a_chosen_key_must_exist_and_be_unique() {
     let table = csv("k,v\na,1\na,2");
     let refusal = |name: &str| {
@@ -217,8 +256,8 @@ fn the_largest_change_comes_first_and_a_saved_comparison_reads_back() {
             .map(|column| column.rounded(row))
             .join("|")
     };
-    assert_eq!(line(0), "changed|b|$200|$150|-$50|-25.00%");
-    assert_eq!(line(1), "changed|a|$10|$11|+$1|+10.00%");
+    assert_eq!(line(0), "changed|b|$200|$150|-$50|-25.00");
+    assert_eq!(line(1), "changed|a|$10|$11|+$1|+10.00");
     assert_eq!(line(2), "added|d|∅|$1|∅|∅");
     assert_eq!(
         saved.side_by_side().names().join("|"),

@@ -1,17 +1,19 @@
 //! Writing a routine from the chosen turns of a context.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::ensure;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Table, value};
 
-use super::parameters;
+use super::{Verdict, history, parameters};
 use crate::artifact::Turn;
-use crate::conversation::Question;
+use crate::conversation::{Question, TurnIndex};
 use crate::export::{CsvOptions, Exporter, Formulas};
 use crate::settings::AgentChoice;
+use crate::store::ContextInfo;
+use crate::workspace::{Workspace, compute};
 use crate::{files, text};
 
 const MAX_NAME_BYTES: usize = 40;
@@ -21,14 +23,50 @@ pub(crate) struct Entry {
     /// The first question of its conversation, and the follow-ups up to the chosen one.
     pub asks: Vec<Question>,
     pub answer: Arc<Turn>,
+    pub turn: TurnIndex,
 }
 
-/// Writes the routine, and with `expects_tables` each answer's table in a folder beside it.
-/// Returns what the user should know of it.
-pub(crate) fn write(
+/// Writes the routine, and returns what the user should know of it. The context then counts as the
+/// routine's first run, so the next is compared with its answers and gets their steps.
+pub(crate) async fn save(
+    workspace: &Workspace,
+    path: PathBuf,
+    context: ContextInfo,
+    entries: Vec<Entry>,
+    expects_tables: bool,
+) -> anyhow::Result<Vec<String>> {
+    let mut taken = HashSet::new();
+    let names: Vec<String> = entries
+        .iter()
+        .map(|entry| unique_name(&entry.answer, &mut taken))
+        .collect();
+    let agent = context
+        .agent
+        .name
+        .as_ref()
+        .unwrap_or(&context.agent.address);
+    let mut answered = Vec::new();
+    for (entry, name) in entries.iter().zip(&names) {
+        let mut verdict = Verdict::unasked(name, agent);
+        verdict.answered_by(&entry.answer, entry.turn, true);
+        answered.push((context.context_id().turn(entry.turn), verdict));
+    }
+    let (file, agent) = (path.clone(), context.agent.clone());
+    let remarks = compute(move || write(&file, &agent, &entries, &names, expects_tables)).await?;
+    if !history::is_run(workspace, &context.context_id()).await? {
+        for (turn, verdict) in answered {
+            history::mark(workspace, &path.canonicalize()?, turn, &verdict).await?;
+        }
+    }
+    Ok(remarks)
+}
+
+/// With `expects_tables`, each answer's table goes into a folder beside the routine.
+fn write(
     path: &Path,
     agent: &AgentChoice,
     entries: &[Entry],
+    names: &[String],
     expects_tables: bool,
 ) -> anyhow::Result<Vec<String>> {
     ensure!(!entries.is_empty(), "no question is chosen");
@@ -37,15 +75,13 @@ pub(crate) fn write(
         path.file_stem().unwrap_or_default().to_string_lossy()
     );
     let mut remarks = Vec::new();
-    let mut names = HashSet::new();
     let mut questions = ArrayOfTables::new();
-    for Entry { asks, answer } in entries {
-        let name = unique_name(answer, &mut names);
+    for (Entry { asks, answer, .. }, name) in entries.iter().zip(names) {
         let mut texts = asks
             .iter()
             .map(|question| parameters::escape(&question.text));
         let mut question = Table::new();
-        question["name"] = value(&name);
+        question["name"] = value(name);
         question["ask"] = value(texts.next().unwrap_or_default());
         if asks.len() > 1 {
             question["follow_ups"] = value(texts.collect::<Array>());
@@ -104,6 +140,7 @@ pub(crate) fn write(
 fn unique_name(answer: &Turn, taken: &mut HashSet<String>) -> String {
     let words = text::identifier(&answer.question.title());
     let stem = words[..words.floor_char_boundary(MAX_NAME_BYTES)].trim_end_matches('_');
+    let stem = if stem.is_empty() { "question" } else { stem };
     let mut name = stem.to_owned();
     let mut number = 1;
     while !taken.insert(name.clone()) {

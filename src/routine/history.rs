@@ -1,6 +1,6 @@
 //! What a run leaves beside its context and turns, and finding an earlier run by it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -125,15 +125,23 @@ impl History {
     }
 }
 
+pub(super) async fn is_run(workspace: &Workspace, context: &ContextId) -> store::Result<bool> {
+    let id = context.clone();
+    let annotations = workspace
+        .reader
+        .read(move |store| store.context_annotations(&id));
+    Ok(annotations.await?.contains_key(KEY))
+}
+
 /// Marks a turn as the answer that `verdict` is about, and its context as a run of `routine`.
 pub(super) async fn mark(
     workspace: &Workspace,
-    routine: &Routine,
+    routine: &Path,
     turn: TurnId,
     verdict: &Verdict,
 ) -> anyhow::Result<()> {
     let of_run = Json::of(&RunMark {
-        path: routine.path.clone(),
+        path: routine.to_owned(),
     })?;
     let of_turn = Json::of(&TurnMark {
         name: verdict.name.clone(),

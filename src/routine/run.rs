@@ -356,6 +356,6 @@ impl Judge<'_> {
                 .carry_shaping(&earlier.context, earlier.index, &turn.context, index)
                 .await?;
         }
-        history::mark(self.workspace, &self.plan.routine, turn, verdict).await
+        history::mark(self.workspace, &self.plan.routine.path, turn, verdict).await
     }
 }

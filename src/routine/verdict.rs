@@ -249,7 +249,17 @@ impl Outcome {
             let turn = verdict
                 .turn
                 .map(|turn| format!(" (turn {})", turn.number()));
-            lines.push(verdict.heading(names_agent) + &turn.unwrap_or_default());
+            let same = verdict
+                .comparison
+                .as_ref()
+                .filter(|summary| summary.is_same());
+            let same = same.map(|summary| format!(": the same values, {}", summary.sides));
+            lines.push(
+                [Some(verdict.heading(names_agent)), turn, same]
+                    .into_iter()
+                    .flatten()
+                    .collect(),
+            );
             lines.extend(
                 verdict
                     .remarks()

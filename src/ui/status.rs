@@ -25,6 +25,8 @@ pub fn draw(surface: &mut Surface<'_>, screen: Rect, app: &App) -> Rect {
     let message = match &app.notice {
         Some(Notice::Note(words)) => lines::plain(words, theme::PLAIN, width),
         Some(Notice::Error(words)) => lines::plain(&format!("✗ {words}"), theme::BAD, width),
+        // The write-up has many keys, and covers the turn that the words would be about.
+        None if matches!(app.open_overlay, Some(Overlay::WriteUp(_))) => vec![Line::default()],
         None => vec![standing(app, width)],
     };
     let (body, area) = split_bottom(screen, message.len().min(MAX_NOTICE_ROWS));

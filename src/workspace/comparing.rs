@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, anyhow, bail};
-use chrono::{DateTime, Datelike, Local};
+use chrono::{DateTime, Local};
 use clap::Parser;
 use itertools::Itertools;
 use tokio_util::sync::CancellationToken;
@@ -13,7 +13,9 @@ use super::journal::Journal;
 use super::{Workspace, compute};
 use crate::a2a::Json;
 use crate::artifact::{QueryResult, Turn, local};
-use crate::compare::{self, CompareError, Comparison, Options, Side, Summary, Tolerance};
+use crate::compare::{
+    self, CompareError, Comparison, Options, Reference, Side, Summary, Tolerance,
+};
 use crate::conversation::{ContextId, Failure, Fault, TurnIndex, TurnRecord};
 use crate::settings::Settings;
 use crate::table::Table;
@@ -155,24 +157,30 @@ impl Answer {
         Ok((TurnRecord::Comparison(Json::of(&saved)?), saved.summary))
     }
 
-    /// The first of these that differs: the agent, the day, the place.
+    /// The first of these that differs: the agent, the day, the time, the place. A turn's number comes
+    /// last, since it changes when an earlier turn is deleted.
     fn labels(&self, new: &Self) -> (String, String) {
         if let (Some(old), Some(new)) = (&self.agent, &new.agent)
             && old != new
         {
             return (old.clone(), new.clone());
         }
-        match (self.asked_at, new.asked_at) {
-            (Some(old), Some(new)) if old.date_naive() != new.date_naive() => {
-                let form = if old.year() == new.year() {
-                    "%-d %b"
-                } else {
-                    "%-d %b %Y"
-                };
-                (old.format(form).to_string(), new.format(form).to_string())
+        if let Some((old, new)) = self.asked_at.zip(new.asked_at) {
+            let parts = [
+                ("%Y", "%-d %b %Y"),
+                ("%j", "%-d %b"),
+                ("%H:%M", "%H:%M"),
+                ("%S", "%H:%M:%S"),
+            ];
+            let differs = |part: &str| old.format(part).to_string() != new.format(part).to_string();
+            if let Some((_, form)) = parts.into_iter().find(|(part, _)| differs(part)) {
+                return (old.format(form).to_string(), new.format(form).to_string());
             }
-            _ if self.place == new.place => (self.reference.clone(), new.reference.clone()),
-            _ => (self.place.clone(), new.place.clone()),
+        }
+        if self.place == new.place {
+            (self.reference.clone(), new.reference.clone())
+        } else {
+            (self.place.clone(), new.place.clone())
         }
     }
 
@@ -184,7 +192,10 @@ impl Answer {
             name: result.map_or("answer", |result| &result.name),
             is_agent: self.agent.as_ref() == Some(&label) && self.agent != other.agent,
             label,
-            reference: &self.reference,
+            reference: Reference {
+                typed: self.reference.clone(),
+                asked_at: self.asked_at.map(|time| time.timestamp_millis()),
+            },
             table: result
                 .and_then(|result| result.table.as_deref())
                 .unwrap_or(&NO_TABLE),

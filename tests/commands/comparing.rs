@@ -76,7 +76,7 @@ fn asking_again_tells_a_change_of_data_from_a_change_of_logic() {
         &home.read("out.md"),
         &[
             "logic changed",
-            "| changed | West | 120 | 126 | +6 | +5.00% |",
+            "| changed | West | 120 | 126 | +6 | +5.00 |",
         ],
     );
 }
@@ -146,7 +146,7 @@ fn files_and_turns_are_compared_whatever_their_order_and_spelling() {
         &changes.stdout,
         &[
             "row,region,before,after,change,percent",
-            "changed,West,120,120.5,0.5,0.0042",
+            "changed,West,120,120.5,0.5,0.42",
         ],
     );
     assert_eq!(home.read("changes.csv"), changes.stdout);

@@ -54,6 +54,12 @@ impl Home {
             .json()
     }
 
+    fn questions(&self, id: &str) -> Vec<Value> {
+        let shown = self.show(id);
+        let turns = shown["turns"].as_array().unwrap();
+        turns.iter().map(|turn| turn["question"].clone()).collect()
+    }
+
     fn list(&self) -> Vec<Value> {
         serde_json::from_value(self.run(&["contexts", "list", "--json"]).exits(0).json()).unwrap()
     }

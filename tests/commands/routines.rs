@@ -18,17 +18,6 @@ fn run(home: &Home, file: &str, agent: &Server, more: &[&str]) -> Output {
     home.run(&[&["run", file, "--agent", &agent.address()], more].concat())
 }
 
-fn questions_of(home: &Home, context: &Value) -> Vec<Value> {
-    let shown = home.show(context.as_str().unwrap());
-    Vec::from_iter(
-        shown["turns"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|turn| turn["question"].clone()),
-    )
-}
-
 #[test]
 fn the_example_passes_on_the_demo_and_shows_what_another_month_changes() {
     let home = Home::new();
@@ -92,7 +81,7 @@ fn a_routine_saved_on_windows_is_held_to_each_expectation() {
     ]);
     assert_eq!(outcome["questions"][1]["failures"], failures);
     assert_eq!(
-        questions_of(&home, &outcome["context"]),
+        home.questions(outcome["context"].as_str().unwrap()),
         ["Orders of 2026-12-07?", "Orders?"]
     );
     assert_mentions(
@@ -245,7 +234,7 @@ fn ctrl_c_keeps_what_has_finished_in_the_routines_order() {
     assert_eq!(outcome["questions"][1]["state"], "completed");
     assert_eq!(outcome["questions"][3]["turn"], Value::Null);
     assert_eq!(
-        questions_of(&home, &outcome["context"]),
+        home.questions(outcome["context"].as_str().unwrap()),
         ["Slow", "Quick", "Slower"]
     );
 }

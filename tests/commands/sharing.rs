@@ -34,17 +34,6 @@ fn star(home: &Home, place: u32, words: Value) {
         .unwrap();
 }
 
-fn questions(home: &Home, id: &str) -> Vec<Value> {
-    let shown = home.show(id);
-    Vec::from_iter(
-        shown["turns"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|turn| turn["question"].clone()),
-    )
-}
-
 #[test]
 fn a_write_up_has_the_starred_turns_in_their_order_and_its_words_stay_text() {
     let (home, agent) = (Home::new(), tabulating());
@@ -198,7 +187,7 @@ fn no_save_leaves_nothing_and_still_reads_a_context() {
     ]);
     assert_mentions(&joined.exits(0).stdout, &["14"]);
     assert_eq!(
-        (home.list().len(), questions(&home, &id)),
+        (home.list().len(), home.questions(&id)),
         (1, vec![json!("alpha")])
     );
     assert_eq!(home.files_holding("fleeting"), [""; 0]);
@@ -258,13 +247,13 @@ fn a_deleted_turn_leaves_no_words_and_its_neighbours_keep_their_stars() {
         .exits(2);
     home.run(&["contexts", "delete", &id, "--turn", "1"])
         .exits(0);
-    assert_eq!(questions(&home, &id), ["beta", "gamma"]);
+    assert_eq!(home.questions(&id), ["beta", "gamma"]);
     assert_eq!(home.files_holding("blunder"), [""; 0]);
     home.run(&["contexts", "export", &id, "--starred", "--output", "w.md"])
         .exits(0);
     assert_mentions(&home.read("w.md"), &["## Kept", "About gamma."]);
     home.ask(&["--context", &id, "delta"]).exits(0);
-    assert_eq!(questions(&home, &id), ["beta", "gamma", "delta"]);
+    assert_eq!(home.questions(&id), ["beta", "gamma", "delta"]);
 }
 
 #[test]

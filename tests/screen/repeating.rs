@@ -35,7 +35,7 @@ fn a_key_asks_again_and_opens_the_comparison() {
         .shows("[SQL]")
         .shows("~ SELECT region, COUNT(*)");
     live.press("1 =").shows("Match rows on n");
-    live.press("down enter")
+    live.press("enter")
         .shows("/compare 1 2 --key=n")
         .shows("matched on n");
 }
@@ -92,6 +92,6 @@ fn a_context_is_saved_as_a_routine_and_run() {
     assert_eq!(agent.questions().len(), 1);
     live.press("y")
         .shows("weekly: 1 failed")
-        .shows("table: differs from");
+        .shows("so the data changed");
     assert_eq!(agent.questions()[1].question(), "Orders in {braces}?");
 }

@@ -53,7 +53,7 @@ impl App {
         let filter = &self.tidying.filter;
         let item = |label: &str, changed: ContextFilter| {
             let aside = if changed == *filter { "chosen" } else { "" };
-            Item::new(label, aside, Choice::Filter(changed))
+            Item::new(label, aside, Choice::Filter(Box::new(changed)))
         };
         let mut items = Vec::new();
         if !filter.is_empty() {

@@ -58,12 +58,16 @@ pub fn commands(keymap: &Keymap, is_available: impl Fn(Action) -> bool) -> Overl
     overlay(Picker::new(Kind::Commands, wording, items))
 }
 
-pub fn contexts(listed: &[ContextInfo]) -> Overlay {
-    let wording = Wording {
+pub fn contexts(listed: &[ContextInfo], is_filtered: bool) -> Overlay {
+    let mut wording = Wording {
         title: "Find a context",
         placeholder: "A title, or any text of a question, answer, query or cell",
         no_match: "Nothing saved holds that.",
     };
+    if is_filtered {
+        wording.title = "Find a context that passes the list's filter";
+        wording.no_match = "Nothing that passes the filter holds that.";
+    }
     let items = listed.iter().map(Item::of_context).collect();
     overlay(Picker::new(Kind::Contexts, wording, items))
 }

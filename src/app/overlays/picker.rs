@@ -64,7 +64,7 @@ pub(crate) enum Choice {
     },
     Repeat(repeating::Pick),
     CopyAs(CopyForm),
-    Filter(ContextFilter),
+    Filter(Box<ContextFilter>),
     FilterDates,
     UseAgent(AgentChoice),
     AddAgent {

@@ -6,6 +6,7 @@ use super::confirm::Decision;
 use super::form::Form;
 use super::picker::Picker;
 use super::prompt::{Prompt, Purpose};
+use crate::app::effect::Subject;
 use crate::app::scroll::{Motion, Scroll};
 use crate::app::viewport::Scrolled;
 use crate::app::write_up::{Board, Preview};
@@ -49,6 +50,7 @@ impl Overlay {
         match self {
             Self::Prompt(prompt) => match prompt.purpose {
                 Purpose::WriteUp(_, board) => board.map(Self::WriteUp),
+                Purpose::Export(Subject::WriteUp(_)) => Some(Self::WriteUp(Board::default())),
                 _ => None,
             },
             Self::Confirm(Decision::Unstar(_, board)) => board.map(Self::WriteUp),

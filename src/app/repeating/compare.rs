@@ -7,7 +7,8 @@ use crate::app::overlays::state::Overlay;
 use crate::app::state::App;
 use crate::app::transcript::turns;
 use crate::artifact::Turn;
-use crate::compare::Summary;
+use crate::compare::{Reference, Summary};
+use crate::conversation::TurnIndex;
 
 pub(super) fn picker(context: &Context) -> Overlay {
     let is_comparison = context
@@ -17,7 +18,7 @@ pub(super) fn picker(context: &Context) -> Overlay {
         .selection()
         .and_then(|selection| context.turn(selection.turn));
     let picker = match turn.and_then(|turn| turn.comparison()) {
-        Some(summary) if is_comparison => keys(&summary),
+        Some(summary) if is_comparison => keys(&summary, context),
         _ => other_results(context),
     };
     Overlay::Picker(Box::new(picker))
@@ -89,22 +90,36 @@ fn reference(index: usize, turn: &Turn, number: usize) -> String {
     }
 }
 
-fn keys(summary: &Summary) -> Picker {
+/// A side as `/compare` takes it today. A turn in memory is found by its time, whatever its number was.
+fn typed(reference: &Reference, context: &Context) -> String {
+    let (number, result) = reference
+        .typed
+        .split_at(reference.typed.find(':').unwrap_or(reference.typed.len()));
+    let Ok(was_at) = TurnIndex::of_number(number) else {
+        return reference.typed.clone();
+    };
+    let is_the_turn = |turn: &Turn| Some(turn.question.asked_at) == reference.asked_at;
+    match context.turns.iter().find(|(_, turn)| is_the_turn(turn)) {
+        Some((index, _)) => format!("{}{result}", index + 1),
+        None if context.turn(was_at).is_some() => "deleted".to_owned(),
+        None => reference.typed.clone(),
+    }
+}
+
+fn keys(summary: &Summary, context: &Context) -> Picker {
     let quoted = |word: &str| shlex::try_quote(word).unwrap_or_default().into_owned();
-    let [old, new] = &summary.references;
+    let [old, new] = &summary
+        .references
+        .each_ref()
+        .map(|reference| typed(reference, context));
     let mut command = format!("/compare {} {}", quoted(old), quoted(new));
     if let Some(tolerance) = &summary.tolerance {
         command += &format!(" --tolerance {tolerance}");
     }
     let mut items = Vec::new();
-    for column in &summary.shared_columns {
-        let aside = if summary.key.contains(column) {
-            "in the key now"
-        } else {
-            ""
-        };
+    for column in &summary.other_keys {
         let pick = Pick::Send(format!("{command} --key={}", quoted(column)));
-        items.push(item(format!("Match rows on {column}"), aside, pick));
+        items.push(item(format!("Match rows on {column}"), "", pick));
     }
     items.push(item(
         "Match on several columns…",

@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 use crate::agent;
 use crate::app::event::Event;
 use crate::app::repeating::{Candidate, Inclusion, News, RoutineDraft, Task};
-use crate::conversation::{Kind, TurnIndex};
+use crate::conversation::{Kind, Question, TurnIndex};
 use crate::routine::draft::{self, Entry};
 use crate::routine::{self, Against, Plan, Routine};
 use crate::settings::AgentChoice;
@@ -53,8 +53,12 @@ async fn list_questions(
     let mut candidates = latest
         .map(|(index, question)| Candidate {
             turn: TurnIndex(index),
+            inclusion: if leans_on_earlier(&question) {
+                Inclusion::FollowUp
+            } else {
+                Inclusion::Question
+            },
             question,
-            inclusion: Inclusion::Question,
         })
         .collect_vec();
     candidates.reverse();
@@ -63,6 +67,25 @@ async fn list_questions(
         candidates,
         expects_tables: false,
     })
+}
+
+/// A first guess at whether a question means nothing alone, as `only in July` does.
+fn leans_on_earlier(question: &Question) -> bool {
+    const OPENINGS: [&str; 12] = [
+        "and", "but", "by", "for", "from", "in", "just", "now", "only", "per", "then", "without",
+    ];
+    const POINTERS: [&str; 9] = [
+        "about", "instead", "it", "same", "that", "them", "these", "those", "too",
+    ];
+
+    let text = question.text.to_lowercase();
+    let words = text
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect_vec();
+    let is_fragment = words.len() <= 2 || OPENINGS.contains(&words[0]);
+    question.thread.has_history()
+        && (is_fragment || words.iter().any(|word| POINTERS.contains(word)))
 }
 
 async fn save(workspace: &Workspace, draft: RoutineDraft, path: PathBuf) -> anyhow::Result<Event> {
@@ -83,10 +106,12 @@ async fn save(workspace: &Workspace, draft: RoutineDraft, path: PathBuf) -> anyh
             Some(entry) if inclusion == Inclusion::FollowUp => {
                 entry.asks.push(question);
                 entry.answer = answer;
+                entry.turn = turn;
             }
             _ => entries.push(Entry {
                 asks: vec![question],
                 answer,
+                turn,
             }),
         }
     }
@@ -94,9 +119,14 @@ async fn save(workspace: &Workspace, draft: RoutineDraft, path: PathBuf) -> anyh
         "Wrote {}. `askgrid run` runs it.",
         std::path::absolute(&path)?.display()
     );
-    let remarks =
-        compute(move || draft::write(&path, &draft.context.agent, &entries, draft.expects_tables))
-            .await?;
+    let remarks = draft::save(
+        workspace,
+        path,
+        draft.context,
+        entries,
+        draft.expects_tables,
+    )
+    .await?;
     Ok(Event::note([written].into_iter().chain(remarks).join(" ")))
 }
 

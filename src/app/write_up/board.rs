@@ -52,10 +52,16 @@ impl App {
         match (key.code, key.typed(), of) {
             (KeyCode::Up, ..) | (_, Some('k'), _) => self.move_cursor(board, -1, rows),
             (KeyCode::Down, ..) | (_, Some('j'), _) => self.move_cursor(board, 1, rows),
-            (KeyCode::Enter, _, None) if board.cursor == 0 => {
+            (KeyCode::Home, ..) => self.move_cursor(board, -rows.cast_signed(), rows),
+            (KeyCode::End, ..) | (_, Some('G'), _) => {
+                self.move_cursor(board, rows.cast_signed(), rows)
+            }
+            (KeyCode::Enter, _, None) | (_, Some('h'), None) if board.cursor == 0 => {
                 self.edit_field(Field::Title, Some(board))
             }
-            (KeyCode::Enter, _, None) => self.edit_field(Field::Summary, Some(board)),
+            (KeyCode::Enter, _, None) | (_, Some('h'), None) => {
+                self.edit_field(Field::Summary, Some(board))
+            }
             (KeyCode::Enter, _, Some(of)) => self.edit_field(Field::Note(of), Some(board)),
             (_, Some('h'), Some(of)) => self.edit_field(Field::Heading(of), Some(board)),
             (_, Some('K'), Some(_)) => self.move_star(board, -1),

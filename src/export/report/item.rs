@@ -46,7 +46,7 @@ pub(crate) enum Section<'a> {
     Prose(String),
     Json(String),
     /// What a comparison found. Its table follows as a result.
-    Findings(Summary),
+    Findings(Box<Summary>),
     Result(&'a QueryResult),
 }
 
@@ -129,7 +129,10 @@ impl Item {
             ))),
             Block::Data(json) => Some(Section::Json(IndentedJson(json.text()).to_string())),
         };
-        Either::Right(iter::chain(findings.map(Section::Findings), sections))
+        Either::Right(iter::chain(
+            findings.map(Box::new).map(Section::Findings),
+            sections,
+        ))
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::mem::discriminant;
 
+use foldhash::HashSet;
 use itertools::{EitherOrBoth, Itertools};
 
 use super::fingerprints::{self, Fingerprint, Fingerprints};
@@ -217,15 +218,29 @@ impl Pairing<'_> {
         };
         let new_portraits = portraits(self.new, &self.free_new);
         let mut candidates = Vec::new();
+        let holdings = new_portraits
+            .iter()
+            .flat_map(|(new, values, _)| values.iter().map(move |value| (value, *new)));
+        let holders = holdings.into_group_map();
         for (old, old_values, old_words) in portraits(self.old, &self.free_old) {
+            // In a wide table, most pairs share no value, and need no closer look.
+            let sharers: HashSet<&usize> = old_values
+                .iter()
+                .filter_map(|value| holders.get(value))
+                .flatten()
+                .collect();
             for (new, new_values, new_words) in &new_portraits {
                 let shared_words = old_words
                     .iter()
                     .filter(|word| new_words.contains(word))
                     .count();
                 let most_words = old_words.len().max(new_words.len()).max(1);
-                let likeness =
-                    overlap(&old_values, new_values) + shared_words as f64 / most_words as f64;
+                let shared_values = if sharers.contains(new) {
+                    overlap(&old_values, new_values)
+                } else {
+                    0.0
+                };
+                let likeness = shared_values + shared_words as f64 / most_words as f64;
                 if likeness >= MIN_LIKENESS && self.have_one_kind(old, *new) {
                     candidates.push((likeness, old, *new));
                 }

@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 use std::io::Write;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use itertools::Itertools;
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use rust_xlsxwriter::{Format, FormatAlign, Image, Url, Workbook, Worksheet, XlsxError};
@@ -22,6 +22,9 @@ const LAST_SHEET: &str = "SQL";
 const MAX_NAME_UNITS: usize = 31;
 /// A longer paragraph goes on in the next cell, since Excel shows only so much of one.
 const MAX_CELL_CHARACTERS: usize = 2000;
+/// A workbook is put together in memory, which these two bound.
+const MAX_LINES: u32 = 100_000;
+const MAX_CELLS: usize = 5_000_000;
 const TEXT_WIDTH: f64 = 110.0;
 /// The pixels that a chart's picture has at most, across and down.
 const PICTURE_SIZE: (u32, u32) = (720, 540);
@@ -38,6 +41,7 @@ pub(super) fn write(
     let mut methods = Page::new(LAST_SHEET)?;
     let mut names = SheetNames::default();
     let mut sheets = Vec::new();
+    let mut cells = 0;
 
     words.add(&front.title, &strong.clone().set_font_size(16))?;
     words.add(&plain_text(&front.summary), &plain)?;
@@ -60,6 +64,12 @@ pub(super) fn write(
                 Section::Result(result) => {
                     let mut name = front.caption(result);
                     if let Some(table) = &result.table {
+                        cells += table.len() * table.columns().len();
+                        ensure!(
+                            cells <= MAX_CELLS,
+                            "a workbook holds at most {}; export fewer turns",
+                            text::count(MAX_CELLS, "cell")
+                        );
                         let has_own_heading =
                             !item.heading.is_empty() && result.comparison_view().is_none();
                         let sheet = names.unique(if has_own_heading {
@@ -159,10 +169,15 @@ impl Page {
         Ok(Self { sheet, rows: 0 })
     }
 
-    fn add(&mut self, content: &str, format: &Format) -> Result<(), XlsxError> {
+    fn add(&mut self, content: &str, format: &Format) -> anyhow::Result<()> {
         let format = format.clone().set_text_wrap().set_align(FormatAlign::Top);
         for line in text::block(content).lines() {
             for piece in &line.chars().chunks(MAX_CELL_CHARACTERS) {
+                ensure!(
+                    self.rows < MAX_LINES,
+                    "a workbook holds at most {} of text; export fewer turns, or Markdown",
+                    text::count(MAX_LINES as usize, "line")
+                );
                 self.sheet.write_string_with_format(
                     self.rows,
                     0,

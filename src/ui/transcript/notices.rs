@@ -11,7 +11,7 @@ use crate::app::action::{
 use crate::app::agents::CardState;
 use crate::app::composer::retry::Remedy;
 use crate::artifact::Turn;
-use crate::conversation::{Failure, Fault, State, TurnIndex};
+use crate::conversation::{Failure, Fault, Kind, State, TurnIndex};
 use crate::settings::DEMO;
 use crate::text;
 use crate::ui::lines::{self, Lines};
@@ -187,7 +187,9 @@ pub fn outlook(app: &App, width: usize) -> Lines {
         lines.extend(lines::plain(&words, theme::PLAIN, width));
     }
     if context.info.agent.address == DEMO
-        && context.state() == Some(State::Completed)
+        && context
+            .last()
+            .is_some_and(|turn| turn.state == State::Completed && turn.question.kind == Kind::Ask)
         && context.run.is_none()
     {
         lines.extend(

@@ -53,6 +53,8 @@ pub(super) struct Reading {
     pub overall: Option<Number<'static>>,
     /// It holds the weeks, months, quarters or years of some dates.
     pub is_period: bool,
+    /// It holds shares that were rounded to 15 digits each.
+    pub is_approximate: bool,
     pub spread: Option<Spread>,
 }
 

@@ -53,6 +53,7 @@ impl Column {
         shares: impl Iterator<Item = Option<Number<'a>>>,
     ) -> Self {
         let mut column = Self::of_amounts(name, Unit::Percent, shares);
+        column.reading.is_approximate = true;
         column.reading.precision = Precision::Decimals(1);
         column.reading.hides_digits = true;
         column.measure_width();

@@ -76,7 +76,7 @@ impl Summary {
         }
         let sum = column.sum(sorted.iter().copied());
         let middle = column.sum([sorted[(sorted.len() - 1) / 2], sorted[sorted.len() / 2]]);
-        if let Some(total) = sum.total() {
+        if let Some(total) = column.total_of(&sum) {
             let doubt = if sum.is_exact() { "" } else { "≈" };
             self.figures
                 .push(("sum", format!("{doubt}{}", column.spell(&total))));
@@ -104,6 +104,20 @@ impl Column {
             self.add_to(&mut sum, row);
         }
         sum
+    }
+
+    /// What a sum of its cells comes to. That of shares is without their rounding errors, so that
+    /// a whole is 100%.
+    pub(super) fn total_of(&self, sum: &Sum) -> Option<Number<'static>> {
+        const SURE_DECIMALS: usize = 12;
+
+        let total = sum.total()?;
+        if !self.reading.is_approximate {
+            return Some(total);
+        }
+        Some(Number::from_plain(
+            total.rounded(SURE_DECIMALS).normalized().to_owned(),
+        ))
     }
 
     /// Adds the number in a row, if it has one.

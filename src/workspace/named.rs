@@ -7,8 +7,7 @@ use itertools::Itertools;
 
 use super::shaping::NamedResult;
 use super::{Workspace, compute};
-use crate::artifact::Shape;
-use crate::artifact::local::Tables;
+use crate::artifact::local::{self, Tables};
 use crate::conversation::ContextId;
 use crate::store::{self, Order};
 use crate::table::Table;
@@ -82,7 +81,7 @@ impl Workspace {
             return Ok(None);
         };
         drop(results);
-        let Shape { steps, .. } = result.shape.clone();
+        let steps = result.shape.steps.clone();
         Ok(Some(
             compute(move || Pipeline::new(source).through(&steps).to_table()).await,
         ))
@@ -163,7 +162,7 @@ impl Workspace {
             let turn = self.read_turn(context, entry.index).await?;
             for result in turn.iter().flat_map(|turn| turn.results().rev()) {
                 let Some(table) = &result.table else { continue };
-                let [plain, numbered] = crate::artifact::local::names(&result.name, entry.index.0);
+                let [plain, numbered] = local::names(&result.name, entry.index.0);
                 let is_shadowed = tables.iter().any(|(name, ..)| *name == plain);
                 let columns = (0..table.columns().len()).collect_vec();
                 let name = if is_shadowed { numbered } else { plain };

@@ -197,6 +197,13 @@ fn an_agents_total_row_is_not_counted_again() {
 }
 
 #[test]
+fn shares_add_up_to_a_whole() {
+    let share = json!({ "step": "window", "function": "share", "column": "v", "within": [] });
+    let table = shaped("v\n1\n1\n1", json!([share, { "step": "totals" }])).to_table();
+    assert_eq!(table.columns()[1].cell(3).text(), "1");
+}
+
+#[test]
 fn a_format_changes_how_a_value_shows_and_carries_into_its_sums() {
     let format =
         |column, format| json!({ "step": "format", "columns": [column], "format": format });

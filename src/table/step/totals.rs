@@ -44,7 +44,7 @@ pub(super) fn sum(column: &Column, rows: &[u32]) -> Option<Number<'static>> {
     if column.additivity() != Additivity::Adds {
         return None;
     }
-    column.sum(rows.iter().map(|&row| row as usize)).total()
+    column.total_of(&column.sum(rows.iter().map(|&row| row as usize)))
 }
 
 /// The total that a pivot worked out from the rows behind it, while all of its own are there.

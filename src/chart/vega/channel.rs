@@ -84,10 +84,6 @@ impl Channel {
         if !definition["impute"].is_null() {
             return Err(Unsupported::Imputation);
         }
-        // A layer's constant loses to the field that it inherits, as it does in Vega-Lite.
-        if !definition["field"].is_null() && !definition["datum"].is_null() {
-            context.note_ignored(&format!("the {name} channel"), "datum");
-        }
         let reduction = reduction(&definition["aggregate"], frame, context)?;
         let source = match (&definition["field"], &reduction) {
             (_, Some(Reduction::Aggregate(Aggregate::Count))) => constant("", &Datum::Null, frame),

@@ -36,6 +36,10 @@ pub(super) fn data_definition(definition: &Value) -> Option<Value> {
     let mut found = candidates.find(|candidate| has_data(candidate))?.clone();
     let members = found.as_object_mut()?;
     members.retain(|key, _| !matches!(key.as_str(), "test" | "param" | "selection" | "empty"));
+    // A layer's constant wins over the field that it inherits.
+    if members.get("datum").is_some_and(|datum| !datum.is_null()) {
+        members.retain(|key, _| !matches!(key.as_str(), "field" | "aggregate" | "bin"));
+    }
     Some(found)
 }
 

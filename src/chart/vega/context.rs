@@ -1,6 +1,7 @@
 //! What the reading of one spec shares: its parameters, its notes, and what it may still spend.
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
 
 use super::params::Params;
 use super::{Result, Unsupported};
@@ -18,6 +19,8 @@ pub(super) struct Context {
     /// A quantitative axis includes zero unless its own scale says otherwise.
     pub usually_has_zero: bool,
     notes: RefCell<Vec<String>>,
+    /// The fields of dates that a test has compared with text.
+    compared_with_text: RefCell<HashSet<String>>,
     bytes: Cell<usize>,
     steps: Cell<usize>,
 }
@@ -39,6 +42,17 @@ impl Context {
     pub fn note_ignored(&self, place: &str, property: &str) {
         let property = text::clip(property, 60);
         self.note(format!("“{property}” in {place} is not applied."));
+    }
+
+    pub fn compare_with_text(&self, field: &str) {
+        self.compared_with_text.borrow_mut().insert(field.into());
+    }
+
+    /// Vega-Lite parses a field that is drawn as time before any test, and then no text equals it.
+    pub fn note_if_compared_with_text(&self, field: &str) {
+        if self.compared_with_text.borrow().contains(field) {
+            self.note(format!("The text that {field} is compared with is read as a date, which Vega-Lite does not do."));
+        }
     }
 
     pub fn take_notes(&self) -> Vec<String> {

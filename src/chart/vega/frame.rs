@@ -188,6 +188,7 @@ impl Frame {
         context.spend_bytes(rows.len() * size_of::<Datum>())?;
         for &row in rows.iter() {
             let cell = column.cell(row);
+            context.spend_steps(cell.text().len() / BYTES_PER_STEP)?;
             if let Some(datum) = seen.get(&cell) {
                 values.push(datum.clone());
                 continue;
@@ -221,6 +222,10 @@ impl Frame {
         let name = field_name(path);
         for candidate in [&name, path] {
             if let Some(field) = self.get(candidate, context)? {
+                let is_column = !self.fields.iter().any(|own| own.name == candidate);
+                if is_column && self.len > 0 && split_path(path).len() > 1 {
+                    context.note(format!("“{path}” is read as the name of a column, where Vega-Lite takes it for a path."));
+                }
                 return Ok(field.named(&name));
             }
         }

@@ -108,6 +108,11 @@ impl Position {
         let is_temporal = channel.kind == Kind::Temporal;
         let mut values = Vec::new();
         for &(part, channel) in uses {
+            if is_temporal && channel.definition["datum"].is_string() {
+                context.note(
+                    "A constant that is text is read as a date, which Vega-Lite does not do.",
+                );
+            }
             gather(part, channel, is_temporal, &mut values)?;
         }
         values.sort_by(f64::total_cmp);

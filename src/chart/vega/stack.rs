@@ -38,6 +38,10 @@ impl Stack {
         let is_lone = (layer.is_aggregated() || is_log) && parts(layer, axis).is_empty();
         // A pie has no angles without a stack.
         if is_lone && axis != "theta" {
+            if !layer.is_aggregated() {
+                context
+                    .note("On a log scale the marks are not stacked, as a stack starts from zero.");
+            }
             return Ok(None);
         }
         let first_imputed = layer.frame.len();

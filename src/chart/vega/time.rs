@@ -299,6 +299,18 @@ pub(super) fn parse(text: &str) -> Option<f64> {
 
 /// A field read as moments. A value that is no date refuses the chart.
 pub(super) fn moments(field: &Field, context: &Context) -> Result<Field> {
+    context.note_if_compared_with_text(&field.name);
+    let is_day_first = |datum: &Datum| {
+        let text = datum.text();
+        let starts_with_day = text.find(['/', '.', '-']).is_some_and(|at| at <= 2);
+        datum.is_text()
+            && datum.is_moment()
+            && starts_with_day
+            && parse(&text.replace(['.', '-'], "/")) != datum.quantity()
+    };
+    if field.values.iter().any(is_day_first) {
+        context.note(format!("The dates in {} are read day first.", field.name));
+    }
     let mut values = Vec::new();
     for datum in field.values.iter() {
         if datum.is_missing() || matches!(datum, Datum::Moment(_)) {

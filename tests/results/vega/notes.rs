@@ -103,6 +103,24 @@ fn what_the_data_makes_different_is_said() {
             x(json!({ "scale": { "domain": ["a", "b"] } })),
             "Marks whose category is not in the domain of its scale are left out.",
         ),
+        (
+            "k,v\n13/02/2026,1",
+            x(json!({ "type": "temporal" })),
+            "The dates in k are read day first.",
+        ),
+        (
+            "a.b,v\nx,1",
+            x(json!({ "field": "a.b" })),
+            "“a.b” is read as the name of a column, where Vega-Lite takes it for a path.",
+        ),
+        (
+            "k,v\n2026-01-01,1\n2026-03-01,2",
+            with(
+                x(json!({ "type": "temporal" })),
+                json!({ "transform": [{ "filter": "datum.k > '2026-02-01'" }] }),
+            ),
+            "The text that k is compared with is read as a date, which Vega-Lite does not do.",
+        ),
     ] {
         assert_eq!(notes(csv, changes), [expected]);
     }

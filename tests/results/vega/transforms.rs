@@ -130,6 +130,16 @@ fn a_selection_is_in_its_initial_state() {
 }
 
 #[test]
+fn a_constant_wins_over_the_field_that_its_layer_inherits() {
+    let target = json!({ "mark": "point", "encoding": { "y": { "datum": 7 } } });
+    let layers = json!({ "encoding": bars(json!({}))["encoding"], "layer": [target] });
+    assert_eq!(
+        axes(&chart("k,v\na,1", layers)).series[0].points[0].span,
+        Some((0.0, 7.0))
+    );
+}
+
+#[test]
 fn each_facet_has_a_plot_with_every_category() {
     let facets = chart(
         SALES,

@@ -76,6 +76,7 @@ impl Expression {
             context,
             took_null_for_zero: Cell::new(false),
             added_text: Cell::new(false),
+            compared_dates: Cell::new(false),
         };
         let mut values = Vec::new();
         for row in 0..frame.len() {
@@ -83,6 +84,11 @@ impl Expression {
             let value = scope.value(&self.parsed.root)?;
             context.spend_bytes(value.heap_size())?;
             values.push(value);
+        }
+        if scope.compared_dates.get() {
+            for field in &fields {
+                context.compare_with_text(&field.name);
+            }
         }
         let source = text::clip(&self.source, 60);
         if scope.took_null_for_zero.get() {
@@ -111,6 +117,7 @@ struct Scope<'a> {
     context: &'a Context,
     took_null_for_zero: Cell<bool>,
     added_text: Cell<bool>,
+    compared_dates: Cell<bool>,
 }
 
 impl Scope<'_> {
@@ -141,6 +148,10 @@ impl Scope<'_> {
                 Node::Binary(operator, left, right) => {
                     let (left, right) = (self.value(left)?, self.value(right)?);
                     let value = binary(operator, &left, &right);
+                    if matches!(value, Datum::Boolean(_)) && left.is_text() && right.is_text() {
+                        self.compared_dates
+                            .update(|so_far| so_far || left.is_moment() != right.is_moment());
+                    }
                     if matches!(value, Datum::Number(_)) {
                         let operands = [&left, &right];
                         let has_null = operands

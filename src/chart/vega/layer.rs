@@ -207,11 +207,11 @@ impl Layer {
         if self.shape == Shape::Bar && is_aggregated[0] != is_aggregated[1] {
             return is_aggregated[0];
         }
-        if is_range("x") != is_range("y") {
-            return is_range("x");
-        }
         if let Some(orient) = orient {
             return orient == "horizontal";
+        }
+        if is_range("x") != is_range("y") {
+            return is_range("x");
         }
         match (x.is_measure(), y.is_measure()) {
             (true, true) => false,

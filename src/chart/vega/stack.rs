@@ -44,6 +44,9 @@ impl Stack {
             }
             return Ok(None);
         }
+        if stacking == Stacking::Centred && !layer.frame.facets.is_empty() {
+            context.note("The stacks of each facet are centred on its own tallest.");
+        }
         let first_imputed = layer.frame.len();
         if layer.shape.is_path() {
             impute(layer, axis, context)?;

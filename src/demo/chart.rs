@@ -52,7 +52,7 @@ fn by_one_column(question: &Question, column: &str, measure: &Value) -> Design {
     if adds_up_to_all {
         ("arc", json!({ "theta": measure, "color": base }))
     } else if is_timeline(question, column) {
-        ("line", json!({ "x": base, "y": measure }))
+        ("line", json!({ "x": base, "y": fitted(measure) }))
     } else if question.is_ranked() {
         ("bar", json!({ "y": base, "x": measure }))
     } else {
@@ -82,7 +82,10 @@ fn by_two_columns(
     let base = channel(question, base_column);
     let split = channel(question, split_column);
     if is_timeline(question, base_column) {
-        ("line", json!({ "x": base, "y": measure, "color": split }))
+        (
+            "line",
+            json!({ "x": base, "y": fitted(measure), "color": split }),
+        )
     } else if question.is_count() {
         ("bar", json!({ "y": base, "x": measure, "color": split }))
     } else {
@@ -92,6 +95,12 @@ fn by_two_columns(
             json!({ "y": base, "x": measure, "color": split, "yOffset": split }),
         )
     }
+}
+
+/// A line is read by its slope, so its axis need not reach down to zero.
+fn fitted(mut measure: Value) -> Value {
+    measure["scale"] = json!({ "zero": false });
+    measure
 }
 
 fn channel(question: &Question, column: &str) -> Value {

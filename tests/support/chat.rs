@@ -173,9 +173,12 @@ impl Chat {
     }
 }
 
-/// The turn as `ask --format json` prints it.
+/// The turn as `ask --format json` prints it, but for the time, so that two can be compared.
 pub fn printed(turn: &Turn) -> Value {
-    serde_json::from_str(&serde_json::to_string(&export::turn::json("", turn)).unwrap()).unwrap()
+    let json = serde_json::to_string(&export::turn::json("", turn)).unwrap();
+    let mut printed: Value = serde_json::from_str(&json).unwrap();
+    printed["asked_at"].take();
+    printed
 }
 
 /// What went wrong and what to do, or nothing.

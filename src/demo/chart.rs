@@ -98,7 +98,8 @@ fn by_two_columns(
 }
 
 /// A line is read by its slope, so its axis need not reach down to zero.
-fn fitted(mut measure: Value) -> Value {
+fn fitted(measure: &Value) -> Value {
+    let mut measure = measure.clone();
     measure["scale"] = json!({ "zero": false });
     measure
 }

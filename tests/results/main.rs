@@ -106,7 +106,10 @@ fn column(name: &str, cells: &str) -> Arc<Table> {
 
 /// The turn as `ask --format json` prints it.
 fn printed(turn: &Turn) -> Value {
-    serde_json::to_value(export::turn::json("", turn)).unwrap()
+    let mut json = serde_json::to_value(export::turn::json("", turn)).unwrap();
+    // Two readings of one answer may be a second apart.
+    json["asked_at"].take();
+    json
 }
 
 fn run_sql(turns: &[Turn], sql: &str) -> Result<Turn, String> {

@@ -17,8 +17,9 @@ fn an_analyst_asks_the_demo_quits_and_finds_it_all_again() {
     Session::askgrid(&home, &[])
         .shows("EWR ███")
         .write("by month\r")
-        .shows("12 rows")
+        .shows("2013-07 is highest")
         .write("\t")
+        .shows("12 rows")
         .shows("s sort");
     Session::askgrid(&home, &["--agent", "demo"]).shows("New context");
 }

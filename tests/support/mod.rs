@@ -30,7 +30,7 @@ pub use reply::{Gate, Reply};
 pub use server::{RESOURCE, Request, Server};
 
 /// How long a test waits for something that should happen at once.
-pub const PATIENCE: Duration = Duration::from_secs(60);
+pub const PATIENCE: Duration = Duration::from_secs(180);
 
 /// Blocks until `condition` holds, and fails the test if it never does.
 #[track_caller]

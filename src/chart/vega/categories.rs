@@ -76,6 +76,17 @@ impl Categories {
         }
 
         let values = values.into_iter().unique_by(Datum::identity).collect_vec();
+        let has_null = values.iter().any(|datum| matches!(datum, Datum::Null));
+        if has_null
+            && values
+                .iter()
+                .any(|datum| matches!(datum, Datum::Text(text) if text.is_empty()))
+        {
+            context.note(format!(
+                "Null and empty text are two values of {}, which Vega-Lite may stack as one.",
+                first.title()
+            ));
+        }
         let mut labels = values
             .iter()
             .map(|datum| first.name_of(datum))

@@ -94,12 +94,10 @@ fn sorting(agent: &Agent) {
         .arg(home.write("column", amounts))
         .stdout(Stdio::null());
 
-    let live = open_million(&home, agent);
     let times = paired_medians(RUNS, || {
+        // A screen keeps an order that it has worked out, so each run has its own.
+        let live = open_million(&home, agent);
         let ours = timed(|| live.press("s").shows(" 0.00"));
-        live.press("X l l l")
-            .until("its first order", |seen| !seen.screen.contains(" 0.00"))
-            .shows("sum ");
         (ours, timed(|| assert!(sort.status().unwrap().success())))
     });
     report("Sorting them by a number", times, ms, "`sort -n`", 1.0);

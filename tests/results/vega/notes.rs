@@ -125,3 +125,13 @@ fn what_the_data_makes_different_is_said() {
         assert_eq!(notes(csv, changes), [expected]);
     }
 }
+
+#[test]
+fn null_beside_empty_text_is_said() {
+    let rows = json!([{ "k": null, "v": 1 }, { "k": "", "v": 2 }, { "k": "a", "v": 3 }]);
+    let notes = notes(SALES, json!({ "data": { "values": rows } })).join(" ");
+    assert!(
+        notes.contains("Null and empty text are two values of k"),
+        "{notes}"
+    );
+}

@@ -18,7 +18,12 @@ impl App {
     pub(super) fn reply(&mut self, reply: Reply) {
         match reply {
             Reply::Stay => {}
-            Reply::Close => self.open_overlay = self.open_overlay.take().and_then(Overlay::beneath),
+            Reply::Close => {
+                self.open_overlay = match self.open_overlay.take() {
+                    Some(Overlay::Help(_)) => self.under_help.take(),
+                    closed => closed.and_then(Overlay::beneath),
+                };
+            }
             Reply::Act(action) => self.dispatch(action, 0),
             Reply::Accept => self.accept(),
             Reply::Choose(choice) => self.choose(choice),

@@ -171,7 +171,7 @@ impl Figures {
                 });
                 out.focus(Pane::Artifacts);
                 out.note(format!(
-                    "{position}: “{excerpt}”\n{} is {}.",
+                    "{position}: “{excerpt}”\n{} was found as {}.",
                     figure.text, finding.how
                 ));
             }

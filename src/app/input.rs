@@ -6,7 +6,8 @@ use crossterm::event::{Event, KeyEventKind, MouseButton, MouseEvent, MouseEventK
 use ratatui::layout::Position;
 
 use super::action::{
-    Action, AppAction, ArtifactAction, ComposerAction, Navigation, TableAction, TranscriptAction,
+    Action, AppAction, ArtifactAction, ComposerAction, Navigation, OverlayAction, TableAction,
+    TranscriptAction,
 };
 use super::composer::burst::Stroke;
 use super::focus::Pane;
@@ -58,9 +59,10 @@ impl App {
         // These work over any overlay, so the write-up leaves them to the usual handling.
         let is_for_app = matches!(
             action,
-            Some(Action::App(
-                AppAction::Interrupt | AppAction::Quit | AppAction::Suspend
-            ))
+            Some(
+                Action::App(AppAction::Interrupt | AppAction::Quit | AppAction::Suspend)
+                    | Action::Overlay(OverlayAction::Help)
+            )
         );
         if let Some(Overlay::WriteUp(board)) = self.open_overlay
             && !is_for_app

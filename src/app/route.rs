@@ -47,7 +47,13 @@ impl App {
         match action {
             Action::App(action) => self.act_on_app(action),
             Action::Navigate(navigation) => self.navigate(navigation),
-            Action::Overlay(action) => self.open_overlay = Some(self.overlay_for(action)),
+            Action::Overlay(action) => {
+                self.under_help = match action {
+                    OverlayAction::Help => self.open_overlay.take().filter(Overlay::holds_work),
+                    _ => None,
+                };
+                self.open_overlay = Some(self.overlay_for(action));
+            }
             Action::Composer(action) => self.composer_pane().act(action, number),
             Action::Transcript(action) => {
                 transcript::actions::act(action, &mut self.context, &mut self.out);

@@ -49,6 +49,8 @@ pub struct App {
     pub notice: Option<Notice>,
     pub(crate) keys: Keymap,
     pub(crate) open_overlay: Option<Overlay>,
+    /// The overlay that closing help returns to.
+    pub(super) under_help: Option<Overlay>,
     pub(super) out: Outbox,
 
     // The open contexts. Each holds its own transcript and artifacts.
@@ -118,6 +120,7 @@ impl App {
             notice: None,
             keys,
             open_overlay: None,
+            under_help: None,
             out: Outbox::default(),
             context: Context::new(ContextInfo::new(agent), Bookmark::default()),
             background: Background::default(),

@@ -147,6 +147,14 @@ impl Turn {
         })
     }
 
+    /// The result with this name, or with this number, counted from 1.
+    pub(crate) fn result_called(&self, wanted: &str) -> Option<&Arc<QueryResult>> {
+        let mut numbered = (1_usize..).zip(self.results());
+        let (_, result) = numbered
+            .find(|(number, result)| wanted == number.to_string() || wanted == result.name)?;
+        Some(result)
+    }
+
     /// What a search of this turn looks through, with at most `rows` rows of each table.
     pub fn searchable(&self, rows: usize) -> String {
         const MAX_PASSAGES: usize = 64;

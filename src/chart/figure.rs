@@ -165,6 +165,8 @@ pub(crate) struct Mark {
     pub size: Option<f64>,
     /// What is written at it: a text mark's text, a value, or the total at the end of a stack.
     pub label: String,
+    /// Its own value, if it is one of the bars of a stack.
+    pub inner_label: String,
     /// Its series and its exact values.
     pub description: String,
 }

@@ -118,7 +118,8 @@ fn rounded_label(exact: &str) -> String {
     if number.decimals() <= MAX_DECIMALS || !number.float().is_normal() {
         return exact.to_owned();
     }
-    let decimals = (2.0 - number.float().log10().floor()).max(2.0) as usize;
+    let fewest = if exact.ends_with('%') { 1.0 } else { 2.0 };
+    let decimals = (2.0 - number.float().log10().floor()).max(fewest) as usize;
     let rounded = text::group_digits(number.rounded(decimals).as_str());
     format!("{}{rounded}{}", &exact[..start], &exact[end..])
 }

@@ -76,13 +76,7 @@ async fn delete_turn(
     context: &ContextInfo,
     index: TurnIndex,
 ) -> anyhow::Result<()> {
-    if index.0 >= context.turns {
-        let turns = text::count(context.turns, "turn");
-        return Err(usage(anyhow!(
-            "there is no turn {}; the context has {turns}",
-            index.number()
-        )));
-    }
+    context.check_turn(index).map_err(usage)?;
     let turn = context.context_id().turn(index);
     workspace
         .writer

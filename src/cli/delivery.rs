@@ -142,11 +142,8 @@ fn print_csv(turn: &Turn, options: export::CsvOptions) -> anyhow::Result<()> {
         return Ok(());
     };
     console::print(|out| options.write_delimited(table, ',', out))?;
-    for remark in &table.notes {
-        note(remark);
-    }
-    if table.possibly_cut {
-        note(&format!("The table has {}.", table.extent()));
+    for remark in table.remarks() {
+        note(&remark);
     }
     Ok(())
 }

@@ -17,7 +17,9 @@ pub fn spec(question: &Question, name: &str, rows: &Rows) -> Option<Value> {
     if rows.rows.len() < 2 {
         return None;
     }
-    let measure = json!({ "field": rows.columns.last()?, "type": "quantitative" });
+    let field = rows.columns.last()?;
+    let measure =
+        json!({ "field": field, "type": "quantitative", "title": field.replace('_', " ") });
     let (mark, encoding) = match question.groupings[..] {
         [only] => by_one_column(question, only.column, &measure),
         [first, second] => by_two_columns(question, [first.column, second.column], &measure, rows),

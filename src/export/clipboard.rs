@@ -53,22 +53,19 @@ pub(crate) fn for_chat(table: &Table) -> String {
             text::count(table.len() - rows.len(), "more row")
         ));
     }
-    lines.extend(remarks(table).map(|remark| text::line(&remark).replace("```", "'''")));
+    for remark in table.remarks() {
+        lines.push(text::line(&remark).replace("```", "'''"));
+    }
     lines.push("```".to_owned());
     lines.join("\n")
 }
 
 pub(crate) fn as_markdown(table: &Table, out: &mut dyn Write) -> io::Result<()> {
     rounded_table(table, 0..table.len(), out)?;
-    remarks(table).try_for_each(|remark| writeln!(out, "\n{}", literal(&remark)))
-}
-
-/// What must not be left behind when a table travels.
-fn remarks(table: &Table) -> impl Iterator<Item = String> {
-    let cut = table
-        .possibly_cut
-        .then(|| format!("The table has {}.", table.extent()));
-    cut.into_iter().chain(table.notes.iter().cloned())
+    for remark in table.remarks() {
+        writeln!(out, "\n{}", literal(&remark))?;
+    }
+    Ok(())
 }
 
 /// The question, the answer with its tables, and who said it when.

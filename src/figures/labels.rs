@@ -121,8 +121,11 @@ impl<'a> WordIndex<'a> {
     /// "12 is the highest".
     fn is_only_a_figure(&self, words: &Range<usize>, column: &Column) -> bool {
         let before = self.prose.beside(words.start, -1);
-        let is_subject = (before.is_empty() || wording::CLAUSE_OPENERS.contains(&before))
-            && wording::AFTER_SUBJECT.contains(&self.prose.beside(words.start, 1));
+        let opens_clause = before.is_empty()
+            || wording::CLAUSE_OPENERS.contains(&before)
+            || self.prose.gap_before(words.start).contains(',');
+        let is_subject =
+            opens_clause && wording::AFTER_SUBJECT.contains(&self.prose.beside(words.start, 1));
         words.len() == 1
             && !is_subject
             && self.figures.contains(&words.start)

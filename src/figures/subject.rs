@@ -7,7 +7,7 @@ use itertools::{EitherOrBoth, Itertools};
 use super::labels::{Labels, Mention, Rows};
 use super::prose::Prose;
 use super::sheet::{Amounts, Sheet};
-use super::stated::Stated;
+use super::stated::{Measure, Stated};
 use super::wording;
 use crate::table::Unit;
 
@@ -29,6 +29,9 @@ pub struct Subject<'a> {
     pub has_stranger: bool,
     /// The word by which the sentence picks a column of amounts, in the singular.
     amount_word: Option<String>,
+    /// A word that narrows what is counted, and picks a column too: "late" in "12 flights that
+    /// were late".
+    qualifier: Option<String>,
 }
 
 impl<'a> Subject<'a> {
@@ -47,14 +50,15 @@ impl<'a> Subject<'a> {
             owners,
             has_stranger: !sheet.labels.is_empty() && has_stranger(figure, sheet, prose),
             amount_word: amount_word(figure, all, sheet, prose),
+            qualifier: qualifier(figure, all, sheet, prose),
         }
     }
 
     /// Whether the figure may be from this column, for all that its sentence says.
     pub fn allows(&self, amounts: &Amounts<'_>) -> bool {
-        self.amount_word
-            .as_ref()
-            .is_none_or(|word| amounts.has(word))
+        let is_named = |word: &String| amounts.has(word);
+        self.amount_word.as_ref().is_none_or(is_named)
+            || self.qualifier.as_ref().is_some_and(is_named)
     }
 
     /// The rows that all of the chosen owners name. With no owner, that is every row.
@@ -199,6 +203,24 @@ fn amount_word(
         .filter(|&word| !sheet.is_in_label(word))
         // "The delay of all flights" and "revenue per order" are no numbers of flights or orders.
         .filter(|&word| !matches!(prose.beside(word, -1), "all" | "per" | "each"))
+        .map(|word| wording::singular(&prose.words[word].lower))
+        .find(|word| sheet.is_amount_word(word))
+}
+
+/// The column's word in a phrase that follows the counted noun, as in "35 orders with a refund".
+fn qualifier(figure: &Stated, all: &[Stated], sheet: &Sheet<'_>, prose: &Prose) -> Option<String> {
+    if !figure.is_whole
+        || figure.measure != Measure::Plain
+        || !wording::BEFORE_QUALIFIER.contains(&prose.beside(figure.last_word, 2))
+    {
+        return None;
+    }
+    let phrase = figure.last_word + 3..prose.clause_of(figure.word).end;
+    // In "35 orders with a revenue of 900", the revenue has a figure of its own.
+    if phrase.is_empty() || !figures_within(all, phrase.clone()).is_empty() {
+        return None;
+    }
+    phrase
         .map(|word| wording::singular(&prose.words[word].lower))
         .find(|word| sheet.is_amount_word(word))
 }

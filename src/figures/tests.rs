@@ -37,7 +37,14 @@ Alaska Airlines Inc.,-9.93,714,189
 JetBlue :: B6,9.46,5463,2384
 ";
 
+const STORES: &str = "\
+store,orders,refund_count
+Leeds,640,37
+York,515,52
+";
+
 const TRUE: &[(&str, &str)] = &[
+    (STORES, "Leeds had ⟨37⟩ orders with a refund."),
     (
         REGIONS,
         "**West** leads with ⟨$1,730,450.25⟩ in revenue from ⟨412⟩ orders.",
@@ -130,6 +137,9 @@ const TRUE: &[(&str, &str)] = &[
 ];
 
 const MISPLACED: &[(&str, &str)] = &[
+    (STORES, "Leeds had ⟦37⟧ orders."),
+    (STORES, "Leeds had ⟦52⟧ orders with a refund."),
+    (STORES, "York had ⟦52⟧ orders with ⟨52⟩ refunds."),
     (REGIONS, "North had ⟦412⟧ orders and West had ⟦288⟧."),
     (
         REGIONS,
@@ -271,6 +281,9 @@ fn years_dates_ids_and_list_numbers_are_no_figures() {
         "**21** is highest at 24.9, and **5** lowest at -0.9.",
     );
     assert_eq!(outcomes(&by_hour), [("24.9", true), ("-0.9", true)]);
+    let slots = "day,hour,flights\nThu,6,422\nThu,23,12\nFri,6,410\n";
+    let by_slot = trace(slots, "Thu, 6 is highest at 422, and Thu, 23 lowest at 12.");
+    assert_eq!(outcomes(&by_slot), [("422", true), ("12", true)]);
     let gates = "gate,flights\nTerminal 5,120\nTerminal 7,80\n";
     assert_eq!(
         outcomes(&trace(gates, "Terminal 5 had 120 flights.")),

@@ -28,6 +28,9 @@ pub const BEFORE_NON_FIGURES: &[&str] = &[
 
 pub const AFTER_SUBJECT: &[&str] = &["is", "was", "has", "had", "leads", "highest", "lowest"];
 
+/// After a counted noun, these begin a phrase that says which of them are meant.
+pub const BEFORE_QUALIFIER: &[&str] = &["with", "having", "that", "which"];
+
 /// Units that are written with no space after a number.
 pub const ATTACHED_UNITS: &[&str] =
     &["ms", "s", "min", "h", "hrs", "kg", "g", "km", "mi", "cm", "mm", "kb", "mb", "gb", "tb"];

@@ -141,11 +141,7 @@ fn unique_name(answer: &Turn, taken: &mut HashSet<String>) -> String {
     let words = text::identifier(&answer.question.title());
     let stem = words[..words.floor_char_boundary(MAX_NAME_BYTES)].trim_end_matches('_');
     let stem = if stem.is_empty() { "question" } else { stem };
-    let mut name = stem.to_owned();
-    let mut number = 1;
-    while !taken.insert(name.clone()) {
-        number += 1;
-        name = format!("{stem}_{number}");
-    }
+    let name = text::free_name(stem, |name| taken.contains(name));
+    taken.insert(name.clone());
     name
 }

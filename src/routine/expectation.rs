@@ -6,7 +6,7 @@ use crate::artifact::Turn;
 use crate::compare::{Options, Tolerance};
 use crate::table::{Builder, Cell, Column, Kind, Table, Value};
 use crate::text;
-use crate::workspace::comparing::Answer;
+use crate::workspace::Answer;
 
 #[derive(Debug, Default)]
 pub(super) struct Expectation {

@@ -14,8 +14,8 @@ use super::expectation::Expectation;
 use super::parameters::Parameters;
 use super::{Question, Routine};
 use crate::table::read::LoadOptions;
-use crate::workspace::comparing::Answer;
-use crate::{files, limits};
+use crate::workspace::Answer;
+use crate::{files, limits, text};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -104,12 +104,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn line_of(&self, span: Range<usize>) -> usize {
-        1 + self
-            .source
-            .bytes()
-            .take(span.start)
-            .filter(|&byte| byte == b'\n')
-            .count()
+        text::line_number(self.source, span.start)
     }
 
     fn error(&self, span: Range<usize>, cause: impl Display) -> anyhow::Error {

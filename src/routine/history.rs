@@ -81,7 +81,7 @@ impl History {
             let id = context.clone();
             let marks = workspace
                 .reader
-                .read(move |store| store.annotated_turns(&id, KEY))
+                .read(move |store| store.annotations_in(&id, 0..usize::MAX, KEY))
                 .await?;
             if marks.is_empty() {
                 let turns = workspace
@@ -96,7 +96,7 @@ impl History {
             }
             let marks = marks
                 .into_iter()
-                .filter_map(|(index, mark)| Some((context.turn(index), mark.read()?)));
+                .filter_map(|mark| Some((mark.turn, mark.value.read()?)));
             history
                 .judged
                 .extend(marks.filter(|(_, mark): &(_, TurnMark)| mark.state == State::Completed));

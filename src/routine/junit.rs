@@ -67,8 +67,7 @@ fn element_of(verdict: &Verdict) -> Option<&'static str> {
     }
 }
 
-/// XML allows neither control characters nor these two.
 fn escaped(content: &str) -> String {
-    let legal = text::block(content).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
+    let legal = text::legal_in_xml(&text::block(content));
     encode_double_quoted_attribute(&legal).into_owned()
 }

@@ -1,22 +1,25 @@
 //! Routines: a file of questions that is asked again and again, and what is expected of the answers.
 //!
-//! `file` reads and checks one, `run` asks it, `verdict` and `junit` tell how it went, and `draft`
-//! writes one from the turns of a context.
+//! `file` reads and checks one, `run` asks it as a `plan` says, `judge` gives each answer its
+//! `verdict`, and `draft` writes one from the turns of a context.
 
 pub(crate) mod draft;
 mod expectation;
 mod file;
 mod history;
+mod judge;
 mod junit;
 mod pace;
 mod parameters;
+mod plan;
 mod run;
 mod verdict;
 
 use std::path::PathBuf;
 
 pub(crate) use history::Against;
-pub(crate) use run::{Plan, run};
+pub(crate) use plan::Plan;
+pub(crate) use run::run;
 pub(crate) use verdict::{Outcome, Verdict};
 
 use self::expectation::Expectation;

@@ -6,6 +6,8 @@ use toml_edit::Document;
 
 use crate::net::AddressError;
 
+use crate::text::line_number;
+
 #[derive(Debug, thiserror::Error)]
 #[error("line {line}: {mistake}")]
 pub(super) struct SettingsError {
@@ -38,7 +40,7 @@ impl SettingsError {
     pub fn from_parser(source: &str, span: Option<Range<usize>>, message: &str) -> Self {
         let offset = span.map_or(0, |span| span.start);
         Self {
-            line: line_of_offset(source, offset),
+            line: line_number(source, offset),
             mistake: Mistake::Toml(message.trim().into()),
         }
     }
@@ -76,14 +78,5 @@ pub(super) fn line_of_key(source: &str, path: &[&str]) -> usize {
         offset = key.span().map_or(offset, |span| span.start);
         item = child;
     }
-    line_of_offset(source, offset)
-}
-
-pub(super) fn line_of_offset(source: &str, offset: usize) -> usize {
-    let line_feeds = source
-        .bytes()
-        .take(offset)
-        .filter(|&byte| byte == b'\n')
-        .count();
-    line_feeds + 1
+    line_number(source, offset)
 }

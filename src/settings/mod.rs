@@ -13,7 +13,7 @@ use std::time::Duration;
 
 pub(crate) use address::short_form;
 pub(crate) use address::{AddressKind, BuiltInAgent, ResourceName};
-use error::{SettingsError, line_of_key, line_of_offset};
+use error::{SettingsError, line_of_key};
 pub use home::Home;
 use itertools::Itertools;
 pub(crate) use options::AgentOptions;
@@ -119,7 +119,7 @@ impl Settings {
     }
 
     pub fn line_of<T>(&self, value: &Spanned<T>) -> usize {
-        line_of_offset(&self.source, value.span().start)
+        crate::text::line_number(&self.source, value.span().start)
     }
 
     pub fn line_of_default_agent(&self) -> usize {

@@ -47,25 +47,7 @@ impl Store {
             .try_collect()?)
     }
 
-    /// The turns of a context that have something under `key`, in order.
-    pub(crate) fn annotated_turns(
-        &self,
-        context: &ContextId,
-        key: &str,
-    ) -> Result<Vec<(TurnIndex, Json)>> {
-        let mut select = self.connection.prepare_cached(
-            "SELECT place, value FROM turns JOIN turn_annotations ON turn = id
-             WHERE context = ? AND key = ? ORDER BY place",
-        )?;
-        let rows = select.query_map([context.as_str(), key], |row| {
-            <(u32, String)>::try_from(row)
-        })?;
-        Ok(rows
-            .map_ok(|(place, value)| (TurnIndex(place as usize), parse(value)))
-            .try_collect()?)
-    }
-
-    /// The annotations of some turns of a context whose keys begin with `prefix`.
+    /// The annotations of some turns of a context whose keys begin with `prefix`, in order.
     pub(crate) fn annotations_in(
         &self,
         context: &ContextId,
@@ -73,7 +55,8 @@ impl Store {
         prefix: &str,
     ) -> Result<Vec<TurnAnnotation>> {
         let sql = "SELECT context, place, key, value FROM turns JOIN turn_annotations ON turn = id
-                   WHERE context = ? AND place >= ? AND place < ? AND instr(key, ?) = 1";
+                   WHERE context = ? AND place >= ? AND place < ? AND instr(key, ?) = 1
+                   ORDER BY place";
         let [start, end] = [turns.start, turns.end].map(sql_index);
         read_of_turns(
             &self.connection,

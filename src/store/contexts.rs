@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::format::{StoredAgent, StoredBookmark, StoredState};
 use super::{Error, Result, Store};
-use crate::conversation::{ContextId, State};
+use crate::conversation::{ContextId, State, TurnIndex};
 use crate::settings::AgentChoice;
 use crate::text;
 
@@ -74,6 +74,17 @@ impl ContextInfo {
         self.id.as_str().into()
     }
 
+    /// Fails for a turn that the context does not have.
+    pub(crate) fn check_turn(&self, index: TurnIndex) -> anyhow::Result<()> {
+        anyhow::ensure!(
+            index.0 < self.turns,
+            "there is no turn {}; the context has {}",
+            index.number(),
+            text::count(self.turns, "turn")
+        );
+        Ok(())
+    }
+
     /// What tells this context from another of the same title: a state worth noting, its agent, its
     /// length, and its day if that is not today.
     pub fn particulars(&self) -> Vec<String> {
@@ -127,8 +138,9 @@ impl Store {
 
     pub fn context(&self, id: &str) -> Result<ContextInfo> {
         let sql = format!("SELECT {COLUMNS} FROM contexts WHERE id = ? AND {IS_VISIBLE}");
-        let context = self.connection.query_row(&sql, [id], ContextInfo::from_row);
-        context
+        let mut select = self.connection.prepare_cached(&sql)?;
+        select
+            .query_row([id], ContextInfo::from_row)
             .optional()?
             .ok_or_else(|| Error::NoContext(id.into()))
     }

@@ -1,16 +1,11 @@
-//! Narrowing the list of contexts by agent, date and star, and when and of whom a turn was asked.
+//! Narrowing the list of contexts by agent, date and star.
 
 use std::ops::Range;
 
-use chrono::{Days, Local, NaiveDateTime, TimeZone};
 use itertools::Itertools;
-use rusqlite::OptionalExtension;
 
-use super::turns::{parse_question, sql_index};
-use super::{ContextInfo, Hit, Order, Result, Store, write_up};
-use crate::conversation::{Question, TurnId, TurnIndex};
+use super::{ContextInfo, Order, Period, Result, Store, write_up};
 use crate::settings::AgentChoice;
-use crate::table::DateStyle;
 
 /// The default lets every context through.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -20,59 +15,6 @@ pub(crate) struct ContextFilter {
     pub until: Option<Period>,
     /// Only contexts with a write-up that holds something.
     pub is_starred: bool,
-}
-
-/// A day, month or year in this machine's time zone, as the user typed it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Period {
-    pub typed: String,
-    /// In milliseconds since 1970.
-    span: Range<i64>,
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error(
-    "write a date with its year first, as in 2026-12-01 or 2026-12, or today, yesterday, or 7d for seven days ago"
-)]
-pub(crate) struct BadPeriod;
-
-impl std::str::FromStr for Period {
-    type Err = BadPeriod;
-
-    fn from_str(typed: &str) -> std::result::Result<Self, BadPeriod> {
-        let typed = typed.trim().to_lowercase();
-        let days_ago = match typed.as_str() {
-            "today" => Some(0),
-            "yesterday" => Some(1),
-            other => other.strip_suffix('d').and_then(|days| days.parse().ok()),
-        };
-        let date = match days_ago {
-            Some(days) => Local::now()
-                .date_naive()
-                .checked_sub_days(Days::new(days))
-                .ok_or(BadPeriod)?
-                .to_string(),
-            None => typed.to_uppercase().replace(['/', '.'], "-"),
-        };
-        let period = DateStyle::ISO.period(&date).ok_or(BadPeriod)?;
-        Ok(Self {
-            typed,
-            span: milliseconds(period.start)..milliseconds(period.end),
-        })
-    }
-}
-
-/// A time that the clocks skip is taken at the offset that they have then in UTC.
-fn milliseconds(local: NaiveDateTime) -> i64 {
-    let skipped = || {
-        (local - Local.offset_from_utc_datetime(&local))
-            .and_utc()
-            .timestamp_millis()
-    };
-    Local
-        .from_local_datetime(&local)
-        .earliest()
-        .map_or_else(skipped, |time| time.timestamp_millis())
 }
 
 impl ContextFilter {
@@ -164,27 +106,5 @@ impl Store {
         let sql = "SELECT 1 FROM turns WHERE context = ? AND json_valid(question) AND question ->> '$.thread.agent' = ?";
         Ok(address == context.agent.address
             || self.connection.prepare_cached(sql)?.exists([id, address])?)
-    }
-
-    /// The question of the turn that each hit is in.
-    pub(crate) fn questions_of(&self, hits: &[Hit]) -> Result<Vec<Option<Question>>> {
-        let question = |hit: &Hit| match &hit.turn {
-            Some((index, _)) => self.question(&hit.context.context_id().turn(TurnIndex(*index))),
-            None => Ok(None),
-        };
-        hits.iter().map(question).collect()
-    }
-
-    /// A turn's question, without reading its answer.
-    pub(crate) fn question(&self, turn: &TurnId) -> Result<Option<Question>> {
-        let sql = "SELECT CAST(question AS BLOB) FROM turns WHERE context = ? AND place = ?";
-        let values = (turn.context.as_str(), sql_index(turn.index.0));
-        let stored = self
-            .connection
-            .prepare_cached(sql)?
-            .query_row(values, |row| row.get::<_, Vec<u8>>(0));
-        Ok(stored
-            .optional()?
-            .and_then(|stored| parse_question(&stored).ok()))
     }
 }

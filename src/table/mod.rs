@@ -82,15 +82,21 @@ impl Table {
         let mut taken = HashSet::new();
         let mut names = Vec::new();
         for name in self.names() {
-            let mut unique = name.to_owned();
-            let mut number = 1;
-            while !taken.insert(unique.to_lowercase()) {
-                number += 1;
-                unique = format!("{name}_{number}");
-            }
+            let unique = text::free_name(name, |name| taken.contains(&name.to_lowercase()));
+            taken.insert(unique.to_lowercase());
             names.push(unique);
         }
         names
+    }
+
+    /// What must not be left behind when the table travels: that it is cut, and its notes.
+    pub(crate) fn remarks(&self) -> Vec<String> {
+        let mut remarks = Vec::new();
+        if self.possibly_cut {
+            remarks.push(format!("The table has {}.", self.extent()));
+        }
+        remarks.extend(self.notes.iter().cloned());
+        remarks
     }
 
     /// The number of rows as they came, totals included.

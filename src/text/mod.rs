@@ -50,6 +50,28 @@ pub fn block(text: &str) -> String {
     text.replace("\r\n", "\n").chars().map(shown).collect()
 }
 
+/// `text` without the two characters that XML forbids besides the controls.
+pub(crate) fn legal_in_xml(text: &str) -> String {
+    text.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+}
+
+/// The number, counted from 1, of the line that holds a byte of `source`.
+pub(crate) fn line_number(source: &str, offset: usize) -> usize {
+    let before = source.bytes().take(offset);
+    before.filter(|&byte| byte == b'\n').count() + 1
+}
+
+/// `wanted` if that is free, and otherwise the first of `wanted_2`, `wanted_3` and so on that is.
+pub(crate) fn free_name(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let mut name = wanted.to_owned();
+    let mut number = 1;
+    while is_taken(&name) {
+        number += 1;
+        name = format!("{wanted}_{number}");
+    }
+    name
+}
+
 /// Whether `c` can be part of a word or of a name in SQL.
 pub fn is_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_'

@@ -26,6 +26,13 @@ struct Kept {
 }
 
 impl Cache {
+    pub fn with_palette(palette: Palette) -> Self {
+        Self {
+            palette,
+            ..Self::default()
+        }
+    }
+
     /// `key` must cover everything that the lines depend on.
     pub fn get(&mut self, key: impl Hash, lay_out: impl FnOnce() -> Lines) -> Rc<Lines> {
         self.keep(key, None, lay_out)

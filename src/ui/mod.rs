@@ -50,11 +50,9 @@ impl Ui {
 
     /// For a terminal that has the colours of `palette`.
     pub(crate) fn with_palette(theme: Theme, palette: Palette) -> Self {
-        let mut cache = Cache::default();
-        cache.palette = if theme == Theme::Mono {
-            Palette::None
-        } else {
-            palette
+        let cache = match theme {
+            Theme::Mono => Cache::with_palette(Palette::None),
+            _ => Cache::with_palette(palette),
         };
         Self { theme, cache }
     }

@@ -138,7 +138,7 @@ fn is_urgent(action: Action, app: &App) -> bool {
         Action::App(AppAction::Interrupt)
         | Action::Composer(ComposerAction::Retry)
         | Action::Check(CheckAction::FetchWhole) => true,
-        Action::WriteUp(WriteUpAction::Star) => app.focus == Pane::Transcript,
+        Action::WriteUp(WriteUpAction::Star) => true,
         Action::Check(CheckAction::EditSql) => {
             app.context.pane().is_some_and(|pane| pane.tab == Tab::Sql)
         }

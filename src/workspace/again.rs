@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, bail};
 
-use super::comparing::Answer;
+use super::answer::Answer;
 use super::journal::Journal;
 use super::{Workspace, compute};
 use crate::artifact::Turn;

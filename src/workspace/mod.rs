@@ -3,6 +3,7 @@
 
 mod again;
 mod agents;
+mod answer;
 pub(crate) mod comparing;
 mod exchange;
 mod figures;
@@ -26,6 +27,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub(crate) use again::{Baseline, Repetition};
+pub(crate) use answer::Answer;
 pub use journal::Progress;
 pub(crate) use reports::{Extract, NothingStarred, TurnRanges};
 pub(crate) use run::ResumeError;

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use anyhow::{anyhow, ensure};
+use anyhow::ensure;
 use itertools::Itertools;
 
 use super::{Workspace, compute};
@@ -14,7 +14,7 @@ use crate::conversation::{ContextId, TurnIndex};
 use crate::export::report::{Front, Item, ReportFormat};
 use crate::settings::Settings;
 use crate::store::{self, ContextInfo, Star, Starred, WriteUp};
-use crate::{figures, files, text};
+use crate::{figures, files};
 
 /// What of a context is exported. The default is all of it.
 #[derive(Clone, Debug, Default)]
@@ -75,12 +75,8 @@ impl Extract {
             .map(RangeInclusive::end)
             .max();
         match last {
-            Some(last) if last.0 >= context.turns => Err(anyhow!(
-                "there is no turn {}; the context has {}",
-                last.number(),
-                text::count(context.turns, "turn")
-            )),
-            _ => Ok(()),
+            Some(&last) => context.check_turn(last),
+            None => Ok(()),
         }
     }
 }

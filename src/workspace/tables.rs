@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use anyhow::Context;
+
 use super::{Workspace, compute};
 use crate::artifact::Turn;
 use crate::artifact::local::{self, Tables};
@@ -119,5 +121,14 @@ impl Workspace {
         let mut saved = self.saved_turns(context, index.0..index.next().0).await?;
         let tables = self.tables.clone();
         Ok(compute(move || saved.pop().map(|saved| Arc::new(tables.read(saved)))).await)
+    }
+
+    pub(crate) async fn existing_turn(
+        &self,
+        context: &ContextId,
+        index: TurnIndex,
+    ) -> anyhow::Result<Arc<Turn>> {
+        let turn = self.read_turn(context, index).await?;
+        turn.with_context(|| format!("context {context} has no turn {}", index.number()))
     }
 }

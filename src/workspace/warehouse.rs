@@ -12,7 +12,7 @@ use super::journal::Journal;
 use super::{Workspace, compute, lock};
 use crate::artifact::{JobResult, QueryResult, Turn};
 use crate::bigquery::{Client, Estimate, JobFacts, JobReference, Place, QueryRequest};
-use crate::conversation::{ContextId, Failure, Fault, Kind, Question, TurnRecord};
+use crate::conversation::{ContextId, Failure, Fault, Kind, Question, TurnIndex, TurnRecord};
 use crate::settings::AgentChoice;
 use crate::store::{ContextInfo, SavedTurn};
 use crate::text;
@@ -214,12 +214,8 @@ impl Workspace {
             Some((number, name)) => (number, Some(name)),
             None => (arguments, None),
         };
-        let index = number
-            .parse::<usize>()
-            .ok()
-            .and_then(|number| number.checked_sub(1));
-        let saved = match index {
-            Some(index) if index < context.turns => self.saved_turn_at(context, index).await?,
+        let saved = match TurnIndex::of_number(number) {
+            Ok(index) if index.0 < context.turns => self.saved_turn_at(context, index.0).await?,
             _ => None,
         };
         let Some(saved) = saved else {
@@ -263,13 +259,15 @@ impl Workspace {
     }
 }
 
-/// The job of the result with this name, or else of the last that is cut, or else of the last.
-/// The result comes without its table and chart.
+/// The job of the result with this name or number, or else of the last that is cut, or else of the
+/// last. The result comes without its table and chart.
 fn job_in(turn: &Turn, name: Option<&str>) -> Option<(JobReference, QueryResult)> {
-    let named = turn
-        .results()
-        .filter(|result| name.is_none_or(|name| result.name == name));
-    let (job, result) = named
+    let candidates = match name {
+        Some(name) => Vec::from_iter(turn.result_called(name)),
+        None => turn.results().collect(),
+    };
+    let (job, result) = candidates
+        .into_iter()
         .filter_map(|result| Some((JobReference::of(result.job.as_ref())?, result)))
         .max_by_key(|(_, result)| {
             result

@@ -90,6 +90,17 @@ fn fetch_saves_all_rows_and_starts_no_job() {
 }
 
 #[test]
+fn a_result_is_fetched_by_its_name_or_its_number() {
+    let asked = Asked::new(|_| None);
+    for wanted in ["orders", "1"] {
+        let fetched = asked.run("fetch", &["--turn", "1", "--result", wanted]);
+        assert_eq!(rows(&fetched.exits(0).json()), ROWS);
+    }
+    let missed = asked.run("fetch", &["--turn", "1", "--result", "2"]);
+    assert_mentions(error(&missed.exits(2).json()), &["names no BigQuery job"]);
+}
+
+#[test]
 fn fetched_cells_have_their_exact_types() {
     let fields = json!([
         { "name": "big", "type": "INTEGER" },

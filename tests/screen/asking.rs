@@ -225,3 +225,14 @@ fn a_question_that_begins_like_a_command_stays_a_question_however_it_is_asked_ag
     }
     assert_eq!(asked(&agent), [QUESTION; 4]);
 }
+
+#[test]
+fn a_local_query_that_failed_comes_back_to_be_corrected() {
+    let home = Home::new();
+    let live = Live::open(home.path(), "demo", None);
+    live.enter("/sql select 6 *")
+        .shows("Ctrl+R brings it back")
+        .press("ctrl+r")
+        .enter(" 707 as product")
+        .shows("4,242");
+}

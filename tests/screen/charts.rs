@@ -95,3 +95,12 @@ fn three_marked_amounts_are_three_series() {
     let screen = still.press("tab space l space l space l space c").screen();
     assert_mentions(&screen, &["◂▸ a: p 1 · q 2 · r 3"]);
 }
+
+#[test]
+fn columns_of_months_stay_upright_when_not_every_month_can_be_named() {
+    let rows = (1..=12).map(|month| json!({ "k": format!("2026-{month:02}"), "v": month }));
+    let screen = shown(rows.collect(), json!({})).screen();
+    let rows_with_months = screen.lines().filter(|line| line.contains("2026-"));
+    // The axis, and the readout.
+    assert_eq!(rows_with_months.count(), 2, "{screen}");
+}

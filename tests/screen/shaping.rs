@@ -113,7 +113,11 @@ fn enter_on_a_cell_of_a_pivot_shows_the_rows_behind_it_and_esc_returns_to_that_c
     assert_mentions(&words(&mut still), &["February JFK 10", "row 1/1"]);
     assert_mentions(
         &words(still.press("esc")),
-        &["month EWR JFK", "row 2/2 · column 3/3"],
+        &[
+            "Shaped from by_origin",
+            "month EWR JFK",
+            "row 2/2 · column 3/3",
+        ],
     );
 }
 
@@ -355,4 +359,28 @@ fn a_named_result_and_another_contexts_tables_can_be_listed_and_queried() {
         "/sql SELECT sum(flights) + 1000 AS n FROM \"{first}.by_origin\""
     ));
     live.shows("1,200");
+}
+
+#[test]
+fn help_gives_a_form_back_as_it_was() {
+    let mut still = on_table();
+    let form = words(still.press("P down down down down right"));
+    assert_mentions(&words(still.press("f1")), &["Keys"]);
+    assert_eq!(words(still.press("esc")), form);
+    assert_eq!(words(still.press("ctrl+p")), form);
+    assert_mentions(&words(still.press("enter")), &["January 70.0% 30.0%"]);
+}
+
+#[test]
+fn a_menu_says_how_many_entries_are_out_of_sight() {
+    let mut still = on_table();
+    assert_mentions(&words(still.press("right right m")), &[" more ─╯"]);
+    assert!(!words(still.press("pagedown pagedown pagedown")).contains(" more ─╯"));
+}
+
+#[test]
+fn a_column_of_amounts_is_not_spread_into_a_pivot() {
+    let table = result("delays", "|carrier|delay|\n|-|-|\n|AA|2.2|\n|DL|-3.8|\n");
+    let mut still = Still::answered(80, 24, &[table, completed()]);
+    assert_mentions(&words(still.press("tab P")), &["two columns of labels"]);
 }

@@ -1,5 +1,7 @@
 //! The binary in a pseudo-terminal.
 
+use serde_json::json;
+
 use crate::pty::Session;
 use crate::support::events::*;
 use crate::support::{Gate, Home, Reply, Server, wait_until};
@@ -176,6 +178,24 @@ fn no_color_leaves_no_colour() {
 }
 
 #[test]
+fn with_no_colour_a_write_ups_preview_tells_series_apart() {
+    let home = Home::new();
+    let binary = env!("CARGO_BIN_EXE_askgrid");
+    let mut session = Session::start(&home, binary, &[], &[("NO_COLOR", "1")]);
+    session
+        .shows("1 Average")
+        .write("flights by weekday and origin\r")
+        .shows("✓ completed")
+        .write("\t*")
+        .shows("Starred.")
+        .write("\x1b[20~")
+        .shows("p preview")
+        .write("p")
+        .shows("Preview of the write-up")
+        .shows("█ EWR  ░ JFK");
+}
+
+#[test]
 fn an_agents_file_is_saved_only_when_asked_and_chooses_no_folder() {
     let parts = [file("../../report.txt", "text/plain", "from the agent")];
     let home = Home::new();
@@ -300,6 +320,25 @@ fn turns_go_on_and_a_signal_is_obeyed_while_the_editor_is_open() {
     });
     assert_eq!(session.signal("TERM").exit_code(), 0);
     Session::askgrid(&home, &[]).shows("› a draft");
+}
+
+#[test]
+fn a_signal_ends_askgrid_even_at_a_prompt_for_a_secret() {
+    let scheme = json!({ "type": "apiKey", "in": "header", "name": "X-Key" });
+    let security = json!({ "securitySchemes": { "key": scheme }, "security": [{ "key": [] }] });
+    let agent = Server::with_card(with(card(), security), |_| Reply::array(revenue()));
+    let home = Home::new();
+    let mut session = Session::askgrid(&home, &["--agent", &agent.address()]);
+    session
+        .shows("Sales analyst")
+        .write("\x10")
+        .shows("Commands")
+        .write("Sign in to this")
+        .shows("› Sign in to this")
+        .write("\r")
+        .shows("What you type is hidden");
+    // The prompt holds the loop, so this is the forced exit.
+    assert_eq!(session.signal("TERM").exit_code(), 1);
 }
 
 #[test]

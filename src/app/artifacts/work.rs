@@ -81,7 +81,14 @@ impl Work {
     pub fn run_within_limits(self, records: impl Iterator<Item = TurnRecord>) -> Done {
         let allowed = match &self {
             Self::Copy { view, .. } => limits::check_copy(view),
-            _ => Ok(()),
+            Self::Arrange(..)
+            | Self::Shape(..)
+            | Self::Summarise { .. }
+            | Self::Chart(..)
+            | Self::Find { .. }
+            | Self::PreviewData(_)
+            | Self::PreviewFile(..)
+            | Self::RawEvents => Ok(()),
         };
         match allowed {
             Ok(()) => self.run(records),

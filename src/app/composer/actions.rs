@@ -331,7 +331,15 @@ impl Composer<'_> {
                 self.send_again();
             }
             Some(Remedy::Encoding(request)) => self.out.show(lists::encodings(&request)),
+            Some(Remedy::Correct) => self.bring_back(),
             Some(Remedy::SendAgain) => self.send_again(),
+        }
+    }
+
+    fn bring_back(&mut self) {
+        if let Some(turn) = self.context.last() {
+            self.replace_text(&command::spelling(&turn.question));
+            self.out.focus(Pane::Composer);
         }
     }
 

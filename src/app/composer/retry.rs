@@ -12,6 +12,8 @@ pub(crate) enum Remedy {
     FreshThread,
     /// A text file could not be loaded, perhaps because of its encoding.
     Encoding(LoadRequest),
+    /// A local query would fail in the same way, so it goes back to the composer.
+    Correct,
     SendAgain,
 }
 
@@ -29,6 +31,10 @@ impl Remedy {
                 return Some(Self::Encoding(request));
             }
         }
+        let is_local_query = turn.question.kind == Kind::Sql && turn.question.command().is_none();
+        if is_local_query && turn.state == State::Failed {
+            return Some(Self::Correct);
+        }
         Some(match &failure.fault {
             Fault::SignIn => Self::SignIn,
             Fault::Consent(origin) => Self::Consent(origin.clone()),
@@ -44,6 +50,7 @@ impl Remedy {
             Self::Consent(_) => "asks for your consent and sends it again",
             Self::FreshThread => "sends it in a fresh context on the server",
             Self::Encoding(_) => "loads it again, in an encoding that you choose",
+            Self::Correct => "brings it back for you to correct",
             Self::SendAgain => "sends it again",
         }
     }

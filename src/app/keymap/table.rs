@@ -92,7 +92,7 @@ const ANYWHERE: &[Row] = &[
     row(Overlay(OverlayAction::FindInTranscript), "find_in_transcript", &["ctrl+f"])
         .help("Find in this transcript"),
     row(Contexts(ContextsAction::Export), "export_context", &["ctrl+s"])
-        .help("Export this context"),
+        .help("Export this context as a report, to send or print as PDF"),
     row(Transcript(TranscriptAction::ToggleSteps), "toggle_steps", &["ctrl+t"])
         .help("Open or fold the steps of a turn"),
     row(Overlay(OverlayAction::Commands), "commands", &["ctrl+p"])
@@ -176,7 +176,7 @@ const PANES: &[Row] = &[
     row(WriteUp(WriteUpAction::Note), "note", &["#"])
         .help("Add a note to the turn or result").giving_way(),
     row(Overlay(OverlayAction::CopyAs), "copy_as", &["@"])
-        .help("Copy as: for a chat, Markdown, a spreadsheet").giving_way(),
+        .help("Copy as: for a chat, Markdown, a spreadsheet").hint("copy as").giving_way(),
     row(Repeat(RepeatAction::AskThisAgain), "ask_this_again", &["a"])
         .help("Ask this turn again").giving_way(),
     row(Check(CheckAction::FetchWhole), "fetch_whole", &["W"])
@@ -228,9 +228,9 @@ const ARTIFACTS: &[Row] = &[
     row(Artifact(ArtifactAction::ShowTab), "show_tab", &["1", "2", "3", "4"])
         .help("Show a tab by its number"),
     row(Artifact(ArtifactAction::Export), "export", &["e"])
-        .help("Export the result (Excel, CSV, SVG…), or save the file").hint("export"),
+        .help("Export to Excel, CSV, a PNG picture or SVG; or save the file").hint("export"),
     row(Shape(ShapeAction::EditChart), "edit_chart", &["v"])
-        .help("Chart editor: make or change a chart").hint("edit chart").giving_way(),
+        .help("Chart editor: make or change bars, lines or a heatmap").hint("edit chart").giving_way(),
     row(Artifact(ArtifactAction::ExportRaw), "export_raw", &["E"])
         .help("Export with no guard against formulas"),
     row(Artifact(ArtifactAction::ExportForExcel), "export_bom", &["B"])
@@ -244,7 +244,7 @@ const ARTIFACTS: &[Row] = &[
     row(Repeat(RepeatAction::Compare), "compare", &["="])
         .help("Compare with another result, or on another key").hint("compare").giving_way(),
     row(Shape(ShapeAction::Steps), "steps", &["L"])
-        .help("List the steps, to edit or remove one").giving_way(),
+        .help("List the steps, to edit or remove one").hint("steps").giving_way(),
     row(Shape(ShapeAction::Original), "original", &["O"])
         .help("Show the original table, or yours again").giving_way(),
     row(Shape(ShapeAction::Name), "name_result", &[])
@@ -268,7 +268,7 @@ const TABLE: &[Row] = &[
     row(Table(TableAction::Chart), "chart", &["c"])
         .help("Chart the column, or the marked ones").hint("chart"),
     row(Table(TableAction::Find), "find", &["/"])
-        .help("Find a cell").hint("find"),
+        .help("Find a cell"),
     row(Table(TableAction::FindNext), "find_next", &["n"])
         .help("Go to the next match"),
     row(Table(TableAction::FindPrevious), "find_previous", &["N"])
@@ -280,7 +280,7 @@ const TABLE: &[Row] = &[
     row(Shape(ShapeAction::New(NewStep::Group)), "group_by", &[])
         .help("Group by several columns, with a choice of measures").giving_way(),
     row(Shape(ShapeAction::New(NewStep::Pivot)), "pivot", &["P"])
-        .help("Pivot: turn values into columns").giving_way(),
+        .help("Pivot: turn values into columns").hint("pivot").giving_way(),
     row(Shape(ShapeAction::New(NewStep::Unpivot)), "unpivot", &[])
         .help("Unpivot: turn columns into rows").giving_way(),
     row(Shape(ShapeAction::New(NewStep::Top)), "top_rows", &[])

@@ -104,6 +104,10 @@ fn act(overlay: &mut Overlay, action: Action, page: isize) -> Option<Reply> {
         }
         // Its key moves the cursor in a text box.
         (Action::Overlay(OverlayAction::FindInTranscript), _) => return None,
+        // Only help gives back what it covers.
+        (Action::Overlay(other), _) if other != OverlayAction::Help && overlay.holds_work() => {
+            return Some(Reply::Stay);
+        }
         (Action::App(AppAction::Quit | AppAction::Suspend) | Action::Overlay(_), _) => {
             return Some(Reply::Act(action));
         }

@@ -45,6 +45,15 @@ impl Overlay {
         )
     }
 
+    /// Whether the user would have to type or choose again if it were closed.
+    pub fn holds_work(&self) -> bool {
+        match self {
+            Self::Form(_) | Self::WriteUp(_) => true,
+            Self::Prompt(prompt) => prompt.purpose.takes_lines(),
+            _ => false,
+        }
+    }
+
     /// The overlay that it was opened from, and that closing it returns to.
     pub fn beneath(self) -> Option<Self> {
         match self {

@@ -34,6 +34,8 @@ pub(crate) struct Repeating {
 pub(crate) enum Task {
     PlanRepetition(Box<ContextInfo>, TurnIndex),
     ListQuestions(Box<ContextInfo>),
+    /// Finds out whether saving a routine here would replace a file.
+    LookForRoutine(PathBuf),
     SaveRoutine(Box<RoutineDraft>, PathBuf),
     /// Reads and checks a routine. One that names no agent goes to this one.
     ReadRoutine(PathBuf, Box<AgentChoice>),
@@ -44,6 +46,10 @@ pub(crate) enum Task {
 pub(crate) enum News {
     Planned(ContextId, Box<Repetition>),
     Questions(Box<RoutineDraft>),
+    LookedForRoutine {
+        path: PathBuf,
+        exists: bool,
+    },
     RoutineRead(Box<Plan>),
     /// One more question of the running routine has its verdict.
     Judged,
@@ -111,6 +117,7 @@ impl App {
             }
             News::Planned(..) => {}
             News::Questions(draft) => self.begin_draft(*draft),
+            News::LookedForRoutine { path, exists } => self.save_routine_or_confirm(path, exists),
             News::RoutineRead(plan) => self.confirm_routine(plan),
             News::Judged => self.count_verdict(),
             News::RoutineEnded(outcome) => self.routine_ended(*outcome),

@@ -141,7 +141,11 @@ impl App {
         {
             path.add_extension("toml");
         }
-        if path.exists() {
+        self.out.effect(Effect::Repeat(Task::LookForRoutine(path)));
+    }
+
+    pub(super) fn save_routine_or_confirm(&mut self, path: PathBuf, exists: bool) {
+        if exists {
             self.out.confirm(Decision::ReplaceRoutine(path));
         } else {
             self.write_routine(path);

@@ -26,6 +26,10 @@ pub async fn perform(workspace: Arc<Workspace>, task: Task) -> anyhow::Result<Ev
         Task::ListQuestions(context) => {
             News::Questions(Box::new(list_questions(&workspace, *context).await?))
         }
+        Task::LookForRoutine(path) => {
+            let exists = path.exists();
+            News::LookedForRoutine { path, exists }
+        }
         Task::SaveRoutine(draft, path) => return save(&workspace, *draft, path).await,
         Task::ReadRoutine(path, agent) => {
             News::RoutineRead(Box::new(read(&workspace, path, *agent).await?))

@@ -2,18 +2,12 @@
 
 use std::collections::HashSet;
 
-use itertools::Itertools;
-
 use super::frame::Frame;
-use super::page::{
-    ANCHOR_END, ANCHOR_MIDDLE, ANCHOR_START, Page, Position, corners, label_width, points,
-};
+use super::labels;
+use super::page::{ANCHOR_END, ANCHOR_MIDDLE, ANCHOR_START, Page, Position, corners, points};
 use crate::chart::colour::Rgb;
-use crate::chart::figure::{Anchor, Layout, Look, Mark, Series, Shape, Span};
+use crate::chart::figure::{Anchor, Look, Mark, Series, Shape, Span};
 
-/// Keeps text readable on top of a bar.
-const HALO: &str =
-    r##" stroke="#fff" stroke-width="3" stroke-linejoin="round" paint-order="stroke""##;
 const DASHES: [&str; 5] = ["none", "6 4", "2 3", "10 3 2 3", "12 6"];
 /// The corners of each symbol but the circle, in radii.
 const SYMBOLS: [&[Position]; 5] = [
@@ -27,8 +21,6 @@ const USUAL_RADIUS: f64 = 3.5;
 const LARGEST_RADIUS: f64 = 11.0;
 /// A line of more marks than this has no dots.
 const MAX_DOTS: usize = 100;
-/// More rules than this have no labels.
-const MAX_LABELLED_RULES: usize = 6;
 
 pub fn draw(page: &mut Page, frame: &Frame<'_>) {
     let panel = frame.panel;
@@ -64,11 +56,7 @@ pub fn draw(page: &mut Page, frame: &Frame<'_>) {
     if needs_clipping {
         page.close("svg");
     }
-    if !panel.has(Shape::Text) {
-        label_bars(page, frame);
-        label_cells(page, frame);
-        label_rules(page, frame);
-    }
+    labels::draw(page, frame);
 }
 
 pub fn open_series(page: &mut Page, series: &Series, look: &Look) {
@@ -145,7 +133,7 @@ pub fn draw_symbol(
     }
 }
 
-fn ends(frame: &Frame<'_>, mark: &Mark) -> [Position; 2] {
+pub fn ends(frame: &Frame<'_>, mark: &Mark) -> [Position; 2] {
     [(mark.x.from, mark.y.from), (mark.x.to, mark.y.to)].map(|shares| frame.position(shares))
 }
 
@@ -234,100 +222,5 @@ fn draw_path(page: &mut Page, frame: &Frame<'_>, series: &Series, look: &Look) {
                 &mark.description,
             );
         }
-    }
-}
-
-fn marks_of<'a>(frame: &Frame<'a>, shape: Shape) -> impl Iterator<Item = &'a Mark> + Clone {
-    let series = frame
-        .panel
-        .series
-        .iter()
-        .filter(move |series| series.look.shape == shape);
-    series.flat_map(|series| &series.marks)
-}
-
-/// Writes each bar's value, or each stack's total, at its end, if there is room for all.
-fn label_bars(page: &mut Page, frame: &Frame<'_>) {
-    let bars = marks_of(frame, Shape::Bar);
-    let labelled = bars.clone().filter(|mark| !mark.label.is_empty());
-    let has_room = |mark: &Mark| {
-        let [(x1, y1), (x2, y2)] = ends(frame, mark);
-        if frame.is_horizontal() {
-            (y1 - y2).abs() >= 9.0
-        } else {
-            (x1 - x2).abs() + 6.0 > label_width(&mark.label)
-        }
-    };
-    let place = |mark: &Mark| frame.panel.base_span(mark).middle().to_bits();
-    if !frame.labels_bars()
-        || !labelled.clone().all(has_room)
-        || !labelled.clone().map(place).all_unique()
-    {
-        return;
-    }
-    let stacks = bars.into_group_map_by(|mark| place(mark));
-    for mark in labelled {
-        let corners = stacks[&place(mark)]
-            .iter()
-            .flat_map(|mark| ends(frame, mark));
-        let [(x1, y1), (x2, y2)] = ends(frame, mark);
-        if frame.is_horizontal() {
-            let right = corners
-                .map(|(x, _)| x)
-                .fold(frame.left, f64::max)
-                .min(frame.left + frame.width);
-            page.label((right + 5.0, y1.midpoint(y2)), HALO, &mark.label);
-        } else {
-            let top = corners
-                .map(|(_, y)| y)
-                .fold(frame.top + frame.height, f64::min)
-                .max(frame.top);
-            page.label(
-                (x1.midpoint(x2), top - 8.0),
-                &[ANCHOR_MIDDLE, HALO].concat(),
-                &mark.label,
-            );
-        }
-    }
-}
-
-/// Writes the values into the cells of a heatmap, if there is room for all.
-fn label_cells(page: &mut Page, frame: &Frame<'_>) {
-    let cells = marks_of(frame, Shape::Rect).filter(|mark| mark.shade.is_some());
-    let has_room = |mark: &Mark| {
-        mark.x.length() * frame.width > label_width(&mark.label) + 4.0
-            && mark.y.length() * frame.height >= 14.0
-    };
-    if frame.panel.layout != Layout::Grid
-        || frame.panel.has(Shape::Point)
-        || !cells.clone().all(has_room)
-    {
-        return;
-    }
-    for mark in cells {
-        let is_dark = mark.colour.is_some_and(|colour| colour.brightness() < 0.55);
-        let fill = if is_dark { r##" fill="#fff""## } else { "" };
-        let middle = frame.position((mark.x.middle(), mark.y.middle()));
-        page.label(middle, &[ANCHOR_MIDDLE, fill].concat(), &mark.label);
-    }
-}
-
-fn label_rules(page: &mut Page, frame: &Frame<'_>) {
-    let crosses = |mark: &&Mark| mark.crosses_plot() && mark.x.is_inside() && mark.y.is_inside();
-    let rules = marks_of(frame, Shape::Rule)
-        .filter(crosses)
-        .unique_by(|mark| &mark.label)
-        .collect_vec();
-    if rules.len() > MAX_LABELLED_RULES {
-        return;
-    }
-    for mark in rules {
-        let [(x1, y1), (x2, y2)] = ends(frame, mark);
-        let anchor = if x1 == x2 { ANCHOR_MIDDLE } else { ANCHOR_END };
-        page.label(
-            (x1.max(x2), y1.min(y2) - 8.0),
-            &[anchor, HALO].concat(),
-            &mark.label,
-        );
     }
 }

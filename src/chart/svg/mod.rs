@@ -4,6 +4,7 @@
 //! read the marks back, as the check against Vega-Lite does.
 
 mod frame;
+mod labels;
 mod legend;
 mod marks;
 mod page;

@@ -10,6 +10,8 @@ pub const MARGIN: f64 = 16.0;
 pub const LINE_HEIGHT: f64 = 20.0;
 /// An estimate, because the viewer picks the font.
 pub const CHARACTER_WIDTH: f64 = 6.6;
+/// How much wider a capital is.
+const CAPITAL_EXTRA: f64 = 1.8;
 /// The most characters of a label beside a plot. Its tooltip has the rest.
 const MAX_LABEL_LENGTH: usize = 48;
 const TITLE_LINE_LENGTH: usize = 90;
@@ -34,7 +36,10 @@ pub struct Page {
 }
 
 pub fn label_width(label: &str) -> f64 {
+    let shown = label.chars().take(MAX_LABEL_LENGTH);
+    let capitals = shown.filter(|character| character.is_uppercase()).count();
     text::width(label).min(MAX_LABEL_LENGTH) as f64 * CHARACTER_WIDTH
+        + capitals as f64 * CAPITAL_EXTRA
 }
 
 /// The width of the longest of `labels`.
@@ -43,9 +48,8 @@ pub fn widest<'a>(labels: impl IntoIterator<Item = &'a String>) -> f64 {
     widths.fold(0.0, f64::max)
 }
 
-/// XML forbids two characters that are otherwise harmless text.
 fn escape(content: &str) -> String {
-    let line = text::line(content).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
+    let line = text::legal_in_xml(&text::line(content));
     encode_text(&line).into_owned()
 }
 

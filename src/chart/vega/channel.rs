@@ -332,6 +332,10 @@ impl Channel {
     pub fn label_of(&self, datum: &Datum) -> String {
         match (self.number_format, datum.finite()) {
             _ if self.kind != Kind::Quantitative && self.bins.is_none() => self.name_of(datum),
+            // An axis's format such as `%` leaves the precision to its round ticks.
+            (Some(format), Some(number)) if self.name != "text" && !format.has_precision() => {
+                rounded_label(&format.apply(number))
+            }
             (Some(format), Some(number)) => format.apply(number),
             _ => rounded_label(&self.values.amount_of(datum)),
         }

@@ -19,8 +19,8 @@ pub(super) struct Context {
     /// A quantitative axis includes zero unless its own scale says otherwise.
     pub usually_has_zero: bool,
     notes: RefCell<Vec<String>>,
-    /// The fields of dates that a test has compared with text.
-    compared_with_text: RefCell<HashSet<String>>,
+    /// The fields that a test or an expression has taken for text.
+    used_as_text: RefCell<HashSet<String>>,
     bytes: Cell<usize>,
     steps: Cell<usize>,
 }
@@ -44,14 +44,14 @@ impl Context {
         self.note(format!("“{property}” in {place} is not applied."));
     }
 
-    pub fn compare_with_text(&self, field: &str) {
-        self.compared_with_text.borrow_mut().insert(field.into());
+    pub fn use_as_text(&self, field: &str) {
+        self.used_as_text.borrow_mut().insert(field.into());
     }
 
-    /// Vega-Lite parses a field that is drawn as time before any test, and then no text equals it.
-    pub fn note_if_compared_with_text(&self, field: &str) {
-        if self.compared_with_text.borrow().contains(field) {
-            self.note(format!("The text that {field} is compared with is read as a date, which Vega-Lite does not do."));
+    /// Vega-Lite parses a field that is drawn as time before any test, and then it is no text any more.
+    pub fn note_if_used_as_text(&self, field: &str) {
+        if self.used_as_text.borrow().contains(field) {
+            self.note(format!("The field {field} is used both as text and as a date, which Vega-Lite does not allow."));
         }
     }
 

@@ -54,6 +54,10 @@ impl NumberFormat {
         matches!(self.kind, '%' | 'p')
     }
 
+    pub fn has_precision(self) -> bool {
+        self.precision.is_some()
+    }
+
     /// On a chart, a format with no precision writes no zeros that a number does not need.
     pub fn trimmed(mut self) -> Self {
         self.trims_zeros |= self.precision.is_none();

@@ -6,6 +6,7 @@ use super::aggregate::Aggregate;
 use super::painter::Painter;
 use super::panel::{Drawing, Numbered};
 use super::part::{Part, Scaled};
+use super::values::with_share;
 use super::{Result, Unsupported};
 use crate::chart::figure::{Layout, Mark, Panel, Shape, Span, TOLERANCE};
 use crate::chart::{Axes, Plot, Point, Series, Slot};
@@ -122,7 +123,7 @@ impl Drawing<'_> {
             let total = Aggregate::Sum.of_rows(Some(&theta.values), &group.rows, self.context)?;
             let share = total.number() / whole;
             let percent = format!("{:.1}%", share * 100.0);
-            let text = format!("{} ({percent})", theta.exact(&total));
+            let text = with_share(&theta.exact(&total), &percent);
 
             let mut series = painter.series(group.look)?;
             series.layer = index;
@@ -162,7 +163,7 @@ impl Drawing<'_> {
                     Slice {
                         name: format!("row {}", row + 1),
                         share,
-                        text: format!("{exact} ({:.1}%)", share * 100.0),
+                        text: with_share(&exact, &format!("{:.1}%", share * 100.0)),
                     }
                 }));
             } else {

@@ -117,7 +117,7 @@ fn test_field(predicate: &Value, frame: &Frame, context: &Context) -> Result<Vec
         return Err(unsupported());
     }
     if operands.iter().any(Datum::is_text) {
-        context.compare_with_text(&field.name);
+        context.use_as_text(&field.name);
     }
     context.spend_steps(frame.len().saturating_mul(operands.len()))?;
 

@@ -13,7 +13,7 @@ use super::frame::{Field, Order, group_rows};
 use super::layer::{Layer, STYLES};
 use super::transform::stack::Stacking;
 use super::{Result, check_mark_count};
-use crate::chart::figure::Shape;
+use crate::chart::figure::{Shape, TOLERANCE};
 
 pub(super) struct Stack {
     /// The channel whose values are stacked.
@@ -63,6 +63,7 @@ impl Stack {
             return Ok(None);
         };
         let mut labels = HashMap::new();
+        let mut totals = Vec::new();
         for rows in stacks.iter().filter(|rows| {
             layer.shape == Shape::Bar && (rows.len() > 1 || stacking == Stacking::Normalized)
         }) {
@@ -72,7 +73,12 @@ impl Stack {
                 .rfind(|&&row| !measure.values.values[row].is_missing());
             if let (Some(&last), Stacking::FromZero) = (last, stacking) {
                 let total = Aggregate::Sum.of_rows(Some(&measure.values), rows, context)?;
-                labels.insert(last, measure.label_of(&total));
+                totals.push((last, total));
+            }
+        }
+        if !are_wholes(totals.iter().map(|(_, total)| total.number())) {
+            for (row, total) in &totals {
+                labels.insert(*row, measure.label_of(total));
             }
         }
         let [starts, ends] =
@@ -90,6 +96,11 @@ impl Stack {
     pub fn is_imputed(&self, row: usize) -> bool {
         row >= self.first_imputed
     }
+}
+
+/// Whether several stacks all come to 100%, which says nothing of any of them.
+fn are_wholes(mut totals: impl ExactSizeIterator<Item = f64>) -> bool {
+    totals.len() > 1 && totals.all(|total| (total - 1.0).abs() < TOLERANCE)
 }
 
 /// Bars, areas and arcs stack unless their channel says otherwise.

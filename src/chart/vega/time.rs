@@ -299,7 +299,7 @@ pub(super) fn parse(text: &str) -> Option<f64> {
 
 /// A field read as moments. A value that is no date refuses the chart.
 pub(super) fn moments(field: &Field, context: &Context) -> Result<Field> {
-    context.note_if_compared_with_text(&field.name);
+    context.note_if_used_as_text(&field.name);
     let is_day_first = |datum: &Datum| {
         let text = datum.text();
         let starts_with_day = text.find(['/', '.', '-']).is_some_and(|at| at <= 2);

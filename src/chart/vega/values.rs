@@ -103,14 +103,11 @@ fn measure(part: &Part, channel: &Channel, row: usize, mark: &mut figure::Mark, 
         let (start, end) = (stack.starts[row], stack.ends[row]);
         entry.span = (!mark.is_gap).then_some((start, end));
         if stack.stacking == Stacking::Normalized {
-            entry.text = format!(
-                "{} ({:.1}%)",
-                channel.values.amount_of(datum),
-                (end - start) * 100.0
-            );
+            label = format!("{:.1}%", (end - start) * 100.0);
+            entry.text = with_share(&channel.values.amount_of(datum), &label);
         }
         if let Some(total) = stack.labels.get(&row) {
-            label.clone_from(total);
+            mark.inner_label = std::mem::replace(&mut label, total.clone());
         }
     } else if let Some(far) = far {
         entry.span = value.zip(far.finite().or(value));
@@ -127,6 +124,15 @@ fn measure(part: &Part, channel: &Channel, row: usize, mark: &mut figure::Mark, 
             mark.label = format!("{} {label}", channel.title()).trim().into()
         }
         _ => mark.label = label,
+    }
+}
+
+/// `120 (35.4%)`, or the share alone where the amount is that share already.
+pub(super) fn with_share(amount: &str, share: &str) -> String {
+    if amount.trim_end_matches('%') == share.trim_end_matches('%') {
+        share.to_owned()
+    } else {
+        format!("{amount} ({share})")
     }
 }
 

@@ -13,8 +13,8 @@ use crate::table::{Cell, Column, Table};
 use crate::text::{self, Align, markup};
 
 const STYLE: &str = include_str!("../../../assets/report.css");
-/// In a write-up, a longer table is folded under the chart that shows it.
-const MAX_ROWS_UNDER_CHART: usize = 20;
+/// A short table is printed on one page. In a write-up, any other is folded under its chart.
+const MAX_SHORT_ROWS: usize = 20;
 
 fn escaped(content: &str) -> String {
     encode_text(&text::block(content)).into_owned()
@@ -91,25 +91,29 @@ fn write_prose(markdown: &str, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn write_result(result: &QueryResult, front: &Front, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(
-        out,
-        "<figure>\n<figcaption>{}</figcaption>",
-        escaped(&front.caption(result))
-    )?;
+    let caption = escaped(&front.caption(result));
     let picture = result.chart.as_deref().map(svg::draw);
+    let is_led_by_chart = front.is_write_up && matches!(picture, Some(Ok(_)));
+    writeln!(out, "<figure>")?;
+    // A chart has a title of its own, so the caption then goes with the table.
+    if !is_led_by_chart {
+        writeln!(out, "<figcaption>{caption}</figcaption>")?;
+    }
     match &picture {
         Some(Ok(picture)) => writeln!(out, "{picture}")?,
         Some(Err(cause)) => write_note(cause, out)?,
         None => {}
     }
     if let Some(table) = &result.table {
-        if front.is_write_up && matches!(picture, Some(Ok(_))) && table.len() > MAX_ROWS_UNDER_CHART
-        {
+        if is_led_by_chart {
+            writeln!(out, "<p class=\"note caption\">{caption}</p>")?;
+        }
+        if is_led_by_chart && table.len() > MAX_SHORT_ROWS {
             writeln!(out, "<details><summary>The table</summary>")?;
-            write_table(table, out)?;
+            write_table(table, front, out)?;
             writeln!(out, "</details>")?;
         } else {
-            write_table(table, out)?;
+            write_table(table, front, out)?;
         }
         for note in notes(table) {
             write_note(&note, out)?;
@@ -160,14 +164,20 @@ fn write_sql(query: &str, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "</pre>")
 }
 
-fn write_table(table: &Table, out: &mut dyn Write) -> io::Result<()> {
+fn write_table(table: &Table, front: &Front, out: &mut dyn Write) -> io::Result<()> {
     let class = |column: &Column| match column.align() {
         Align::Right => " class=\"number\"",
         Align::Left => "",
     };
-    write!(out, "<div class=\"rows\"><table>\n<thead><tr>")?;
+    let length = if table.len() <= MAX_SHORT_ROWS {
+        " short"
+    } else {
+        ""
+    };
+    write!(out, "<div class=\"rows{length}\"><table>\n<thead><tr>")?;
     for column in table.columns() {
-        write!(out, "<th{}>{}</th>", class(column), escaped(column.name()))?;
+        let name = escaped(&front.in_words(column.name()));
+        write!(out, "<th{}>{name}</th>", class(column))?;
     }
     writeln!(out, "</tr></thead>")?;
     for row in shown_rows(table) {

@@ -91,12 +91,16 @@ impl Item {
                 literal(&failure.message)
             ))
         });
-        let answer = self.blocks().flat_map(|block| self.sections_of(block));
+        let (comparison, answer): (Vec<_>, Vec<_>) = self
+            .blocks()
+            .partition(|block| block.comparison_view().is_some());
+        let sections_of = |block| self.sections_of(block);
         opening
             .into_iter()
             .chain(note)
-            .chain(answer)
+            .chain(answer.into_iter().flat_map(sections_of))
             .chain(figures)
+            .chain(comparison.into_iter().flat_map(sections_of))
             .chain(failure)
     }
 
@@ -147,12 +151,16 @@ fn prose_sections<'a>(passages: &[Passage]) -> impl Iterator<Item = Section<'a>>
 }
 
 impl Front {
-    /// A result's caption. A write-up has words where the name has underscores.
     pub(super) fn caption(&self, result: &QueryResult) -> String {
-        let caption = result.caption();
-        if !self.is_write_up {
-            return caption;
+        self.in_words(&result.caption())
+    }
+
+    /// A write-up has words where the name of a result or a column has underscores.
+    pub(super) fn in_words(&self, name: &str) -> String {
+        if self.is_write_up {
+            text::capitalized(&name.replace('_', " "))
+        } else {
+            name.to_owned()
         }
-        text::capitalized(&caption.replace('_', " "))
     }
 }

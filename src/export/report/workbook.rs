@@ -124,11 +124,8 @@ fn result_sheet(name: &str, table: &Table, result: &QueryResult) -> anyhow::Resu
     else {
         return Ok(sheet);
     };
-    let cut = table
-        .possibly_cut
-        .then(|| format!("The table has {}.", table.extent()));
     let mut row = 0;
-    for remark in cut.iter().chain(&table.notes) {
+    for remark in &table.remarks() {
         sheet.write_string_with_format(
             row,
             beside,

@@ -105,25 +105,22 @@ impl<'a> Search<'a> {
         Ok(self.title_hits)
     }
 
+    /// Looks at every title, and so reads nothing else of a context until that matches.
     fn search_titles(&mut self) -> Result<()> {
-        let sql = format!(
-            "SELECT {COLUMNS}, (SELECT group_concat(value ->> '$', ' ') FROM context_annotations
-                                WHERE context = contexts.id AND key IN (?, ?) AND json_valid(value)) AS write_up
-             FROM contexts WHERE {IS_VISIBLE} ORDER BY updated_at DESC"
-        );
+        let by_write_up = self.matching_write_ups()?;
+        let sql =
+            format!("SELECT id, title FROM contexts WHERE {IS_VISIBLE} ORDER BY updated_at DESC");
         let mut select = self.db.prepare_cached(&sql)?;
-        let mut rows = select.query([write_up::TITLE, write_up::SUMMARY])?;
+        let mut rows = select.query([])?;
         while self.title_hits.len() < self.max_hits
             && let Some(row) = rows.next()?
         {
-            let texts = [row.get_ref(1)?, row.get_ref("write_up")?];
-            if !texts
-                .iter()
-                .any(|text| self.matches(text.as_str().unwrap_or_default()))
-            {
+            let id = row.get_ref(0)?.as_str().unwrap_or_default();
+            let title = row.get_ref(1)?.as_str().unwrap_or_default();
+            if !self.matches(title) && !by_write_up.contains(id) {
                 continue;
             }
-            let context = ContextInfo::from_row(row)?;
+            let context = self.store.context(id)?;
             if self.store.passes(&context, self.filter)? {
                 self.mark_found(&context);
                 self.title_hits.push(Hit {
@@ -133,6 +130,22 @@ impl<'a> Search<'a> {
             }
         }
         Ok(())
+    }
+
+    /// The ids of the contexts whose write-up has the words in its title and summary.
+    fn matching_write_ups(&self) -> Result<HashSet<String>> {
+        let mut select = self.db.prepare_cached(
+            "SELECT context, group_concat(value ->> '$', ' ') FROM context_annotations
+             WHERE key IN (?, ?) AND json_valid(value) GROUP BY context",
+        )?;
+        let mut rows = select.query([write_up::TITLE, write_up::SUMMARY])?;
+        let mut matching = HashSet::new();
+        while let Some(row) = rows.next()? {
+            if self.matches(row.get_ref(1)?.as_str().unwrap_or_default()) {
+                matching.insert(row.get(0)?);
+            }
+        }
+        Ok(matching)
     }
 
     /// The analyst's headings and notes are few, and are read whole.

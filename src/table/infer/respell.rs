@@ -7,7 +7,7 @@ use chrono::NaiveTime;
 
 use super::Source;
 use super::names::Name;
-use super::survey::{Survey, is_json_null, is_json_number};
+use super::survey::{Survey, is_json_null, is_plausible_number};
 use crate::table::cell::{Cells, Tag, is_missing};
 use crate::table::number::DecimalMark;
 use crate::table::{Cell, Column, DateStyle, Kind};
@@ -30,7 +30,7 @@ fn has_json_numbers(column: &Column, survey: &Survey, totals: &[usize]) -> bool 
         && !survey.has_marks();
     let totals_are_json = totals.iter().all(|&row| {
         let text = column.cells.text(row);
-        is_json_number(text) || is_json_null(text)
+        is_plausible_number(text) || is_json_null(text)
     });
     (column.kind() == Kind::Number || is_digits)
         && survey.is_all_json

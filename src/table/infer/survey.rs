@@ -114,7 +114,7 @@ impl Survey {
         self.numbers += 1;
         self.has_text = true;
         self.has_long_numbers |= text.len() > FLOAT_DIGITS || spelling.exponent != 0;
-        self.is_all_json = self.is_all_json && is_json_number(text);
+        self.is_all_json = self.is_all_json && is_plausible_number(text);
         if spelling.may_be_code {
             self.first_bare_exponent.get_or_insert(row);
         } else if spelling.exponent != 0 {
@@ -239,7 +239,8 @@ pub(super) fn is_json_null(text: &str) -> bool {
     matches!(text, "" | "NULL" | "None" | "nan" | "NaN")
 }
 
-pub(super) fn is_json_number(text: &str) -> bool {
+/// A JSON number, unless its exponent is so large that the text is likelier a code.
+pub(super) fn is_plausible_number(text: &str) -> bool {
     match text.split_once(['e', 'E']) {
         Some((mantissa, exponent)) => is_plain(mantissa) && exponent.parse::<i16>().is_ok(),
         None => is_plain(text),

@@ -9,6 +9,7 @@ use super::{ColumnName, Step, StepError};
 use super::{columns, group, period, pivot, retype, rows, totals, window};
 use crate::table::query::{Filter, Query, Sort};
 use crate::table::{Column, Table, View};
+use crate::text;
 
 /// Any step on a table of this many cells takes a small part of a frame.
 const QUICK_CELLS: usize = 10_000;
@@ -257,12 +258,6 @@ impl Stage {
 
     /// `wanted`, with a number after it if a column has that name.
     pub fn free_name(&self, wanted: &str) -> String {
-        let mut name = wanted.to_owned();
-        let mut number = 1;
-        while self.has_column(&name) {
-            number += 1;
-            name = format!("{wanted}_{number}");
-        }
-        name
+        text::free_name(wanted, |name| self.has_column(name))
     }
 }

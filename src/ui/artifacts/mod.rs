@@ -15,8 +15,9 @@ use super::surface::{Surface, below};
 use super::{lines, theme};
 use crate::app::action::Navigation;
 use crate::app::{App, Pane};
-use crate::artifact::Block;
+use crate::artifact::{Block, Shape};
 use crate::compare::Summary;
+use crate::table::step::Step;
 use crate::text;
 
 /// The cells that must be free beside the caption for the hint on going back to be shown.
@@ -54,9 +55,8 @@ fn heading(app: &App, comparison: Option<&Summary>, width: usize) -> Line<'stati
     let caption = match app.context.artifact() {
         Some(Block::Result(result)) => {
             let caption = comparison.map_or_else(|| result.caption(), Summary::title);
-            let shape = app.context.pane().map(|pane| pane.shaping.wanted());
-            match shape.and_then(|shape| shape.name.as_ref()) {
-                Some(name) => format!("{name}, from {caption}"),
+            match app.context.pane() {
+                Some(pane) => shaped_caption(caption, pane.shaping.wanted()),
                 None => caption,
             }
         }
@@ -76,4 +76,13 @@ fn heading(app: &App, comparison: Option<&Summary>, width: usize) -> Line<'stati
         (&aside, theme::FAINT),
         width,
     )
+}
+
+/// A caption counts the rows that came, which after a pivot or a grouping are not those in view.
+fn shaped_caption(caption: String, shape: &Shape) -> String {
+    match &shape.name {
+        Some(name) => format!("{name}, from {caption}"),
+        None if shape.steps.iter().any(Step::replaces_rows) => format!("Shaped from {caption}"),
+        None => caption,
+    }
 }

@@ -18,6 +18,7 @@ use super::lines::{self, Lines};
 use super::theme::{self, Palette};
 use crate::chart::figure::{self, Figure, Layout, Panel, Shape};
 use crate::chart::{Axes, Chart, Plot, Point, Series, Slot};
+use crate::table::DateStyle;
 use crate::text;
 
 const MAX_TITLE_LINES: usize = 2;
@@ -298,7 +299,8 @@ fn needs_turning(panel: &Panel, viewport: Viewport) -> bool {
             .label
             .starts_with(|c: char| c.is_ascii_digit() || c == '-')
     };
-    if panel.x.is_discrete {
+    let is_date = |slot: &figure::Slot| DateStyle::ISO.period(&slot.label).is_some();
+    if panel.x.is_discrete && !panel.slots.iter().all(is_date) {
         rows_fit || panel.slots.iter().any(is_name)
     } else {
         rows_fit && (viewport.is_preview || slot_width <= lanes)

@@ -43,12 +43,20 @@ fn draw_items(surface: &mut Surface<'_>, area: Rect, picker: &Picker) -> Scrolle
 
     let typed = picker.typed();
     let mut row = 0;
-    for (index, item) in picker.shown.iter().enumerate().skip(top).take(height) {
+    let mut unseen = picker.shown.len().saturating_sub(top);
+    for (index, item) in picker.shown.iter().enumerate().skip(top) {
+        if row >= height {
+            break;
+        }
+        unseen -= 1;
         for line in item_lines(item, index == picker.cursor, area.width.into()) {
             surface.put(area, row, &lines::marked(&line, &typed));
             surface.clickable_row(area, row, Target::Row(index));
             row += 1;
         }
+    }
+    if unseen > 0 {
+        window::footnote(surface, area, &format!("↓ {unseen} more"));
     }
     Scrolled::List { top }
 }

@@ -1,9 +1,10 @@
 //! The box that an overlay is drawn in.
 
 use ratatui::layout::{Margin, Rect};
+use ratatui::text::Line;
 use ratatui::widgets::{Block, BorderType, Clear, Widget};
 
-use crate::ui::surface::{Surface, at_most};
+use crate::ui::surface::{Surface, at_most, split_left};
 use crate::ui::{lines, theme};
 
 pub const DIALOG_WIDTH: u16 = 76;
@@ -39,4 +40,17 @@ pub fn draw(surface: &mut Surface<'_>, body: Rect, title: &str, width: u16, rows
         .title(title)
         .render(area, surface.buffer);
     area.inner(Margin::new(2, 1))
+}
+
+/// Writes at the right of a box's lower edge, which lies just below `inside`.
+pub fn footnote(surface: &mut Surface<'_>, inside: Rect, words: &str) {
+    let line = Line::styled(format!(" {words} "), theme::FAINT);
+    let edge = Rect {
+        y: inside.bottom(),
+        height: 1,
+        ..inside
+    };
+    let edge = edge.intersection(surface.buffer.area);
+    let (_, corner) = split_left(edge, usize::from(edge.width).saturating_sub(line.width()));
+    surface.put(corner, 0, &line);
 }

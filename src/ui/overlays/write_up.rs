@@ -17,6 +17,7 @@ use crate::store::WriteUp;
 use crate::ui::cache::Cache;
 use crate::ui::lines::{self, Lines};
 use crate::ui::surface::{Surface, below};
+use crate::ui::theme::Palette;
 use crate::ui::transcript::notices::note_lines;
 use crate::ui::transcript::preview;
 use crate::ui::{comparison, markdown, scroll, table, theme};
@@ -113,9 +114,10 @@ pub fn preview(
 ) -> Scrolled {
     let inside = window::draw(surface, body, "Preview of the write-up", WIDTH, FULL_HEIGHT);
     let size = inside.as_size();
+    let palette = cache.palette;
     scroll::page(surface, inside, scroll, 1 + preview.items.len(), |entry| {
         cache.of(preview, (entry, size), || match entry.checked_sub(1) {
-            Some(position) => item_lines(&preview.items[position], size),
+            Some(position) => item_lines(&preview.items[position], size, palette),
             None => {
                 let mut lines = lines::plain(
                     &preview.front.title,
@@ -129,7 +131,7 @@ pub fn preview(
     })
 }
 
-fn item_lines(item: &Item, size: Size) -> Lines {
+fn item_lines(item: &Item, size: Size, palette: Palette) -> Lines {
     let width = usize::from(size.width);
     let mut lines = vec![Line::default()];
     for section in item.sections() {
@@ -142,8 +144,8 @@ fn item_lines(item: &Item, size: Size) -> Lines {
             Section::Findings(summary) => comparison::findings(&summary, width),
             Section::Result(result) => {
                 let block = Block::Result(Arc::new(result.clone()));
-                let mut lines =
-                    preview::lines(&block, false, None, size, &mut Cache::default()).to_vec();
+                let mut cache = Cache::with_palette(palette);
+                let mut lines = preview::lines(&block, false, None, size, &mut cache).to_vec();
                 // The box of a result that has a chart shows only that.
                 let is_charted = result
                     .chart

@@ -141,12 +141,15 @@ def compare_layers(theirs: Layer, ours: Layer, slack: list[float], legend: dict[
             1 < len(legend) < 10 and re.fullmatch(r"[A-Za-z ]+", label) and label != "null" and not ours.is_shaded
         )
         is_varied = their.colour != matched[0][0].colour
+        # Series that lie on top of one another can be paired either way.
+        alike = (mark for mark in ours.marks if (mark.x, mark.y) == (our.x, our.y))
         if (
             is_named
             and is_varied
             and our.text
             and theirs.kind != "text"
             and label not in our.text
+            and not any(label in mark.text for mark in alike)
             and not leeway.has_own_labels
         ):
             raise Difference(f"“{our.text}” stands where {label} does")

@@ -119,7 +119,7 @@ fn what_the_data_makes_different_is_said() {
                 x(json!({ "type": "temporal" })),
                 json!({ "transform": [{ "filter": "datum.k > '2026-02-01'" }] }),
             ),
-            "The text that k is compared with is read as a date, which Vega-Lite does not do.",
+            "The field k is used both as text and as a date, which Vega-Lite does not allow.",
         ),
     ] {
         assert_eq!(notes(csv, changes), [expected]);
@@ -134,4 +134,27 @@ fn null_beside_empty_text_is_said() {
         notes.contains("Null and empty text are two values of k"),
         "{notes}"
     );
+}
+
+#[test]
+fn a_field_that_is_drawn_as_time_and_used_as_text_is_said() {
+    let months = "k,v\n2026-01,1\n2026-02,2\n2026-03,3";
+    let filtered = |kind: &str, test: &str| {
+        let x = json!({ "type": kind });
+        notes(
+            months,
+            json!({ "transform": [{ "filter": test }], "encoding": { "x": x } }),
+        )
+    };
+    let note = "The field k is used both as text and as a date, which Vega-Lite does not allow.";
+    for test in [
+        "datum.k != '2026-02'",
+        "datum.k >= '2026-02-01'",
+        "slice(datum.k, 5, 7) == '02'",
+        "indexof(['2026-02', '2026-03'], datum.k) >= 0",
+    ] {
+        assert_eq!(filtered("temporal", test), [note], "{test}");
+        assert_eq!(filtered("nominal", test), [""; 0], "{test}");
+    }
+    assert_eq!(filtered("temporal", "month(datum.k) > 0"), [""; 0]);
 }

@@ -121,3 +121,16 @@ fn a_chart_that_a_caller_put_together_is_drawn_from_its_spec() {
     };
     assert_eq!(svg::draw(&by_hand), svg::draw(&read));
 }
+
+#[test]
+fn a_stack_of_shares_is_labelled_by_its_parts_and_not_by_its_whole() {
+    let stacked = |y: Value| bars(json!({ "encoding": { "y": y, "color": { "field": "g" } } }));
+    let shares = "k,g,v\na,x,0.360236949\na,y,0.639763051\nb,x,0.25\nb,y,0.75\n";
+    let svg = picture(shares, stacked(json!({ "axis": { "format": "%" } })));
+    assert_mentions(&svg, &[">36.0%<", ">64.0%<", ">25%<", ">75%<"]);
+    // That of the axis.
+    assert_eq!(svg.matches(">100%<").count(), 1);
+
+    let normalised = picture(SALES, stacked(json!({ "stack": "normalize" })));
+    assert_mentions(&normalised, &[">25.0%<", ">83.3%<"]);
+}

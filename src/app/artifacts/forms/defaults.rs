@@ -78,7 +78,11 @@ pub(super) fn step(
             by: pick.keys().unwrap_or_else(|| vec![current]),
             measures: [Measure::Count].into_iter().chain(pick.measure()).collect(),
         },
-        NewStep::Pivot => Step::Pivot(pick.pivot().ok_or("A pivot needs two columns.")?),
+        NewStep::Pivot => {
+            Step::Pivot(pick.pivot().ok_or(
+                "A pivot needs two columns of labels: one for its rows, and one to spread.",
+            )?)
+        }
         NewStep::Unpivot => Step::Unpivot {
             keep: pick.all(is_label).collect(),
         },
@@ -91,9 +95,13 @@ fn is_label(column: &Column) -> bool {
 
 /// Whether it holds labels that repeat, as ids do not.
 fn is_category(column: &Column) -> bool {
+    is_label(column) && has_repeats(column)
+}
+
+fn has_repeats(column: &Column) -> bool {
     const SAMPLE: usize = 1000;
 
-    is_label(column) && !column.cells().take(SAMPLE).all_unique()
+    !column.cells().take(SAMPLE).all_unique()
 }
 
 struct Pick<'a> {
@@ -155,7 +163,7 @@ impl Pick<'_> {
         let mut keys: Vec<_> = self.among_chosen(is_label).collect();
         if keys.len() < 2 {
             let labels = self.all(is_category).chain(self.all(is_label));
-            let mut candidates = labels.chain(self.all(Column::is_measure)).unique();
+            let mut candidates = labels.chain(self.all(has_repeats)).unique();
             let down = candidates.next()?;
             let current = self.among_chosen(is_category).find(|name| *name != down);
             keys = vec![down, current.or_else(|| candidates.next())?];

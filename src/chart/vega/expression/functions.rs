@@ -17,8 +17,8 @@ const MAX_PADDED_LENGTH: f64 = 1000.0;
 pub(super) enum Function {
     OfNumber(fn(f64) -> f64),
     OfMoment(fn(NaiveDateTime) -> f64),
-    /// It gives nothing for arguments that it cannot use, such as a format that is not one.
-    General(fn(Arguments<'_>) -> Option<Datum>),
+    OfText(General),
+    General(General),
 }
 
 #[derive(Clone, Copy)]
@@ -53,11 +53,11 @@ impl Function {
     pub fn named(name: &str) -> Option<Self> {
         let general = conversion(name)
             .or_else(|| arithmetic(name))
-            .or_else(|| of_text(name))
             .or_else(|| of_dates(name));
         of_number(name)
             .map(Self::OfNumber)
             .or_else(|| of_moment(name.strip_prefix("utc").unwrap_or(name)).map(Self::OfMoment))
+            .or(of_text(name).map(Self::OfText))
             .or(general.map(Self::General))
     }
 
@@ -68,11 +68,12 @@ impl Function {
                 let moment = arguments.get(0).instant().and_then(time::from_milliseconds);
                 Some(moment.map_or(f64::NAN, function).into())
             }
-            Self::General(function) => function(arguments),
+            Self::OfText(function) | Self::General(function) => function(arguments),
         }
     }
 }
 
+/// It gives nothing for arguments that it cannot use, such as a format that is not one.
 type General = fn(Arguments<'_>) -> Option<Datum>;
 
 fn of_number(name: &str) -> Option<fn(f64) -> f64> {

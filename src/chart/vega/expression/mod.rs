@@ -10,7 +10,7 @@ use std::cmp::Ordering;
 
 use itertools::Itertools;
 
-use self::functions::Arguments;
+use self::functions::{Arguments, Function};
 use self::parser::{Node, Parsed};
 use super::context::Context;
 use super::datum::Datum;
@@ -76,7 +76,7 @@ impl Expression {
             context,
             took_null_for_zero: Cell::new(false),
             added_text: Cell::new(false),
-            compared_dates: Cell::new(false),
+            used_as_text: vec![Cell::new(false); fields.len()],
         };
         let mut values = Vec::new();
         for row in 0..frame.len() {
@@ -85,9 +85,9 @@ impl Expression {
             context.spend_bytes(value.heap_size())?;
             values.push(value);
         }
-        if scope.compared_dates.get() {
-            for field in &fields {
-                context.compare_with_text(&field.name);
+        for (field, is_used) in fields.iter().zip(&scope.used_as_text) {
+            if is_used.get() {
+                context.use_as_text(&field.name);
             }
         }
         let source = text::clip(&self.source, 60);
@@ -117,62 +117,51 @@ struct Scope<'a> {
     context: &'a Context,
     took_null_for_zero: Cell<bool>,
     added_text: Cell<bool>,
-    compared_dates: Cell<bool>,
+    /// For each field, whether its spelling has mattered, and not only its value.
+    used_as_text: Vec<Cell<bool>>,
 }
 
 impl Scope<'_> {
     fn value(&self, node: &Node) -> Result<Datum> {
-        let value =
-            match node {
-                Node::Constant(value) => value.clone(),
-                Node::Field(index) => self.fields[*index].values[self.row].clone(),
-                Node::Member(object, key) => member(&self.value(object)?, &self.value(key)?.text()),
-                Node::List(items) => Datum::List(self.values(items)?.into()),
-                Node::Object(members) => {
-                    let members = members
-                        .iter()
-                        .map(|(key, node)| Ok((key.clone(), self.value(node)?)));
-                    Datum::Object(members.collect::<Result<_>>()?)
+        let value = match node {
+            Node::Constant(value) => value.clone(),
+            Node::Field(index) => self.fields[*index].values[self.row].clone(),
+            Node::Member(object, key) => member(&self.value(object)?, &self.value(key)?.text()),
+            Node::List(items) => Datum::List(self.values(items)?.into()),
+            Node::Object(members) => {
+                let members = members
+                    .iter()
+                    .map(|(key, node)| Ok((key.clone(), self.value(node)?)));
+                Datum::Object(members.collect::<Result<_>>()?)
+            }
+            Node::Unary("!", operand) => (!self.value(operand)?.is_truthy()).into(),
+            Node::Unary("-", operand) => (-self.value(operand)?.number()).into(),
+            Node::Unary(_, operand) => self.value(operand)?.number().into(),
+            Node::Binary(operator @ ("&&" | "||"), left, right) => {
+                let left = self.value(left)?;
+                if left.is_truthy() == (*operator == "||") {
+                    left
+                } else {
+                    self.value(right)?
                 }
-                Node::Unary("!", operand) => (!self.value(operand)?.is_truthy()).into(),
-                Node::Unary("-", operand) => (-self.value(operand)?.number()).into(),
-                Node::Unary(_, operand) => self.value(operand)?.number().into(),
-                Node::Binary(operator @ ("&&" | "||"), left, right) => {
-                    let left = self.value(left)?;
-                    if left.is_truthy() == (*operator == "||") {
-                        left
-                    } else {
-                        self.value(right)?
+            }
+            Node::Binary(operator, left, right) => self.binary(operator, [left, right])?,
+            Node::Choice(branches) => {
+                let [test, then, otherwise] = &**branches;
+                let holds = self.value(test)?.is_truthy();
+                self.value(if holds { then } else { otherwise })?
+            }
+            Node::Call(function, arguments) => {
+                if matches!(function, Function::OfText(_)) {
+                    for argument in arguments {
+                        self.use_as_text(argument);
                     }
                 }
-                Node::Binary(operator, left, right) => {
-                    let (left, right) = (self.value(left)?, self.value(right)?);
-                    let value = binary(operator, &left, &right);
-                    if matches!(value, Datum::Boolean(_)) && left.is_text() && right.is_text() {
-                        self.compared_dates
-                            .update(|so_far| so_far || left.is_moment() != right.is_moment());
-                    }
-                    if matches!(value, Datum::Number(_)) {
-                        let operands = [&left, &right];
-                        let has_null = operands
-                            .iter()
-                            .any(|operand| matches!(operand, Datum::Null));
-                        let adds_text =
-                            *operator == "+" && operands.iter().any(|operand| operand.is_text());
-                        self.took_null_for_zero.update(|so_far| so_far || has_null);
-                        self.added_text.update(|so_far| so_far || adds_text);
-                    }
-                    value
-                }
-                Node::Choice(branches) => {
-                    let [test, then, otherwise] = &**branches;
-                    let holds = self.value(test)?.is_truthy();
-                    self.value(if holds { then } else { otherwise })?
-                }
-                Node::Call(function, arguments) => function
+                function
                     .call(Arguments(&self.values(arguments)?))
-                    .ok_or_else(|| self.error("a function cannot use its arguments"))?,
-            };
+                    .ok_or_else(|| self.error("a function cannot use its arguments"))?
+            }
+        };
         // The time that text and lists take grows with their size.
         let size = value.heap_size();
         if size > MAX_VALUE_BYTES {
@@ -180,6 +169,36 @@ impl Scope<'_> {
         }
         self.context.spend_steps(size / 16)?;
         Ok(value)
+    }
+
+    /// Applies an operator, and remembers what about that needs a note.
+    fn binary(&self, operator: &str, nodes: [&Node; 2]) -> Result<Datum> {
+        let operands = [self.value(nodes[0])?, self.value(nodes[1])?];
+        let value = binary(operator, &operands[0], &operands[1]);
+        if matches!(value, Datum::Number(_)) {
+            if operands
+                .iter()
+                .any(|operand| matches!(operand, Datum::Null))
+            {
+                self.took_null_for_zero.set(true);
+            }
+            if operator == "+" && operands.iter().any(Datum::is_text) {
+                self.added_text.set(true);
+            }
+        } else if operands.iter().all(Datum::is_text) && !operands.iter().all(Datum::is_moment) {
+            for node in nodes {
+                self.use_as_text(node);
+            }
+        }
+        Ok(value)
+    }
+
+    fn use_as_text(&self, node: &Node) {
+        if let &Node::Field(index) = node
+            && self.fields[index].values[self.row].is_text()
+        {
+            self.used_as_text[index].set(true);
+        }
     }
 
     fn values(&self, nodes: &[Node]) -> Result<Vec<Datum>> {

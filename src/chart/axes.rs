@@ -183,16 +183,21 @@ impl Axes {
     }
 
     pub(super) fn readout(&self, slot: usize) -> String {
-        let label = self.slots.get(slot).map_or("", |slot| &slot.label);
-        let values = self
+        let Some(Slot { label, .. }) = self.slots.get(slot) else {
+            return String::new();
+        };
+        let mut values = self
             .at(slot)
             .take(MAX_READOUT_VALUES)
             .map(|(series, point)| format!("{} {}", self.series_title(series), point.text))
             .join(" · ");
-        match label {
-            "" => values,
-            _ if values.is_empty() => format!("{label}: {NULL_TEXT}"),
-            _ => format!("{label}: {values}"),
+        if values.is_empty() {
+            values = NULL_TEXT.to_owned();
+        }
+        if label.is_empty() {
+            values
+        } else {
+            format!("{label}: {values}")
         }
     }
 

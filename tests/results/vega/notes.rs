@@ -158,3 +158,11 @@ fn a_field_that_is_drawn_as_time_and_used_as_text_is_said() {
     }
     assert_eq!(filtered("temporal", "month(datum.k) > 0"), [""; 0]);
 }
+
+#[test]
+fn a_lone_bar_with_no_value_reads_as_null() {
+    let bar = json!({ "mark": "bar", "encoding": { "y": { "field": "v", "aggregate": "sum" } } });
+    let spec = json!({ "facet": { "field": "k" }, "spec": bar });
+    let plots = chart("k,v\na,1\nb,\n", spec).plots.unwrap();
+    assert_eq!(plots[1].readout(0), "∅");
+}

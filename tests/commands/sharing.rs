@@ -111,8 +111,8 @@ fn chosen_turns_make_a_workbook_whose_sheet_names_are_mended() {
     let names = [
         "Summary",
         "History (2)",
-        "Q1 Q2 what really happened to o",
-        "Q1 Q2 what really happened (2)",
+        "Q1 Q2 what really happened to…",
+        "Q1 Q2 what really happened… (2)",
         "C",
         "SQL",
     ];

@@ -228,18 +228,7 @@ impl SheetNames {
         };
         let mut suffix = String::new();
         for number in 2.. {
-            let mut units = suffix.len();
-            let fits = |c: &char| {
-                units += c.len_utf16();
-                units <= MAX_NAME_UNITS
-            };
-            let name = words
-                .chars()
-                .take_while(fits)
-                .collect::<String>()
-                .trim_end()
-                .to_owned()
-                + &suffix;
+            let name = shortened(&words, MAX_NAME_UNITS - suffix.len()) + &suffix;
             if self.0.insert(name.to_lowercase()) {
                 return name;
             }
@@ -247,6 +236,27 @@ impl SheetNames {
         }
         words
     }
+}
+
+/// `words` in at most `units` of UTF-16. What is longer ends in `…`, after a whole word if one fits.
+fn shortened(words: &str, units: usize) -> String {
+    if words.encode_utf16().count() <= units {
+        return words.to_owned();
+    }
+    let mut start = String::new();
+    for character in words.chars() {
+        if start.encode_utf16().count() + character.len_utf16() > units {
+            break;
+        }
+        start.push(character);
+    }
+    // The last word may be cut, and what is dropped makes room for the mark.
+    if let Some(last_gap) = start.rfind(' ') {
+        start.truncate(last_gap);
+    } else {
+        start.pop();
+    }
+    start + "…"
 }
 
 /// The words of Markdown without its marks, a block on each line.

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Instant;
 
-use itertools::Itertools;
 use ratatui::layout::Rect;
 
 use super::agents::{CardState, Definitions, SavedAgent};
@@ -36,7 +35,7 @@ use super::write_up::WriteUpState;
 use crate::agent::Definition;
 use crate::conversation::Failure;
 use crate::conversation::Question;
-use crate::settings::{AgentChoice, Settings, short_form};
+use crate::settings::{AgentChoice, Settings, saved_name, short_form};
 use crate::store::{Bookmark, ContextInfo};
 
 pub struct App {
@@ -239,10 +238,8 @@ impl App {
             let saved = self
                 .saved_agents
                 .iter()
-                .filter(|saved| saved.address.trim_end_matches('/') == address);
-            saved
-                .exactly_one()
-                .map_or_else(|_| short_form(address), |saved| saved.name.as_str())
+                .map(|saved| (&saved.name, &saved.address));
+            saved_name(saved, address).unwrap_or_else(|| short_form(address))
         });
         question.byline(agent)
     }

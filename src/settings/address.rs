@@ -1,5 +1,7 @@
 //! What kind of thing an agent's address is, as far as its text can tell.
 
+use itertools::Itertools;
+
 use super::DEMO;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,6 +85,16 @@ impl BuiltInAgent {
             _ => None,
         }
     }
+}
+
+/// The name under which `address` is saved, if it has exactly one among these names and addresses.
+pub(crate) fn saved_name<'a>(
+    saved: impl Iterator<Item = (&'a String, &'a String)>,
+    address: &str,
+) -> Option<&'a str> {
+    let same = saved.filter(|(_, saved_address)| saved_address.trim_end_matches('/') == address);
+    let (name, _) = same.exactly_one().ok()?;
+    Some(name)
 }
 
 /// The agent's own name in a resource name, or a URL without its scheme.

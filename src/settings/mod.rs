@@ -11,11 +11,10 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU64;
 use std::time::Duration;
 
-pub(crate) use address::short_form;
 pub(crate) use address::{AddressKind, BuiltInAgent, ResourceName};
+pub(crate) use address::{saved_name, short_form};
 use error::{SettingsError, line_of_key};
 pub use home::Home;
-use itertools::Itertools;
 pub(crate) use options::AgentOptions;
 pub use profile::{AgentChoice, Auth, Header, Looker, Profile, Push, Secret};
 use serde::Deserialize;
@@ -165,8 +164,8 @@ impl Settings {
         let saved = self
             .agents
             .iter()
-            .filter(|(_, saved)| saved.address.trim_end_matches('/') == address);
-        saved.exactly_one().ok().map(|(name, _)| name.as_str())
+            .map(|(name, saved)| (name, &saved.address));
+        saved_name(saved, address)
     }
 
     /// The agent at `address` as scripts are told of it: by its saved name, or else by its address.

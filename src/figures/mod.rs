@@ -212,7 +212,7 @@ impl Tracer {
         let attempts = attempts.into_iter().filter(|attempt| !attempt.is_label);
         let figures = attempts.map(|attempt| Figure {
             text: prose.text[attempt.stated.span.clone()].to_owned(),
-            excerpt: prose.excerpt(attempt.stated.word).to_owned(),
+            excerpt: prose.excerpt(attempt.stated.word),
             place: prose.place(attempt.stated.span.clone()),
             finding: attempt.finding,
         });

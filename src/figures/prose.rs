@@ -131,7 +131,7 @@ impl Prose {
     }
 
     /// A word with a few of its sentence on either side.
-    pub fn excerpt(&self, word: usize) -> &str {
+    pub fn excerpt(&self, word: usize) -> String {
         const REACH: usize = 4;
 
         let sentence = self.sentence_of(word);
@@ -143,7 +143,10 @@ impl Prose {
         let is_space = char::is_whitespace;
         let lead = self.gap_before(first).rsplit(is_space).next();
         let tail = self.gap_after(last).split(is_space).next();
-        &self.text[start - lead.map_or(0, str::len)..end + tail.map_or(0, str::len)]
+        let words = &self.text[start - lead.map_or(0, str::len)..end + tail.map_or(0, str::len)];
+        let before = if first > sentence.start { "…" } else { "" };
+        let after = if last + 1 < sentence.end { "…" } else { "" };
+        format!("{before}{words}{after}")
     }
 
     /// Where a span of [`Self::text`] stands in the turn.

@@ -35,7 +35,7 @@ pub fn draw(surface: &mut Surface<'_>, screen: Rect, app: &App) -> Rect {
     if let [only] = &message[..] {
         let taken = match lines::width(only) {
             0 => 0,
-            cells => cells + 1,
+            cells => cells + HINT_GAP,
         };
         draw_hints(surface, split_left(area, taken).1, hints(app));
     }

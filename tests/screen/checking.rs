@@ -16,8 +16,11 @@ fn a_key_steps_through_the_figures_to_their_cells() {
         .shows("1 of 2 figures is in the tables")
         .shows("South had 950, and North had 1,250[?].");
 
-    live.press("tab F").shows("950 was found as total_revenue of South.");
-    live.press("F").shows("1,250 was not found in the tables.");
+    live.press("tab F")
+        .shows("950 was found as total_revenue of South.");
+    live.press("F")
+        .shows("“…950, and North had 1,250.”")
+        .shows("1,250 was not found in the tables.");
     live.press("F").shows("1 of 2: ");
     live.press("I")
         .shows(r#"Where region is "South" (total_revenue is 950):"#);

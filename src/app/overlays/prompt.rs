@@ -116,7 +116,7 @@ impl Purpose {
                 "A .csv or .tsv file, marked as UTF-8 for Excel."
             }
             Self::Export(Subject::Result { .. }) => {
-                "Table: .xlsx .csv .tsv .json .md .parquet · chart: .png .svg .vl.json · .sql"
+                "Table .xlsx .csv .tsv .json .md .parquet · Chart .png .svg .vl.json · .sql"
             }
             Self::Export(Subject::WriteUp(_)) => {
                 "Formats: .html .md .ipynb, and .xlsx with a sheet for each result."

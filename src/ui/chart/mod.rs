@@ -24,6 +24,8 @@ use crate::text;
 const MAX_TITLE_LINES: usize = 2;
 const MAX_NOTE_LINES: usize = 3;
 const MAX_READOUT_LINES: usize = 3;
+/// In fewer rows, as above the chart editor, the marks need those of the axes' titles.
+const MIN_HEIGHT_FOR_TITLES: usize = 9;
 
 /// The space that a panel has.
 #[derive(Clone, Copy)]
@@ -95,7 +97,7 @@ pub fn whole(chart: &Chart, palette: Palette, cursor: usize, width: usize, heigh
     let viewport = Viewport {
         cursor: Some(cursor),
         is_preview: false,
-        has_titles: true,
+        has_titles: height >= MIN_HEIGHT_FOR_TITLES || chart.title.is_empty(),
         ..Viewport::preview(width, height)
     };
     lines.extend(draw(chart, palette, viewport).into_iter().take(height));
@@ -239,7 +241,7 @@ fn is_in_rows(panel: &Panel) -> bool {
         .series
         .iter()
         .any(|series| series.look.shape.is_path());
-    let is_listed = panel.y.is_discrete || panel.y.tick_sets.is_empty() || has_only_bars(panel);
+    let is_listed = panel.y.is_discrete || panel.y.tick_sets.is_empty() || is_bar_chart(panel);
     panel.layout == Layout::Horizontal && is_listed && !has_paths
 }
 
@@ -254,8 +256,8 @@ fn rows_needed(panel: &Panel) -> Option<usize> {
     }
 }
 
-/// Labels and rules may go with them.
-fn has_only_bars(panel: &Panel) -> bool {
+/// Whether it has bars, and beside them only labels and rules.
+fn is_bar_chart(panel: &Panel) -> bool {
     let goes_with_bars = |series: &figure::Series| {
         matches!(series.look.shape, Shape::Bar | Shape::Text)
             || series.marks.iter().all(figure::Mark::crosses_plot)
@@ -270,7 +272,7 @@ fn needs_turning(panel: &Panel, viewport: Viewport) -> bool {
         .series
         .iter()
         .any(|series| series.look.shape.is_path());
-    let can_turn = has_only_bars(panel) || (panel.x.is_discrete && !has_paths);
+    let can_turn = is_bar_chart(panel) || (panel.x.is_discrete && !has_paths);
     if panel.layout != Layout::Upright || !can_turn {
         return false;
     }
@@ -291,7 +293,7 @@ fn needs_turning(panel: &Panel, viewport: Viewport) -> bool {
         return true;
     }
     if labels_fit || (!viewport.is_alone && slot_width > lanes && !rows_fit) {
-        return rows_fit && viewport.is_preview && has_only_bars(panel);
+        return rows_fit && viewport.is_preview && is_bar_chart(panel);
     }
     // Dates and numbers can be read from every few labels, but names cannot.
     let is_name = |slot: &figure::Slot| {

@@ -124,7 +124,7 @@ impl<'a> Rows<'a> {
             value_width,
             window: Span::WHOLE,
         };
-        if viewport.is_alone && super::has_only_bars(panel) {
+        if viewport.is_alone && super::is_bar_chart(panel) {
             rows.narrow_to_marks(viewport.is_preview);
         }
         rows.align_zero();

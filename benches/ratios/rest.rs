@@ -53,6 +53,8 @@ pub fn watch(agent: &Agent) {
             "allowed",
             1.0,
         );
+        let private = mb(memory(&process, "RssAnon"));
+        println!("| {work}, without mapped files | {private} | | | |");
         println!(
             "| {work}, for {} s | {wakes} wake-ups | | | none |",
             WATCH.as_secs()

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::convert::Infallible;
 use std::iter;
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -102,7 +103,7 @@ pub fn events(shape: &str, count: usize) -> Box<dyn Iterator<Item = Value>> {
         }
         "money" => Box::new(iter::once(result("orders", &priced_orders(count)))),
         "prose" => Box::new(iter::once(answer(&prose(count)))),
-        _ => Box::new(iter::once(result("orders", &orders(count)))),
+        _ => Box::new(iter::once(result("orders", &orders(0..count)))),
     }
 }
 
@@ -118,9 +119,9 @@ fn prose(len: usize) -> String {
     words[words.len() - len..].to_owned()
 }
 
-fn orders(rows: usize) -> String {
+pub fn orders(rows: Range<usize>) -> String {
     let mut table = String::from("| id | region | day | amount |\n|:--|:--|:--|:--|\n");
-    for row in 0..rows {
+    for row in rows {
         let region = ["North", "South", "East", "West"][row % 4];
         let day = row % 28 + 1;
         table += &format!(

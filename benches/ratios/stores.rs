@@ -13,7 +13,7 @@ use crate::agent::{self, Agent};
 use crate::live::{Live, Seen};
 use crate::measure::{RUNS, median, ms, paired_medians, report, timed};
 use crate::support::Home;
-use crate::support::events::{answer, completed};
+use crate::support::events::{answer, completed, result};
 
 /// The time between the keys of a fast typist.
 pub const KEYSTROKE: f64 = 0.1;
@@ -40,40 +40,48 @@ pub fn add_contexts(
     rows: usize,
 ) -> String {
     let mut store = Store::open(folder).unwrap();
-    let events =
-        agent::events("rows", rows).chain([answer("The orders were steady."), completed()]);
-    let records = events.map(|event| Record::Event {
-        dialect: Dialect::Google,
-        text: event.to_string().into(),
-    });
-    let entry = Entry {
-        records: records.collect(),
-        state: State::Completed,
-        elapsed_ms: 1,
-    };
-    let mut turn = Turn::from(Log {
-        question: Question::new(Kind::Ask, "", Thread::default()),
-        records: entry.records.clone(),
-        elapsed_ms: 1,
-        is_live: false,
-    });
-
     let mut newest = String::new();
     for context_number in 0..contexts {
-        let context = ContextInfo {
-            title: format!("Inquiry {context_number}"),
-            ..ContextInfo::new(Settings::default().choose(Some(&agent.address)))
-        };
+        let mut context = ContextInfo::new(Settings::default().choose(Some(&agent.address)));
         for turn_number in 0..turns {
-            let text = format!("Question {turn_number} of inquiry {context_number}");
-            turn.question = Question::new(Kind::Ask, text, Thread::default());
-            let placed = store.begin(&context, &turn.question).unwrap();
+            let text = format!("Inquiry {context_number}, question {turn_number}");
+            let question = Question::new(Kind::Ask, text, Thread::default());
+            if turn_number == 0 {
+                context.title = question.title();
+            }
+            // Tables that were all alike would flatter the search index.
+            let first_row = (context_number * turns + turn_number) * 97;
+            let entry = answer_with(&agent::orders(first_row..first_row + rows));
+            let placed = store.begin(&context, &question).unwrap();
             store.append(placed, &entry).unwrap();
-            store.index(placed, &turn).unwrap();
+            let log = Log {
+                question,
+                records: entry.records,
+                elapsed_ms: 1,
+                is_live: false,
+            };
+            store.index(placed, &Turn::from(log)).unwrap();
         }
         newest = context.id;
     }
     newest
+}
+
+fn answer_with(table: &str) -> Entry {
+    let events = [
+        result("orders", table),
+        answer("The orders were steady."),
+        completed(),
+    ];
+    let records = events.map(|event| Record::Event {
+        dialect: Dialect::Google,
+        text: event.to_string().into(),
+    });
+    Entry {
+        records: records.into(),
+        state: State::Completed,
+        elapsed_ms: 1,
+    }
 }
 
 pub fn compare(agent: &Agent) {

@@ -3,15 +3,17 @@
 
 use std::process::{Child, Stdio};
 
+use askgrid::store::{Order, Store};
+
 use crate::age::store_bytes;
 use crate::agent::Agent;
 use crate::measure::{mb, ms, paired_medians, report, timed};
-use crate::stores::{self, Filled, KEYSTROKE};
+use crate::stores::{self, Filled};
 
 const CONTEXTS: usize = 10_000;
 /// This many rows are 100 kB.
 const ROWS: usize = 2700;
-const RUNS: usize = 11;
+const RUNS: usize = 21;
 
 /// A process that streams an endless answer into a store, until it is dropped.
 struct Streamer(Child);
@@ -38,9 +40,25 @@ impl Drop for Streamer {
     }
 }
 
+/// Gives one context in twenty a title of its own, and returns all the ids, the oldest last.
+fn rename_some(filled: &Filled) -> Vec<String> {
+    let mut store = Store::open(filled.home.path()).unwrap();
+    let contexts = store.contexts(Order::Newest, None).unwrap();
+    for context in contexts.iter().skip(5).step_by(20) {
+        let title = format!("{}, renamed", context.title);
+        store.rename(&context.id, &title).unwrap();
+    }
+    store
+        .rename(&contexts[contexts.len() / 2].id, "Zeppelin")
+        .unwrap();
+    contexts.into_iter().map(|context| context.id).collect()
+}
+
 pub fn compare(agent: &Agent) {
     let mut large = stores::fill(agent, CONTEXTS, 1, ROWS);
     let mut small = stores::fill(agent, 10, 1, ROWS);
+    let mut large_ids = rename_some(&large);
+    rename_some(&small);
     let received = (CONTEXTS * agent.prepare(&format!("rows {ROWS} array"))) as f64;
     report(
         "A year's store",
@@ -66,14 +84,17 @@ pub fn compare(agent: &Agent) {
     stores::compare_pair("a year's store", agent, &large, &small);
 
     let run = |store: &Filled, arguments: &[&str]| timed(|| store.home.run(arguments).exits(0));
-    for (what, text) in [("word", "walrus"), ("number", "8613919")] {
+    let searches = [
+        ("a word that is absent", "walrus"),
+        ("a common word and one that is absent", "steady walrus"),
+        ("a number that is absent", "8613919"),
+        ("the title of one old context", "zeppelin"),
+    ];
+    for (what, text) in searches {
         let search = ["contexts", "search", text];
-        let (ours, small) = paired_medians(RUNS, || (run(&large, &search), run(&small, &search)));
-        let work = format!(
-            "`contexts search` for an absent {what} ({} with ten)",
-            ms(small)
-        );
-        report(&work, (ours, KEYSTROKE), ms, "between keys", 1.0);
+        let times = paired_medians(RUNS, || (run(&large, &search), run(&small, &search)));
+        let work = format!("`contexts search` for {what}");
+        report(&work, times, ms, "with ten", 2.0);
     }
 
     let query = |store: &Filled| {
@@ -102,4 +123,15 @@ pub fn compare(agent: &Agent) {
         "with ten",
         2.0,
     );
+
+    // An old turn's filter is in a full block, all of which is rewritten.
+    let times = paired_medians(RUNS, || {
+        let old = large_ids.pop().unwrap();
+        let new = stores::add_contexts(small.home.path(), agent, 1, 1, ROWS);
+        (
+            run(&large, &["contexts", "delete", &old]),
+            run(&small, &["contexts", "delete", &new]),
+        )
+    });
+    report("Deleting its oldest context", times, ms, "with ten", 2.0);
 }

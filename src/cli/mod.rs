@@ -133,6 +133,7 @@ async fn in_workspace(
 fn open_store(home: &Home) -> store::Result<Store> {
     Store::open_reporting(&home.data, &mut |upgrade| match upgrade {
         Upgrade::Converting(percent) => console::note(&format!("Upgrading the store: {percent}%")),
+        Upgrade::Indexing(percent) => console::note(&format!("Indexing the store: {percent}%")),
         Upgrade::Compacting => console::note("Compacting the store"),
     })
 }

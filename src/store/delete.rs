@@ -11,7 +11,7 @@ use itertools::Itertools;
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::turns::parse_question;
-use super::{ContextInfo, Error, Result, Store, connection, contexts, write};
+use super::{ContextInfo, Error, Result, Store, connection, contexts, search, write};
 use crate::conversation::ContextId;
 use crate::files;
 use crate::settings::AgentChoice;
@@ -180,8 +180,11 @@ fn delete_rows(db: &Connection, context: &ContextId, batch_bytes: usize) -> Resu
             return Ok(true);
         };
         let piece_bytes = delete_last_piece.query_row([turn], |row| row.get::<_, u32>(0));
+        let bytes_left = batch_bytes - deleted_bytes;
         if let Some(piece_bytes) = piece_bytes.optional()? {
             deleted_bytes += piece_bytes as usize;
+        } else if let Some(bytes) = search::clear_lanes_beside(db, turn, context, bytes_left)? {
+            deleted_bytes += bytes;
         } else {
             delete_turn.execute([turn])?;
             deleted_bytes += TURN_BYTES;
@@ -206,9 +209,10 @@ fn split_off_all_but(db: &Connection, context: &ContextId, kept: &[i64]) -> Resu
     }
     let sql = "SELECT CAST(question AS BLOB) FROM turns WHERE context = ? AND place = 0";
     let question: Vec<u8> = db.query_row(sql, [id], |row| row.get(0))?;
+    let title = parse_question(&question).map_err(Error::damaged)?.title();
     db.execute(
         "UPDATE contexts SET title = ?, turns = ?, pinned = 0, bookmark = NULL WHERE id = ?",
-        params![parse_question(&question)?.title(), kept.len() as i64, id],
+        params![title, kept.len() as i64, id],
     )?;
     db.execute("DELETE FROM context_annotations WHERE context = ?", [id])?;
     Ok(rest.context_id())

@@ -4,7 +4,7 @@
 use itertools::Itertools;
 use rusqlite::{Connection, params};
 
-use super::search::SearchEntry;
+use super::search::{self, SearchEntry};
 use super::{Placed, Result, Store, contexts, pieces};
 use crate::artifact::{READER_VERSION, Turn};
 use crate::conversation::{ContextId, TurnId, TurnIndex};
@@ -49,7 +49,9 @@ impl Store {
                     .execute(params![placed.id, READER_VERSION, names])?;
             }
             Ok(())
-        })
+        })?;
+        search::gather(db)?;
+        Ok(())
     }
 
     /// Finishes what processes left undone when they died: their turns are indexed, and the
@@ -123,6 +125,7 @@ fn mark_indexed(db: &Connection, turn: Placed) -> Result<bool> {
 
 /// Takes a turn out of the indexes, because it is about to change.
 pub(super) fn remove(db: &Connection, turn: i64) -> Result<()> {
+    search::clear_lane(db, turn)?;
     for table in ["search_filters", "search_texts", "catalogue"] {
         db.execute(&format!("DELETE FROM {table} WHERE turn = ?"), [turn])?;
     }

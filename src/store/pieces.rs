@@ -40,7 +40,7 @@ pub(super) fn first(db: &Connection, turn: i64, max_len: usize) -> Result<Option
     if compression::decompressed_len(&piece).map_err(Error::damaged)? > max_len {
         return Ok(None);
     }
-    let bytes = compression::decompress(&piece, &[]).map_err(Error::damaged)?;
+    let bytes = compression::decompress(&piece).map_err(Error::damaged)?;
     Ok(Some(bytes.into_owned()))
 }
 
@@ -102,7 +102,7 @@ fn join(db: &Connection, turn: i64, run: &Run) -> Result<()> {
     )?;
     let mut joined = Vec::with_capacity(run.len);
     for piece in select.query_map(range, |row| row.get::<_, Vec<u8>>(0))? {
-        joined.extend_from_slice(&compression::decompress(&piece?, &[]).map_err(Error::damaged)?);
+        joined.extend_from_slice(&compression::decompress(&piece?).map_err(Error::damaged)?);
     }
     if joined.len() != run.len {
         return Ok(());
@@ -110,11 +110,7 @@ fn join(db: &Connection, turn: i64, run: &Run) -> Result<()> {
     db.prepare_cached("DELETE FROM log WHERE turn = ? AND id BETWEEN ? AND ?")?
         .execute(range)?;
     db.prepare_cached("INSERT INTO log (id, turn, piece) VALUES (?, ?, ?)")?
-        .execute(params![
-            run.first_id,
-            turn,
-            compression::compress(&joined, &[])?
-        ])?;
+        .execute(params![run.first_id, turn, compression::compress(&joined)?])?;
     Ok(())
 }
 

@@ -16,6 +16,24 @@ impl Store {
         hits.iter().map(question).collect()
     }
 
+    /// Whether any question in the context passes a test. The newest is tried first.
+    pub(super) fn has_question(
+        &self,
+        context: &str,
+        test: impl Fn(&Question) -> bool,
+    ) -> Result<bool> {
+        let sql = "SELECT question FROM turns WHERE context = ? ORDER BY place DESC";
+        let mut select = self.connection.prepare_cached(sql)?;
+        let mut rows = select.query([context])?;
+        while let Some(row) = rows.next()? {
+            let question = parse_question(row.get_ref(0)?.as_bytes().unwrap_or_default());
+            if question.is_ok_and(|question| test(&question)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// A question that is damaged is given as none.
     pub(crate) fn question(&self, turn: &TurnId) -> Result<Option<Question>> {
         let sql = "SELECT CAST(question AS BLOB) FROM turns WHERE context = ? AND place = ?";

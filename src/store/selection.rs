@@ -5,6 +5,7 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::{ContextInfo, Order, Period, Result, Store, write_up};
+use crate::conversation::Question;
 use crate::settings::AgentChoice;
 
 /// The default lets every context through.
@@ -85,12 +86,8 @@ impl Store {
             }
         }
         if filter.since.is_some() || filter.until.is_some() {
-            let sql = "SELECT 1 FROM turns WHERE context = ? AND json_valid(question)
-                       AND question ->> 'asked_at' BETWEEN ? AND ?";
-            let values = (id, span.start, span.end - 1);
-            if context.updated_at < span.start
-                || !self.connection.prepare_cached(sql)?.exists(values)?
-            {
+            let is_in_span = |question: &Question| span.contains(&question.asked_at);
+            if context.updated_at < span.start || !self.has_question(id, is_in_span)? {
                 return Ok(false);
             }
         }
@@ -103,8 +100,7 @@ impl Store {
             return Ok(true);
         }
         let address = agent.address.trim_end_matches('/');
-        let sql = "SELECT 1 FROM turns WHERE context = ? AND json_valid(question) AND question ->> '$.thread.agent' = ?";
         Ok(address == context.agent.address
-            || self.connection.prepare_cached(sql)?.exists([id, address])?)
+            || self.has_question(id, |question| question.thread.agent == address)?)
     }
 }

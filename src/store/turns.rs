@@ -1,5 +1,6 @@
 //! Turns: saving them as they happen, and reading them back.
 
+use std::io;
 use std::ops::Range;
 use std::time::Duration;
 
@@ -39,7 +40,7 @@ impl Store {
     pub fn begin(&mut self, context: &ContextInfo, question: &Question) -> Result<Placed> {
         let owner = self.owner_name()?;
         let id = context.context_id();
-        let stored = serde_json::to_string(&StoredQuestion::from(question.clone()))?;
+        let stored = StoredQuestion::from(question.clone()).pack()?;
         self.write(|db| {
             if contexts::is_hidden(db, &id)? {
                 return Err(Error::Other("the context is being deleted".into()));
@@ -157,15 +158,15 @@ impl Placed {
     }
 }
 
-pub(super) fn parse_question(stored: &[u8]) -> serde_json::Result<Question> {
-    serde_json::from_slice::<StoredQuestion>(stored).map(Question::from)
+pub(super) fn parse_question(stored: &[u8]) -> io::Result<Question> {
+    StoredQuestion::unpack(stored).map(Question::from)
 }
 
-/// Adds a turn at the end of its context, claimed by `owner`. The question is its stored JSON.
+/// Adds a turn at the end of its context, claimed by `owner`. The question is packed.
 pub(super) fn insert(
     db: &Connection,
     context: &ContextId,
-    question: &str,
+    question: &[u8],
     owner: &str,
 ) -> Result<Placed> {
     let place: u32 = db

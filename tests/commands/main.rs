@@ -23,6 +23,7 @@ mod store;
 #[path = "../support/mod.rs"]
 mod support;
 mod unsaved;
+mod upgrading;
 mod warehouse;
 
 use std::io::Write;

@@ -152,7 +152,7 @@ impl Store {
 
     fn import_turn(&mut self, context: &ContextId, archived: ArchivedTurn) -> Result<()> {
         let owner = self.owner_name()?;
-        let question = serde_json::to_string(&archived.question)?;
+        let question = archived.question.pack()?;
         let row = self.write(|db| {
             let row = turns::insert(db, context, &question, &owner)?;
             let sql = "INSERT INTO turn_annotations (turn, key, value) VALUES (?, ?, ?)";

@@ -108,7 +108,7 @@ impl Write for Packer {
     /// Ends the current piece.
     fn flush(&mut self) -> io::Result<()> {
         if !self.tail.is_empty() {
-            let piece = compression::compress(&self.tail, &[])?;
+            let piece = compression::compress(&self.tail)?;
             self.packed_len += piece.len();
             self.packed.pieces.push(piece);
             self.tail.clear();
@@ -223,7 +223,7 @@ impl BufRead for Stream {
         while self.current.fill_buf()?.is_empty()
             && let Some(piece) = self.pieces.next()
         {
-            self.current = Cursor::new(compression::decompress(&piece, &[])?.into_owned());
+            self.current = Cursor::new(compression::decompress(&piece)?.into_owned());
         }
         self.current.fill_buf()
     }

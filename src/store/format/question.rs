@@ -1,10 +1,12 @@
 //! The stored form of a question.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::compression;
 use crate::conversation::{Attachment, Kind, Question, Thread, as_base64};
 
 #[derive(Serialize, Deserialize)]
@@ -54,6 +56,17 @@ enum StoredAttachment {
         name: String,
         json: String,
     },
+}
+
+impl StoredQuestion {
+    /// Its JSON, compressed, as the store keeps it.
+    pub fn pack(&self) -> io::Result<Vec<u8>> {
+        compression::compress(&serde_json::to_vec(self)?)
+    }
+
+    pub fn unpack(stored: &[u8]) -> io::Result<Self> {
+        Ok(serde_json::from_slice(&compression::decompress(stored)?)?)
+    }
 }
 
 impl From<Question> for StoredQuestion {

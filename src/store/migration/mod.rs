@@ -6,12 +6,21 @@
 use rusqlite::{Connection, OptionalExtension};
 use rusqlite_migration::{M, Migrations};
 
-use super::search::SearchEntry;
+use super::search::{self, SearchEntry};
 use super::{Error, Result, connection, delete, pieces, write};
 
 /// Each format has a fixture in `tests/fixtures`.
-const MIGRATIONS: &[M<'static>] = &[M::up(include_str!("1.sql")), M::up(include_str!("2.sql"))];
+const MIGRATIONS: &[M<'static>] = &[
+    M::up(include_str!("1.sql")),
+    M::up(include_str!("2.sql")),
+    M::up(include_str!("3.sql")),
+];
 pub(super) const LATEST: i64 = MIGRATIONS.len() as i64;
+
+/// Each of these tables is dropped when the data has reached that format. The first is format 1's
+/// search index.
+const UNFINISHED_2: &str = "search";
+const UNFINISHED_3: &str = "upgrading_to_3";
 
 /// A smaller store is upgraded so quickly that there is nothing to report.
 const MIN_REPORTED_BYTES: i64 = 8 << 20;
@@ -22,6 +31,8 @@ pub(crate) enum Upgrade {
     /// This many percent of the turns have been converted. Each tenth is reported once.
     Converting(i64),
     Compacting,
+    /// This many percent of the filters have been gathered into blocks.
+    Indexing(i64),
 }
 
 pub(super) fn to_latest(db: &mut Connection, report: &mut dyn FnMut(Upgrade)) -> Result<()> {
@@ -30,22 +41,37 @@ pub(super) fn to_latest(db: &mut Connection, report: &mut dyn FnMut(Upgrade)) ->
         rusqlite_migration::Error::RusqliteError { err, .. } => err.into(),
         other => Error::Other(other.to_string()),
     })?;
-    if !has_format_1_data(db)? {
+    if !has_table(db, UNFINISHED_3)? {
         return Ok(());
     }
     let sql = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
     let bytes: i64 = db.query_row(sql, [], |row| row.get(0))?;
-    if bytes < MIN_REPORTED_BYTES {
-        convert_format_1(db, &mut |_| {})
-    } else {
-        convert_format_1(db, report)
+    let mut report = |upgrade| {
+        if bytes >= MIN_REPORTED_BYTES {
+            report(upgrade);
+        }
+    };
+    if has_table(db, UNFINISHED_2)? {
+        convert_format_1(db, &mut report)?;
+    }
+    match gather_filters(db, &mut report) {
+        // Loose filters are searched too, so this must not keep anyone from deleting to make room.
+        Err(Error::Unwritable(_)) => {
+            let _ = connection::try_truncate_journal(db);
+            Ok(())
+        }
+        outcome => outcome,
     }
 }
 
-/// Format 1's search index is dropped last of all, so it marks a conversion that is not finished.
-fn has_format_1_data(db: &Connection) -> Result<bool> {
-    let sql = "SELECT EXISTS (SELECT * FROM sqlite_schema WHERE name = 'search')";
-    Ok(db.query_row(sql, [], |row| row.get(0))?)
+fn has_table(db: &Connection, name: &str) -> Result<bool> {
+    let sql = "SELECT EXISTS (SELECT * FROM sqlite_schema WHERE name = ?)";
+    Ok(db.query_row(sql, [name], |row| row.get(0))?)
+}
+
+/// The tenths of some work that are done, in percent.
+fn percent(done: i64, total: i64) -> i64 {
+    (done * 10 / total.max(1) * 10).min(100)
 }
 
 /// Compresses each turn, and moves its text out of FTS5's own tables. No turn is read, so no
@@ -53,8 +79,8 @@ fn has_format_1_data(db: &Connection) -> Result<bool> {
 fn convert_format_1(db: &mut Connection, report: &mut dyn FnMut(Upgrade)) -> Result<()> {
     let count = |sql| db.query_row(sql, [], |row| row.get::<_, i64>(0));
     let mut done = count("SELECT count(*) FROM search_filters")?;
-    let total = (done + count("SELECT count(*) FROM search_content")?).max(1);
-    let progress = |done| Upgrade::Converting(done * 10 / total * 10);
+    let total = done + count("SELECT count(*) FROM search_content")?;
+    let progress = |done| Upgrade::Converting(percent(done, total));
 
     report(progress(done));
     free_format_1_postings(db)?;
@@ -99,13 +125,39 @@ fn convert_next_turn(db: &Connection) -> Result<bool> {
     Ok(true)
 }
 
+/// Moves format 2's filters into blocks, a block at a time.
+fn gather_filters(db: &mut Connection, report: &mut dyn FnMut(Upgrade)) -> Result<()> {
+    let count = |sql| db.query_row(sql, [], |row| row.get::<_, i64>(0));
+    let mut done = count("SELECT count(*) FROM search_lanes")?;
+    let total = done + count("SELECT count(*) FROM search_filters")?;
+    loop {
+        // If the next step fills the disk, the journal must hold nothing that the file needs room for.
+        connection::checkpoint(db)?;
+        let gathered = search::gather(db)? as i64;
+        if gathered == 0 {
+            break;
+        }
+        done += gathered;
+        if percent(done, total) != percent(done - gathered, total) {
+            report(Upgrade::Indexing(percent(done, total)));
+        }
+    }
+    db.execute_batch(&format!("DROP TABLE {UNFINISHED_3}"))?;
+    delete::shrink(db, delete::MAX_BATCH_BYTES)?;
+    connection::try_truncate_journal(db)?;
+    Ok(())
+}
+
 /// Gives a read-only connection the tables of the latest format, as views that live in memory.
 pub(super) fn view_as_latest(db: &Connection, version: i64) -> Result<()> {
     db.execute_batch("PRAGMA temp_store = MEMORY")?;
     if version == 1 {
         db.execute_batch(include_str!("view-of-1.sql"))?;
-    } else if has_format_1_data(db)? {
+    } else if has_table(db, UNFINISHED_2)? {
         db.execute_batch(include_str!("view-of-unfinished-2.sql"))?;
+    }
+    if version <= 2 {
+        db.execute_batch(include_str!("view-of-2.sql"))?;
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use rusqlite::{Connection, OptionalExtension, params};
 
-use super::filter;
+use super::{clear_lane, filter};
 use crate::store::format::compression;
 use crate::store::{Error, Result, pieces};
 
@@ -27,12 +27,13 @@ impl SearchEntry {
         Ok(Self {
             filter: filter::build(text),
             dictionary_len: dictionary.len(),
-            compressed_text: compression::compress(text.as_bytes(), &dictionary)?,
+            compressed_text: compression::compress_with(text.as_bytes(), &dictionary)?,
         })
     }
 
     /// Saves the entry, if the turn is marked as indexed.
     pub fn save(&self, db: &Connection, turn: i64) -> Result<()> {
+        clear_lane(db, turn)?;
         db.prepare_cached(
             "REPLACE INTO search_filters (turn, filter)
              SELECT id, ? FROM turns WHERE id = ? AND indexed",
@@ -72,7 +73,7 @@ fn read_intact_text(db: &Connection, turn: i64) -> Result<Option<String>> {
         dictionary = pieces::first(db, turn, usize::MAX)?.unwrap_or_default();
         dictionary.truncate(dictionary_len as usize);
     }
-    let bytes = compression::decompress(&stored, &dictionary).map_err(Error::damaged)?;
+    let bytes = compression::decompress_with(&stored, &dictionary).map_err(Error::damaged)?;
     let text = String::from_utf8(bytes.into_owned()).map_err(Error::damaged)?;
     Ok(Some(text))
 }

@@ -1,6 +1,8 @@
 //! A Bloom filter of the short runs of characters in a text, by which a search passes over most
 //! turns without reading them. How its bits are chosen is part of the stored format.
 
+use std::cmp::Reverse;
+
 /// How many bits each run sets.
 const BITS_PER_RUN: usize = 3;
 /// A filter is halved for as long as at most this share of its bits is then set.
@@ -8,20 +10,14 @@ const MAX_DENSITY: f64 = 0.45;
 /// A filter's length is this times a power of two, which fills SQLite's pages better than a power
 /// of two alone.
 const MIN_BYTES: usize = 15;
-const MAX_BYTES: usize = MIN_BYTES << 14;
+pub const MAX_BYTES: usize = MIN_BYTES << 14;
 
 /// The filter of a text. It starts out roomy, and is folded in half until it is as small as it can
 /// usefully be.
 pub fn build(text: &str) -> Vec<u8> {
     let roomy = MIN_BYTES * (text.len() / 4).next_power_of_two();
     let mut filter = vec![0; roomy.min(MAX_BYTES)];
-    let len = filter.len();
-    visit_runs(text, |run| {
-        for hash in hashes(run) {
-            let (byte, mask) = locate(hash, len);
-            filter[byte] |= mask;
-        }
-    });
+    add(&mut filter, text);
     while filter.len() > MIN_BYTES {
         let (low, high) = filter.split_at(filter.len() / 2);
         let folded: Vec<u8> = low.iter().zip(high).map(|(low, high)| low | high).collect();
@@ -33,42 +29,70 @@ pub fn build(text: &str) -> Vec<u8> {
     filter
 }
 
+/// Makes a filter let the words of one more text through.
+pub fn add(filter: &mut [u8], text: &str) {
+    visit_runs(text, |run, _| {
+        for hash in hashes(run) {
+            let bit = locate(hash, filter.len());
+            filter[bit / 8] |= 1 << (bit % 8);
+        }
+    });
+}
+
 /// The bits that a text's filter has if the text holds every one of some words.
 pub struct Probe {
+    /// Those of the longest runs come first, since they are the likeliest to rule a text out.
     hashes: Vec<u32>,
 }
 
 impl Probe {
     pub fn new(words: &str) -> Self {
-        let mut all = Vec::new();
-        visit_runs(words, |run| all.extend(hashes(run)));
-        Self { hashes: all }
+        let mut ranked = Vec::new();
+        visit_runs(words, |run, len| {
+            for (index, hash) in hashes(run).into_iter().enumerate() {
+                ranked.push((Reverse(len), index, hash));
+            }
+        });
+        ranked.sort_unstable();
+        ranked.dedup();
+        Self {
+            hashes: ranked.into_iter().map(|(_, _, hash)| hash).collect(),
+        }
+    }
+
+    /// The bits that a filter of this length must have.
+    pub fn bits(&self, filter_len: usize) -> impl Iterator<Item = usize> {
+        self.hashes
+            .iter()
+            .map(move |&hash| locate(hash, filter_len))
     }
 
     /// Whether the filter's text may hold the words. An empty filter rules nothing out.
     pub fn may_match(&self, filter: &[u8]) -> bool {
-        filter.is_empty()
-            || self.hashes.iter().all(|&hash| {
-                let (byte, mask) = locate(hash, filter.len());
-                filter[byte] & mask != 0
-            })
+        filter.is_empty() || self.bits(filter.len()).all(|bit| is_set(filter, bit))
     }
 }
 
-/// Shows `visitor` a number for each run of one, two or three characters within a word, whatever
-/// their case. A table of numbers soon holds every run of three digits, so the runs of five that
-/// end in a digit count too.
-fn visit_runs(text: &str, mut visitor: impl FnMut(u64)) {
+/// A bit past the end is not set.
+pub fn is_set(bits: &[u8], index: usize) -> bool {
+    bits.get(index / 8)
+        .is_some_and(|byte| byte >> (index % 8) & 1 == 1)
+}
+
+/// Shows `visitor` a number and a length for each run of one, two or three characters within a word,
+/// whatever their case. A table of numbers soon holds every run of three digits, so the runs of five
+/// that end in a digit count too.
+fn visit_runs(text: &str, mut visitor: impl FnMut(u64, usize)) {
     for word in text.split_whitespace() {
         // The last characters read, at 21 bits each, with the latest lowest.
         let mut window = 0_u128;
         for (position, character) in word.chars().enumerate() {
             window = window << 21 | u128::from(fold_case(character));
             for len in 1..=(position + 1).min(3) {
-                visitor(last_characters(window, len));
+                visitor(last_characters(window, len), len);
             }
             if position >= 4 && character.is_ascii_digit() {
-                visitor(last_characters(window, 5));
+                visitor(last_characters(window, 5), 5);
             }
         }
     }
@@ -103,10 +127,9 @@ fn mix(mut value: u64) -> u64 {
     value ^ (value >> 31)
 }
 
-/// The byte and the bit of a hash. Taking a remainder is what lets a filter be folded in half.
-fn locate(hash: u32, filter_len: usize) -> (usize, u8) {
-    let byte = (hash >> 3) % filter_len as u32;
-    (byte as usize, 1 << (hash & 7))
+/// The bit of a hash. Taking a remainder is what lets a filter be folded in half.
+fn locate(hash: u32, filter_len: usize) -> usize {
+    hash as usize % (filter_len * 8)
 }
 
 fn density(filter: &[u8]) -> f64 {

@@ -1,16 +1,25 @@
 //! Finding text in titles and turns, in any script.
 //!
 //! Each turn has a small filter, and a search reads the text of only those turns whose filter lets
-//! it through. Nothing is shared between turns, so deleting one leaves no trace of its words.
+//! it through. The filters are gathered into blocks, in which hundreds are tested at once. No bit is
+//! shared between turns, so deleting one leaves no trace of its words.
 
+mod block;
+mod candidates;
 mod entry;
 mod filter;
+mod gather;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashSet;
 
 pub(super) use entry::SearchEntry;
+pub(super) use gather::{clear_lane, clear_lanes_beside, gather};
+use itertools::Itertools;
 use rusqlite::{Connection, OptionalExtension, params, params_from_iter};
 
+use self::candidates::Candidates;
 use self::filter::Probe;
 use super::contexts::{COLUMNS, IS_VISIBLE, read_json};
 use super::turns::parse_question;
@@ -20,6 +29,8 @@ use crate::text;
 /// How many bytes of its line a snippet shows before the match, and how wide it is in all.
 const SNIPPET_LEAD: usize = 24;
 const SNIPPET_WIDTH: usize = 160;
+/// With this many candidates, reading every title is no slower than looking theirs up.
+const MAX_TITLE_LOOKUPS: usize = 500;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hit {
@@ -95,23 +106,38 @@ impl<'a> Search<'a> {
             return Ok(Vec::new());
         }
         let _snapshot = self.db.unchecked_transaction()?;
-        if self.within.is_none() {
-            self.search_titles()?;
+        let probe = Probe::new(self.phrase);
+        if let Some(context) = self.within {
+            let candidates = candidates::in_context(self.db, &probe, context)?;
+            self.search_turns(candidates.into_iter().map(Ok))?;
+        } else {
+            let mut candidates = Candidates::new(self.db, &probe)?;
+            let newest: Vec<i64> = candidates.by_ref().take(MAX_TITLE_LOOKUPS).try_collect()?;
+            let has_all = newest.len() < MAX_TITLE_LOOKUPS;
+            self.search_titles(has_all.then_some(&newest))?;
+            self.search_turns(newest.into_iter().map(Ok).chain(candidates))?;
         }
-        self.search_notes()?;
-        self.search_unindexed_questions()?;
-        self.search_indexed_turns()?;
         self.title_hits.append(&mut self.turn_hits);
         Ok(self.title_hits)
     }
 
-    /// Looks at every title, and so reads nothing else of a context until that matches.
-    fn search_titles(&mut self) -> Result<()> {
+    /// Given all the candidates, this reads only the titles that they stand for and those that no
+    /// turn stands for. It reads nothing else of a context until that matches.
+    fn search_titles(&mut self, candidates: Option<&Vec<i64>>) -> Result<()> {
         let by_write_up = self.matching_write_ups()?;
-        let sql =
-            format!("SELECT id, title FROM contexts WHERE {IS_VISIBLE} ORDER BY updated_at DESC");
+        let mut sql = format!("SELECT id, title FROM contexts WHERE {IS_VISIBLE}");
+        let mut values = Vec::new();
+        if let Some(candidates) = candidates {
+            sql += " AND id IN (
+                SELECT id FROM contexts WHERE title_turn IS NULL
+                UNION ALL SELECT id FROM contexts WHERE title_turn IN (SELECT value FROM json_each(?))
+                UNION ALL SELECT value FROM json_each(?))";
+            values.push(serde_json::to_string(candidates)?);
+            values.push(serde_json::to_string(&by_write_up)?);
+        }
+        sql += " ORDER BY updated_at DESC, rowid DESC";
         let mut select = self.db.prepare_cached(&sql)?;
-        let mut rows = select.query([])?;
+        let mut rows = select.query(params_from_iter(values))?;
         while self.title_hits.len() < self.max_hits
             && let Some(row) = rows.next()?
         {
@@ -136,7 +162,7 @@ impl<'a> Search<'a> {
     fn matching_write_ups(&self) -> Result<HashSet<String>> {
         let mut select = self.db.prepare_cached(
             "SELECT context, group_concat(value ->> '$', ' ') FROM context_annotations
-             WHERE key IN (?, ?) AND json_valid(value) GROUP BY context",
+             WHERE key IN (?, ?) AND json_valid(value) GROUP BY +context",
         )?;
         let mut rows = select.query([write_up::TITLE, write_up::SUMMARY])?;
         let mut matching = HashSet::new();
@@ -148,11 +174,24 @@ impl<'a> Search<'a> {
         Ok(matching)
     }
 
+    fn search_turns(&mut self, mut candidates: impl Iterator<Item = Result<i64>>) -> Result<()> {
+        self.search_notes()?;
+        self.search_unindexed_questions()?;
+        let db = self.db;
+        while self.turn_hits.len() < self.max_hits
+            && let Some(turn) = candidates.next().transpose()?
+        {
+            self.check_turn(turn, || entry::read_text(db, turn))?;
+        }
+        Ok(())
+    }
+
     /// The analyst's headings and notes are few, and are read whole.
     fn search_notes(&mut self) -> Result<()> {
         let mut select = self.db.prepare_cached(
             "SELECT turn, value FROM turn_annotations CROSS JOIN turns ON turn = id
-             WHERE key GLOB ? || '*' AND coalesce(context = ?, 1) ORDER BY turn DESC",
+             WHERE key BETWEEN ?1 AND ?1 || char(0x10ffff) AND coalesce(context = ?2, 1)
+             ORDER BY +turn DESC",
         )?;
         let mut rows = select.query(params![write_up::STAR, self.within])?;
         while self.turn_hits.len() < self.max_hits
@@ -180,27 +219,6 @@ impl<'a> Search<'a> {
             self.check_turn(row.get(0)?, || {
                 Ok(question.ok().map(|question| question.text))
             })?;
-        }
-        Ok(())
-    }
-
-    fn search_indexed_turns(&mut self) -> Result<()> {
-        let db = self.db;
-        let mut select = db.prepare_cached(if self.within.is_some() {
-            "SELECT turn, filter FROM turns CROSS JOIN search_filters ON turn = turns.id
-             WHERE context = ? ORDER BY place DESC"
-        } else {
-            "SELECT turn, filter FROM search_filters ORDER BY turn DESC"
-        })?;
-        let probe = Probe::new(self.phrase);
-        let mut rows = select.query(params_from_iter(self.within))?;
-        while self.turn_hits.len() < self.max_hits
-            && let Some(row) = rows.next()?
-        {
-            if probe.may_match(row.get_ref(1)?.as_bytes().unwrap_or_default()) {
-                let turn = row.get(0)?;
-                self.check_turn(turn, || entry::read_text(db, turn))?;
-            }
         }
         Ok(())
     }

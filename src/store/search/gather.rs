@@ -1,0 +1,115 @@
+//! Moving filters into blocks, and out of them again.
+//!
+//! A turn's filter is saved loose, because putting one into a block rewrites all of the block.
+//! Once enough of one length are loose, they go into a block together.
+
+use std::collections::HashSet;
+
+use itertools::Itertools;
+use rusqlite::{Connection, OptionalExtension, params};
+
+use super::block::{Arrival, Block};
+use super::filter;
+use crate::conversation::ContextId;
+use crate::store::{Result, write};
+
+/// Every search reads the loose filters whole, so those of one length are gathered when they come
+/// to this many bytes, within these counts.
+const MAX_LOOSE_BYTES: usize = 64 << 10;
+const MIN_GATHERED: usize = 8;
+const MAX_LOOSE: usize = 64;
+
+/// Moves loose filters into one block, if there are enough of any length. Returns how many it moved.
+pub fn gather(db: &Connection) -> Result<usize> {
+    if crowded_length(db)?.is_none() {
+        return Ok(0);
+    }
+    // Another process may have gathered them before we had the lock.
+    write(db, |db| match crowded_length(db)? {
+        Some(filter_len) => gather_length(db, filter_len),
+        None => Ok(0),
+    })
+}
+
+/// A length of which enough filters are loose.
+fn crowded_length(db: &Connection) -> Result<Option<usize>> {
+    let sql = "SELECT length(filter) AS len FROM search_filters
+               WHERE typeof(filter) = 'blob' AND len BETWEEN 1 AND ?
+               GROUP BY len HAVING count(*) >= max(?, min(?, ? / len))";
+    let values = [filter::MAX_BYTES, MIN_GATHERED, MAX_LOOSE, MAX_LOOSE_BYTES];
+    let len = db
+        .prepare_cached(sql)?
+        .query_row(values.map(|number| number as i64), |row| {
+            row.get::<_, u32>(0)
+        });
+    Ok(len.optional()?.map(|len| len as usize))
+}
+
+fn gather_length(db: &Connection, filter_len: usize) -> Result<usize> {
+    let block = Block::with_room(db, filter_len)?;
+    let lanes = block.free_lanes(db)?;
+    // A context's first turn also stands for its title, which mostly repeats that turn's question.
+    let mut select = db.prepare_cached(
+        "SELECT turn, filter, iif(place = 0, title, '')
+         FROM search_filters CROSS JOIN turns ON turns.id = turn JOIN contexts ON contexts.id = context
+         WHERE typeof(filter) = 'blob' AND length(filter) = ? ORDER BY turn",
+    )?;
+    let mut rows = select.query([filter_len as i64])?;
+    let mut arrivals = Vec::new();
+    for lane in lanes {
+        let Some(row) = rows.next()? else {
+            break;
+        };
+        let mut filter: Vec<u8> = row.get(1)?;
+        filter::add(&mut filter, row.get_ref(2)?.as_str().unwrap_or_default());
+        arrivals.push(Arrival {
+            turn: row.get(0)?,
+            lane,
+            filter,
+        });
+    }
+    drop(rows);
+
+    // The loose filters go first, so that the block takes their pages and the file need not grow.
+    for Arrival { turn, .. } in &arrivals {
+        db.prepare_cached("DELETE FROM search_filters WHERE turn = ?")?
+            .execute([turn])?;
+    }
+    block.fill(db, &arrivals)?;
+    for Arrival { turn, .. } in &arrivals {
+        db.prepare_cached(
+            "UPDATE contexts SET title_turn = ?1
+             WHERE id = (SELECT context FROM turns WHERE id = ?1 AND place = 0)",
+        )?
+        .execute([turn])?;
+    }
+    Ok(arrivals.len())
+}
+
+/// Takes a turn's filter out of its block, if it is in one.
+pub fn clear_lane(db: &Connection, turn: i64) -> Result<()> {
+    if let Some(block) = Block::of_turn(db, turn)? {
+        block.clear(db, &HashSet::from([turn]), usize::MAX)?;
+    }
+    Ok(())
+}
+
+/// Works on clearing the lanes that a context has in the block of one of its turns, for about
+/// `max_bytes`. Returns how many bytes it wrote, or nothing once the turn is in no block.
+pub fn clear_lanes_beside(
+    db: &Connection,
+    turn: i64,
+    context: &ContextId,
+    max_bytes: usize,
+) -> Result<Option<usize>> {
+    let Some(block) = Block::of_turn(db, turn)? else {
+        return Ok(None);
+    };
+    let mut select = db.prepare_cached(
+        "SELECT turn FROM search_lanes CROSS JOIN turns ON id = turn WHERE block = ? AND context = ?",
+    )?;
+    let turns = select.query_map(params![block.id, context.as_str()], |row| {
+        row.get::<_, i64>(0)
+    })?;
+    block.clear(db, &turns.try_collect()?, max_bytes).map(Some)
+}

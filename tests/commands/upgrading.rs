@@ -1,0 +1,187 @@
+//! Upgrading large stores of the earlier formats, through kills and full disks.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+
+use serde_json::{Value, json};
+
+use crate::STORE;
+use crate::formats::{STORE_1, STORE_2};
+use crate::support::{Home, noise};
+
+const COPIES: usize = 300;
+
+/// A store with many more contexts than its fixture, which are copies of the fixture's first turn.
+/// The searchable text of each has a word of its own.
+struct LargeStore {
+    home: Home,
+    first_row: Value,
+    /// A line that its upgrade prints early on.
+    progress: &'static str,
+}
+
+/// Adds the copies, with whatever else `finish_copy` inserts for the newest turn.
+fn with_copies(fixture: &[u8], finish_copy: impl Fn(&str) -> String) -> Home {
+    let home = Home::new();
+    home.write(STORE, fixture);
+    let db = home.database();
+    db.execute_batch("BEGIN").unwrap();
+    for copy in 0..COPIES {
+        db.execute_batch(&format!(
+            "INSERT INTO contexts (id, title, agent, created_at, updated_at, turns)
+                 SELECT 'copy{copy}', 'Title{copy}t', agent, 0, 0, 1 FROM contexts LIMIT 1;
+             INSERT INTO turns (context, place, question, indexed)
+                 SELECT 'copy{copy}', 0, question, 1 FROM turns WHERE id = 1;
+             INSERT INTO log (turn, piece)
+                 SELECT (SELECT max(id) FROM turns), piece FROM log WHERE turn = 1 ORDER BY id;"
+        ))
+        .unwrap();
+        db.execute_batch(&finish_copy(&format!("a copy, word{copy}x")))
+            .unwrap();
+    }
+    db.execute_batch("COMMIT").unwrap();
+    home
+}
+
+fn of_format_1() -> LargeStore {
+    let padding = json!({ "stopped": noise(30_000) }).to_string() + "\n";
+    let home = with_copies(STORE_1, |text| {
+        format!(
+            "INSERT INTO log (turn, piece) SELECT max(id), CAST('{padding}' AS BLOB) FROM turns;
+             INSERT INTO search (rowid, text) SELECT max(id), '{text}' FROM turns;"
+        )
+    });
+    LargeStore {
+        home,
+        first_row: json!(["West", 1730]),
+        progress: "Upgrading the store: 10%",
+    }
+}
+
+fn of_format_2() -> LargeStore {
+    let filter = "ff".repeat(30_720);
+    let home = with_copies(STORE_2, |text| {
+        format!(
+            "INSERT INTO search_filters SELECT max(id), x'{filter}' FROM turns;
+             INSERT INTO search_texts SELECT max(id), 0, '{text}' FROM turns;"
+        )
+    });
+    LargeStore {
+        home,
+        first_row: json!(["EWR", 11915]),
+        progress: "Indexing the store: 10%",
+    }
+}
+
+impl LargeStore {
+    /// Fails unless the first and the last copy are whole, and every copy is found.
+    fn assert_has_all_copies(&self, run: impl Fn(&[&str]) -> Value) {
+        for copy in [0, COPIES - 1] {
+            let id = format!("copy{copy}");
+            for text in [format!("word{copy}x"), format!("title{copy}t")] {
+                let found = run(&["contexts", "search", "--json", &text]);
+                assert_eq!(found[0]["id"], id);
+            }
+            let context = run(&["contexts", "show", "--json", &id]);
+            assert_eq!(context["turns"][0]["results"][0]["rows"][0], self.first_row);
+        }
+        let found = run(&["contexts", "search", "--json", "copy word"]);
+        assert_eq!(found.as_array().unwrap().len(), COPIES);
+    }
+}
+
+#[test]
+fn a_long_upgrade_shows_its_progress_and_goes_on_after_a_kill() {
+    for store in [of_format_1(), of_format_2()] {
+        let home = &store.home;
+        let mut upgrading = home.spawn(&["contexts", "list"]);
+        let stderr = BufReader::new(upgrading.stderr.as_mut().unwrap());
+        let mut lines = stderr.lines().map(Result::unwrap);
+        assert!(lines.any(|line| line == store.progress));
+        upgrading.kill().unwrap();
+        upgrading.wait().unwrap();
+
+        store.assert_has_all_copies(|arguments| home.run(arguments).exits(0).json());
+        assert_eq!(home.run(&["contexts", "list"]).exits(0).stderr, "");
+        let sql = "SELECT count(*) FROM search_lanes";
+        let gathered: u32 = home
+            .database()
+            .query_row(sql, [], |row| row.get(0))
+            .unwrap();
+        assert!(gathered > 200);
+        home.run(&["doctor"]).exits(0);
+    }
+}
+
+#[test]
+fn a_filter_that_format_2_built_finds_its_words_from_a_block() {
+    let home = with_copies(STORE_2, |_| {
+        "INSERT INTO search_filters
+             SELECT (SELECT max(id) FROM turns), filter FROM search_filters WHERE turn = 1;
+         INSERT INTO search_texts
+             SELECT (SELECT max(id) FROM turns), dictionary, text FROM search_texts WHERE turn = 1"
+            .into()
+    });
+    assert_eq!(home.search("EWR 11915").len(), COPIES + 1);
+    assert_eq!(home.search("title17t"), ["copy17"]);
+}
+
+#[cfg(target_os = "linux")]
+mod on_a_full_disk {
+    use super::*;
+    use crate::support::SmallDisk;
+
+    fn copy_to_disk(store: &LargeStore) -> Option<SmallDisk> {
+        let disk = SmallDisk::new(48)?;
+        fs::copy(store.home.path().join(STORE), disk.path(STORE)).unwrap();
+        Some(disk)
+    }
+
+    #[test]
+    fn an_upgrade_loses_nothing_and_goes_on_when_there_is_room() {
+        // With no room the upgrade cannot begin, with a little it stops half-way, and with some
+        // more it cannot compact a file of format 1.
+        let stores = [of_format_1(), of_format_2()];
+        for (store, spare_bytes) in itertools::iproduct!(&stores, [0, 1 << 20, 6 << 20]) {
+            let Some(disk) = copy_to_disk(store) else {
+                return;
+            };
+            disk.fill(spare_bytes);
+            store.assert_has_all_copies(|arguments| disk.run(arguments).exits(0).json());
+
+            disk.make_room();
+            store.assert_has_all_copies(|arguments| disk.run(arguments).exits(0).json());
+            let size = || fs::metadata(disk.path(STORE)).unwrap().len();
+            let size_before = size();
+            // One small copy may not free a whole page.
+            for copy in 1..40 {
+                disk.run(&["contexts", "delete", &format!("copy{copy}")])
+                    .exits(0);
+                if size() < size_before {
+                    break;
+                }
+            }
+            assert!(size() < size_before, "with {spare_bytes} bytes to spare");
+            disk.run(&["doctor"]).exits(0);
+        }
+    }
+
+    #[test]
+    fn a_context_can_be_deleted_before_and_after_its_filter_is_in_a_block() {
+        let store = of_format_2();
+        for is_upgraded in [false, true] {
+            let Some(disk) = copy_to_disk(&store) else {
+                return;
+            };
+            if is_upgraded {
+                disk.run(&["contexts", "list"]).exits(0);
+            } else {
+                fs::write(disk.path("askgrid.reserve"), vec![0; 512 << 10]).unwrap();
+            }
+            disk.fill(0);
+            disk.run(&["contexts", "delete", "copy7"]).exits(0);
+            let found = disk.run(&["contexts", "search", "--json", "copy word"]);
+            assert_eq!(found.exits(0).json().as_array().unwrap().len(), COPIES - 1);
+        }
+    }
+}

@@ -1,9 +1,6 @@
 //! Deleting a context: its text is overwritten and the file shrinks, in batches that hold up no
 //! other writer, and on a full disk too.
 
-use std::fs;
-use std::io::Write;
-use std::path::Path;
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -11,15 +8,9 @@ use itertools::Itertools;
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::turns::parse_question;
-use super::{ContextInfo, Error, Result, Store, connection, contexts, search, write};
+use super::{ContextInfo, Error, Result, Store, connection, contexts, room, search, write};
 use crate::conversation::ContextId;
-use crate::files;
 use crate::settings::AgentChoice;
-
-/// A file that only takes up room. Deleting goes through the journal like any other write, so on a
-/// full disk it needs some room before it can make any.
-const RESERVE_FILE: &str = "askgrid.reserve";
-const RESERVE_BYTES: usize = 512 << 10;
 
 /// About how much one transaction erases. On a full disk a batch shrinks to a single row.
 pub(super) const MAX_BATCH_BYTES: usize = 2 << 20;
@@ -49,7 +40,7 @@ impl Store {
             Err(error) => return Err(error),
         }
         let outcome = self.hide_and_erase(context);
-        keep_reserve(&self.folder);
+        room::keep_reserve(&self.folder);
         outcome
     }
 
@@ -154,12 +145,6 @@ impl Store {
         shrink(db, batch_bytes)?;
         Ok(is_gone)
     }
-
-    fn release_reserve(&mut self) {
-        // If it is gone already, the write that follows says that there is no room.
-        let _ = fs::remove_file(self.folder.join(RESERVE_FILE));
-        self.reconnect_if_read_only();
-    }
 }
 
 /// Deletes about `batch_bytes` from the end of a context. Returns whether the context is gone.
@@ -228,21 +213,6 @@ pub(super) fn shrink(db: &Connection, batch_bytes: usize) -> Result<()> {
         connection::checkpoint(db)?;
     }
     Ok(())
-}
-
-/// Creates the reserve if it is missing and the disk has room for it.
-pub(super) fn keep_reserve(folder: &Path) {
-    let path = folder.join(RESERVE_FILE);
-    if path.exists() {
-        return;
-    }
-    let written = files::scratch(&path).and_then(|mut file| {
-        file.write_all(&vec![0; RESERVE_BYTES])?;
-        Ok(file.persist(&path)?)
-    });
-    if let Err(error) = written {
-        tracing::debug!(%error, "the store has no reserve");
-    }
 }
 
 /// Rewrites a file that format 1 created, which cannot shrink otherwise. That needs room for a

@@ -42,7 +42,7 @@ impl Store {
         pieces::repack(db, placed.id)?;
         let entry = SearchEntry::new(db, placed.id, &turn.searchable(SEARCHED_ROWS))?;
         let names = serde_json::to_string(&table_names(turn))?;
-        self.write(|db| {
+        self.grow(entry.stored_len(), |db| {
             if mark_indexed(db, placed)? {
                 entry.save(db, placed.id)?;
                 db.prepare_cached("REPLACE INTO catalogue (turn, reader, names) VALUES (?, ?, ?)")?

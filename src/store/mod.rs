@@ -18,6 +18,7 @@ mod period;
 mod pieces;
 mod questions;
 mod released;
+mod room;
 mod search;
 mod selection;
 mod turns;
@@ -75,7 +76,7 @@ impl Store {
     fn connect(folder: &Path, report: &mut dyn FnMut(Upgrade)) -> Result<Self> {
         let (connection, read_only_cause) = match connection::open_writable(folder, report) {
             Ok(connection) => {
-                delete::keep_reserve(folder);
+                room::keep_reserve(folder);
                 (connection, None)
             }
             Err(Error::Unwritable(cause)) => (connection::open_read_only(folder)?, Some(cause)),

@@ -41,7 +41,7 @@ impl Store {
         let owner = self.owner_name()?;
         let id = context.context_id();
         let stored = StoredQuestion::from(question.clone()).pack()?;
-        self.write(|db| {
+        self.grow(stored.len(), |db| {
             if contexts::is_hidden(db, &id)? {
                 return Err(Error::Other("the context is being deleted".into()));
             }
@@ -55,7 +55,7 @@ impl Store {
     }
 
     pub(super) fn write_batch(&self, row: Placed, batch: &Batch) -> Result<()> {
-        self.write(|db| {
+        self.grow(batch.records.packed_len(), |db| {
             // A turn that this process deleted while it ran stays deleted.
             if update(db, row, batch.state, batch.elapsed)? {
                 pieces::append(db, row.id, &batch.records.pieces)?;

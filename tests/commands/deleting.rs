@@ -129,3 +129,27 @@ fn deleting_makes_room_on_a_disk_that_has_none() {
     );
     disk.run(&["doctor"]).exits(0);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn deleting_works_after_an_answer_that_had_room_in_the_journal_but_not_in_the_store() {
+    let whole = Reply::array([answer(&noise(4 << 20)), completed()]);
+    let chunks = (0..40).map(|_| append("a", [text(&noise(100 << 10))]));
+    let in_chunks = Reply::array(chunks.chain([completed()]));
+    for reply in [whole, in_chunks] {
+        let Some(disk) = crate::support::SmallDisk::new(24) else {
+            return;
+        };
+        let agent = Server::agent(reply);
+        let ask = || disk.run(&["ask", "--agent", &agent.address(), "--format", "json", "Q"]);
+        let turn = ask().exits(0).json();
+        let answer_bytes = fs::metadata(disk.path(STORE)).unwrap().len();
+
+        disk.fill(answer_bytes * 5 / 4);
+        ask().exits(0);
+        disk.fill(0);
+        let id = turn["context"].as_str().unwrap();
+        disk.run(&["contexts", "delete", id]).exits(0);
+        disk.run(&["doctor"]).exits(0);
+    }
+}

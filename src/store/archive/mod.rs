@@ -153,14 +153,15 @@ impl Store {
     fn import_turn(&mut self, context: &ContextId, archived: ArchivedTurn) -> Result<()> {
         let owner = self.owner_name()?;
         let question = archived.question.pack()?;
-        let row = self.write(|db| {
+        let row = self.grow(question.len(), |db| {
             let row = turns::insert(db, context, &question, &owner)?;
             let sql = "INSERT INTO turn_annotations (turn, key, value) VALUES (?, ?, ?)";
             write_annotations(db, sql, &row.id, &archived.annotations)?;
             Ok(row)
         })?;
         for chunk in archived.records.pieces.chunks(PIECES_PER_WRITE) {
-            self.write(|db| pieces::append(db, row.id, chunk))?;
+            let bytes = chunk.iter().map(Vec::len).sum();
+            self.grow(bytes, |db| pieces::append(db, row.id, chunk))?;
         }
         let turn = Turn::from(archived.into_log());
         self.write(|db| turns::update(db, row, turn.state, turn.elapsed))?;

@@ -7,7 +7,7 @@ use rusqlite::{Connection, OptionalExtension};
 use rusqlite_migration::{M, Migrations};
 
 use super::search::{self, SearchEntry};
-use super::{Error, Result, connection, delete, pieces, write};
+use super::{Error, Result, connection, delete, pieces, room, write};
 
 /// Each format has a fixture in `tests/fixtures`.
 const MIGRATIONS: &[M<'static>] = &[
@@ -23,7 +23,7 @@ const UNFINISHED_2: &str = "search";
 const UNFINISHED_3: &str = "upgrading_to_3";
 
 /// A smaller store is upgraded so quickly that there is nothing to report.
-const MIN_REPORTED_BYTES: i64 = 8 << 20;
+const MIN_REPORTED_BYTES: u64 = 8 << 20;
 
 /// How an upgrade is going.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,8 +44,7 @@ pub(super) fn to_latest(db: &mut Connection, report: &mut dyn FnMut(Upgrade)) ->
     if !has_table(db, UNFINISHED_3)? {
         return Ok(());
     }
-    let sql = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
-    let bytes: i64 = db.query_row(sql, [], |row| row.get(0))?;
+    let bytes = room::store_bytes(db)?;
     let mut report = |upgrade| {
         if bytes >= MIN_REPORTED_BYTES {
             report(upgrade);

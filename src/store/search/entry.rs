@@ -31,6 +31,10 @@ impl SearchEntry {
         })
     }
 
+    pub fn stored_len(&self) -> usize {
+        self.filter.len() + self.compressed_text.len()
+    }
+
     /// Saves the entry, if the turn is marked as indexed.
     pub fn save(&self, db: &Connection, turn: i64) -> Result<()> {
         clear_lane(db, turn)?;

@@ -46,7 +46,9 @@ pub(super) fn open_writable(folder: &Path, report: &mut dyn FnMut(Upgrade)) -> R
          PRAGMA synchronous = NORMAL;
          PRAGMA secure_delete = ON;
          PRAGMA foreign_keys = ON;
-         PRAGMA journal_size_limit = 8000000;",
+         PRAGMA journal_size_limit = 8000000;
+         -- Few pages are read twice, and reusing a page's memory is quicker than getting more.
+         PRAGMA cache_size = 100;",
     )?;
     if let Err(error) = migration::to_latest(&mut db, report) {
         // The write that failed has filled the journal, which would keep the disk full.

@@ -26,14 +26,10 @@ CREATE TABLE search_lanes (
 
 -- The turn whose lane also stands for the title. A title that has none is read by every search.
 ALTER TABLE contexts ADD COLUMN title_turn INTEGER REFERENCES search_lanes ON DELETE SET NULL;
-CREATE INDEX contexts_by_title_turn ON contexts (title_turn);
+CREATE INDEX contexts_by_title_turn ON contexts (title_turn) WHERE title_turn IS NOT NULL;
 CREATE TRIGGER renaming AFTER UPDATE OF title ON contexts WHEN new.title IS NOT old.title BEGIN
     UPDATE contexts SET title_turn = NULL WHERE id = new.id;
 END;
 
--- A search reads the analyst's notes, and passes over what routines and steps keep beside them.
-CREATE INDEX context_annotations_by_key ON context_annotations (key);
-CREATE INDEX turn_annotations_by_key ON turn_annotations (key);
-
--- This is dropped once the filters of format 2 have been gathered.
+-- `3-finish.sql` drops this once the filters of format 2 have been gathered.
 CREATE TABLE upgrading_to_3 (nothing_is_kept_here);

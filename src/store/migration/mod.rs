@@ -141,7 +141,7 @@ fn gather_filters(db: &mut Connection, report: &mut dyn FnMut(Upgrade)) -> Resul
             report(Upgrade::Indexing(percent(done, total)));
         }
     }
-    db.execute_batch(&format!("DROP TABLE {UNFINISHED_3}"))?;
+    write(db, |db| Ok(db.execute_batch(include_str!("3-finish.sql"))?))?;
     delete::shrink(db, delete::MAX_BATCH_BYTES)?;
     connection::try_truncate_journal(db)?;
     Ok(())

@@ -11,7 +11,8 @@
 //! slice 2         1 0 1 0     Only lane 2 has the bits 1 and 2.
 //! ```
 //!
-//! No bit is shared between lanes, so clearing one leaves no trace of its text.
+//! No bit is shared between lanes, so clearing one leaves no trace of its text. The sizes below are
+//! part of the stored format.
 
 use std::collections::HashSet;
 
@@ -23,7 +24,7 @@ use crate::store::Result;
 
 /// A search reads a few pages of every block, and deleting a turn rewrites the whole of its block.
 /// This size keeps both to a few milliseconds in a store of ten thousand turns.
-const MAX_BLOCK_BYTES: usize = 1 << 20;
+const MAX_BLOCK_BYTES: usize = 512 << 10;
 const MAX_SLICE_BYTES: usize = 256;
 /// The most that SQLite keeps within one page of 4 kB, less a row's header.
 const MAX_STRIPE_BYTES: usize = 4050;
@@ -263,8 +264,11 @@ impl Block {
     }
 
     fn write_stripe(&self, db: &Connection, index: usize, slices: &[u8]) -> Result<()> {
-        db.prepare_cached("REPLACE INTO search_stripes (id, slices) VALUES (?, ?)")?
-            .execute(params![self.stripe_id(index), slices])?;
+        db.prepare_cached(
+            "INSERT INTO search_stripes (id, slices) VALUES (?, ?)
+             ON CONFLICT DO UPDATE SET slices = excluded.slices",
+        )?
+        .execute(params![self.stripe_id(index), slices])?;
         Ok(())
     }
 

@@ -11,16 +11,19 @@ mod filter;
 mod gather;
 #[cfg(test)]
 mod tests;
+mod titles;
 
 use std::collections::HashSet;
+use std::ops::ControlFlow;
 
 pub(super) use entry::SearchEntry;
 pub(super) use gather::{clear_lane, clear_lanes_beside, gather};
 use itertools::Itertools;
-use rusqlite::{Connection, OptionalExtension, params, params_from_iter};
+use rusqlite::{Connection, OptionalExtension, params};
 
 use self::candidates::Candidates;
 use self::filter::Probe;
+use self::titles::Titles;
 use super::contexts::{COLUMNS, IS_VISIBLE, read_json};
 use super::turns::parse_question;
 use super::{ContextFilter, ContextInfo, Result, StarWords, Store, write_up};
@@ -114,37 +117,22 @@ impl<'a> Search<'a> {
             let mut candidates = Candidates::new(self.db, &probe)?;
             let newest: Vec<i64> = candidates.by_ref().take(MAX_TITLE_LOOKUPS).try_collect()?;
             let has_all = newest.len() < MAX_TITLE_LOOKUPS;
-            self.search_titles(has_all.then_some(&newest))?;
+            self.search_titles(has_all.then_some(&newest[..]))?;
             self.search_turns(newest.into_iter().map(Ok).chain(candidates))?;
         }
         self.title_hits.append(&mut self.turn_hits);
         Ok(self.title_hits)
     }
 
-    /// Given all the candidates, this reads only the titles that they stand for and those that no
-    /// turn stands for. It reads nothing else of a context until that matches.
-    fn search_titles(&mut self, candidates: Option<&Vec<i64>>) -> Result<()> {
-        let by_write_up = self.matching_write_ups()?;
-        let mut sql = format!("SELECT id, title FROM contexts WHERE {IS_VISIBLE}");
-        let mut values = Vec::new();
-        if let Some(candidates) = candidates {
-            sql += " AND id IN (
-                SELECT id FROM contexts WHERE title_turn IS NULL
-                UNION ALL SELECT id FROM contexts WHERE title_turn IN (SELECT value FROM json_each(?))
-                UNION ALL SELECT value FROM json_each(?))";
-            values.push(serde_json::to_string(candidates)?);
-            values.push(serde_json::to_string(&by_write_up)?);
-        }
-        sql += " ORDER BY updated_at DESC, rowid DESC";
-        let mut select = self.db.prepare_cached(&sql)?;
-        let mut rows = select.query(params_from_iter(values))?;
-        while self.title_hits.len() < self.max_hits
-            && let Some(row) = rows.next()?
-        {
-            let id = row.get_ref(0)?.as_str().unwrap_or_default();
-            let title = row.get_ref(1)?.as_str().unwrap_or_default();
-            if !self.matches(title) && !by_write_up.contains(id) {
-                continue;
+    /// With all the candidates known, only some titles need be read.
+    fn search_titles(&mut self, candidates: Option<&[i64]>) -> Result<()> {
+        let titles = Titles {
+            db: self.db,
+            phrase: self.phrase,
+        };
+        titles.visit_matching(candidates, |id| {
+            if self.title_hits.len() == self.max_hits {
+                return Ok(ControlFlow::Break(()));
             }
             let context = self.store.context(id)?;
             if self.store.passes(&context, self.filter)? {
@@ -154,24 +142,8 @@ impl<'a> Search<'a> {
                     turn: None,
                 });
             }
-        }
-        Ok(())
-    }
-
-    /// The ids of the contexts whose write-up has the words in its title and summary.
-    fn matching_write_ups(&self) -> Result<HashSet<String>> {
-        let mut select = self.db.prepare_cached(
-            "SELECT context, group_concat(value ->> '$', ' ') FROM context_annotations
-             WHERE key IN (?, ?) AND json_valid(value) GROUP BY +context",
-        )?;
-        let mut rows = select.query([write_up::TITLE, write_up::SUMMARY])?;
-        let mut matching = HashSet::new();
-        while let Some(row) = rows.next()? {
-            if self.matches(row.get_ref(1)?.as_str().unwrap_or_default()) {
-                matching.insert(row.get(0)?);
-            }
-        }
-        Ok(matching)
+            Ok(ControlFlow::Continue(()))
+        })
     }
 
     fn search_turns(&mut self, mut candidates: impl Iterator<Item = Result<i64>>) -> Result<()> {
@@ -238,7 +210,7 @@ impl<'a> Search<'a> {
             return Ok(());
         }
         if let Some(text) = read_text()?
-            && self.matches(&text)
+            && holds_every_word(&text, self.phrase)
             && self.store.passes(&context, self.filter)?
         {
             self.mark_found(&context);
@@ -254,11 +226,6 @@ impl<'a> Search<'a> {
         if let Some(found) = &mut self.found_contexts {
             found.insert(context.id.clone());
         }
-    }
-
-    fn matches(&self, text: &str) -> bool {
-        let mut words = self.phrase.split_whitespace();
-        words.all(|word| text::find(text, word).is_some())
     }
 
     /// The stretch of a line around the whole phrase, or else around its longest word.
@@ -278,6 +245,11 @@ impl<'a> Search<'a> {
             shown
         }
     }
+}
+
+fn holds_every_word(text: &str, phrase: &str) -> bool {
+    let mut words = phrase.split_whitespace();
+    words.all(|word| text::find(text, word).is_some())
 }
 
 /// The context of a turn and its index there, unless that context is hidden.

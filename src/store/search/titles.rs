@@ -1,0 +1,71 @@
+//! Finding the contexts whose title, or whose write-up's title and summary, hold some words.
+
+use std::collections::HashSet;
+use std::ops::ControlFlow;
+
+use rusqlite::{Connection, Params};
+
+use super::holds_every_word;
+use crate::store::contexts::IS_VISIBLE;
+use crate::store::{Result, write_up};
+
+pub struct Titles<'a> {
+    pub db: &'a Connection,
+    pub phrase: &'a str,
+}
+
+impl Titles<'_> {
+    /// Shows `visitor` the id of each context that matches, the newest first.
+    ///
+    /// `candidates` are all the turns whose filters let the words through. With them, the only
+    /// titles read are those that they stand for and those that no turn stands for.
+    pub fn visit_matching(
+        &self,
+        candidates: Option<&[i64]>,
+        mut visitor: impl FnMut(&str) -> Result<ControlFlow<()>>,
+    ) -> Result<()> {
+        let mut known = self.matching_ids(
+            "SELECT context, group_concat(value ->> '$', ' ') FROM context_annotations
+             WHERE key IN (?, ?) AND json_valid(value) GROUP BY +context",
+            [write_up::TITLE, write_up::SUMMARY],
+        )?;
+        let mut sql = format!("SELECT id, title FROM contexts WHERE {IS_VISIBLE}");
+        let mut only_ids = None;
+        if let Some(candidates) = candidates {
+            let loose = "SELECT id, title FROM contexts WHERE title_turn IS NULL";
+            known.extend(self.matching_ids(loose, [])?);
+            known.extend(self.matching_ids(
+                "SELECT id, title FROM contexts WHERE title_turn IN (SELECT value FROM json_each(?))",
+                [serde_json::to_string(candidates)?],
+            )?);
+            sql += " AND id IN (SELECT value FROM json_each(?))";
+            only_ids = Some(serde_json::to_string(&known)?);
+        }
+        sql += " ORDER BY updated_at DESC, rowid DESC";
+
+        let mut select = self.db.prepare_cached(&sql)?;
+        let mut rows = select.query(rusqlite::params_from_iter(only_ids))?;
+        while let Some(row) = rows.next()? {
+            let id = row.get_ref(0)?.as_str().unwrap_or_default();
+            let title = row.get_ref(1)?.as_str().unwrap_or_default();
+            let is_match = known.contains(id) || holds_every_word(title, self.phrase);
+            if is_match && visitor(id)?.is_break() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// `sql` selects an id and a text.
+    fn matching_ids(&self, sql: &str, values: impl Params) -> Result<HashSet<String>> {
+        let mut select = self.db.prepare_cached(sql)?;
+        let mut rows = select.query(values)?;
+        let mut ids = HashSet::new();
+        while let Some(row) = rows.next()? {
+            if holds_every_word(row.get_ref(1)?.as_str().unwrap_or_default(), self.phrase) {
+                ids.insert(row.get(0)?);
+            }
+        }
+        Ok(ids)
+    }
+}

@@ -18,6 +18,7 @@ pub fn size(agent: &Agent) {
         ("tables of 1,000 rows", "rows 1000 array", 100, 1.0),
         ("tables of 20 rows", "rows 20 array", 300, 1.0),
         ("2 kB of prose in one event", "prose 2000 array", 300, 1.0),
+        ("200 B of prose in one event", "prose 200 array", 300, 1.0),
         ("50,000 chunks", "lines 50000 sse", 1, 1.0),
     ];
     for (what, question, answers, max_ratio) in cases {

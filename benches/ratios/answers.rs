@@ -71,6 +71,11 @@ pub fn rows(agent: &Agent) {
     );
     let bytes = (ours.bytes, agent.prepare(MILLION) as f64);
     report("1,000,000 rows, peak memory", bytes, mb, "body", 2.5);
+    let floor_ratio = floor.bytes / bytes.1;
+    println!(
+        "| The floor's own peak memory | {} | | {floor_ratio:.2} | |",
+        mb(floor.bytes)
+    );
     let seconds = (money.seconds, ours.seconds);
     report(
         "1,000,000 rows of money and percentages",

@@ -162,7 +162,7 @@ impl Store {
     }
 
     pub fn set_agent(&mut self, id: &str, agent: &AgentChoice) -> Result<()> {
-        let stored = serde_json::to_string(&StoredAgent::from(agent.clone()))?;
+        let stored = StoredAgent::from(agent.clone()).to_short_json()?;
         self.set_column(id, "agent", &stored)
     }
 
@@ -185,7 +185,7 @@ impl Store {
 
 /// Stores the context, or only its agent if it is there already.
 pub(super) fn upsert(db: &Connection, context: &ContextInfo) -> Result<()> {
-    let agent = serde_json::to_string(&StoredAgent::from(context.agent.clone()))?;
+    let agent = StoredAgent::from(context.agent.clone()).to_short_json()?;
     db.prepare_cached(
         "INSERT INTO contexts (id, title, agent, pinned, created_at, updated_at)
          VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET agent = excluded.agent",

@@ -2,7 +2,7 @@
 
 use super::cell::Cells;
 use super::infer::{self, Source};
-use super::{Cell, Column, Table, Unit};
+use super::{Cell, Column, Table, Unit, threads};
 use crate::text;
 
 /// Keeps a sparse table, which is small on the wire, from filling the memory with its nulls.
@@ -15,6 +15,7 @@ pub struct Builder {
     /// By column, the unit that the source states for its plain numbers.
     units: Vec<Unit>,
     rows: usize,
+    max_cells: usize,
     /// How many cells a row should have.
     expected: usize,
     ragged_rows: usize,
@@ -28,6 +29,7 @@ impl Builder {
             columns: Vec::new(),
             units: Vec::new(),
             rows: 0,
+            max_cells: MAX_CELLS,
             expected: 0,
             ragged_rows: 0,
             dropped_rows: 0,
@@ -48,7 +50,7 @@ impl Builder {
 
     fn has_room_for_column(&self) -> bool {
         let columns = self.columns.len() + 1;
-        columns <= MAX_COLUMNS && columns * self.rows <= MAX_CELLS
+        columns <= MAX_COLUMNS && columns * self.rows <= self.max_cells
     }
 
     fn widen(&mut self, name: &str) {
@@ -71,7 +73,7 @@ impl Builder {
 
     /// Whether another row would be dropped.
     pub(super) fn is_full(&self) -> bool {
-        self.rows * self.columns.len() > MAX_CELLS
+        self.rows * self.columns.len() > self.max_cells
     }
 
     /// About the bytes that the rows so far take.
@@ -107,6 +109,31 @@ impl Builder {
             self.ragged_rows += 1;
         }
         self.rows += 1;
+    }
+
+    /// A builder in which another thread can collect later rows, for [`Self::append`]. It holds
+    /// fewer cells, so that the two together take little more memory than one may.
+    pub(super) fn for_later_rows(&self) -> Self {
+        Self {
+            max_cells: self.max_cells / 8,
+            ..Self::new(&self.names)
+        }
+    }
+
+    /// Adds the rows of `later`, unless pushing them one by one could have another outcome. Returns
+    /// whether it did.
+    pub(super) fn append(&mut self, later: Self) -> bool {
+        let is_regular = later.columns.len() == self.columns.len()
+            && later.expected == self.expected
+            && later.dropped_rows == 0
+            && (self.rows + later.rows) * self.columns.len() <= self.max_cells;
+        if is_regular {
+            self.rows += later.rows;
+            self.ragged_rows += later.ragged_rows;
+            let columns = self.columns.iter_mut().zip(later.columns);
+            threads::by_column(self.rows, columns, |(column, later)| column.append(later));
+        }
+        is_regular
     }
 
     /// Finishes a table whose cells came with types.

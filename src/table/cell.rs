@@ -182,6 +182,17 @@ impl Cells {
         });
     }
 
+    pub fn append(&mut self, later: Self) {
+        let start = u32::try_from(self.text.len()).unwrap_or(u32::MAX);
+        self.text.reserve_exact(later.text.len());
+        self.text.push_str(&later.text);
+        self.ends.reserve_exact(later.len());
+        self.ends
+            .extend(later.ends.iter().map(|end| end.saturating_add(start)));
+        self.tags.reserve_exact(later.len());
+        self.tags.extend_from_slice(&later.tags);
+    }
+
     pub fn len(&self) -> usize {
         self.tags.len()
     }

@@ -2,6 +2,7 @@
 
 use std::num::NonZero;
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 use std::{panic, thread};
 
 /// Fewer rows than this are done before a thread has started.
@@ -31,4 +32,49 @@ pub(super) fn in_parts<T: Send>(length: usize, work: impl Fn(Range<usize>) -> T 
         }
         outcomes
     })
+}
+
+/// Does `work` on each column of a table of `rows` rows, and returns the outcomes in order.
+pub(super) fn by_column<Item: Send, T: Send>(
+    rows: usize,
+    columns: impl Iterator<Item = Item> + Send,
+    work: impl Fn(Item) -> T + Sync,
+) -> Vec<T> {
+    if rows < 2 * MIN_PART {
+        columns.map(work).collect()
+    } else {
+        on_two_threads(columns, work)
+    }
+}
+
+/// Does `work` on each item, and returns the outcomes in order. This is for reading a table, which
+/// under a cap on memory may need the address space that more threads would take.
+pub(super) fn on_two_threads<Item: Send, T: Send>(
+    items: impl Iterator<Item = Item> + Send,
+    work: impl Fn(Item) -> T + Sync,
+) -> Vec<T> {
+    let queue = Mutex::new(items.enumerate());
+    let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let work_through = || {
+        let mut outcomes = Vec::new();
+        while let Some((index, item)) = next() {
+            outcomes.push((index, work(item)));
+        }
+        outcomes
+    };
+    let mut outcomes = thread::scope(|scope| {
+        let other = thread::Builder::new().spawn_scoped(scope, work_through);
+        let mut outcomes = work_through();
+        // If the system has no thread to spare, this one has done it all.
+        if let Ok(other) = other {
+            outcomes.extend(
+                other
+                    .join()
+                    .unwrap_or_else(|cause| panic::resume_unwind(cause)),
+            );
+        }
+        outcomes
+    });
+    outcomes.sort_by_key(|(index, _)| *index);
+    outcomes.into_iter().map(|(_, outcome)| outcome).collect()
 }

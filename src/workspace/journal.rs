@@ -99,9 +99,19 @@ impl<'a> Journal<'a> {
     }
 
     pub fn record(&mut self, record: TurnRecord) {
-        self.fold.push(&record);
-        self.pending.push(record);
         self.has_unshown_records = true;
+        let is_large =
+            matches!(&record, TurnRecord::Event { text, .. } if text.len() > MAX_BACKLOG);
+        if is_large && self.is_write_over() {
+            // A large event is saved while it is being parsed.
+            self.pending.push(record.clone());
+            self.start_write(self.running_state());
+            self.fold.push(&record);
+            self.saved_weight = self.fold.weight();
+        } else {
+            self.fold.push(&record);
+            self.pending.push(record);
+        }
     }
 
     /// `table` is that of a loaded file, which then need not be read again.
@@ -127,14 +137,11 @@ impl<'a> Journal<'a> {
         let now = Instant::now();
         if self.is_behind() {
             self.wait_for_write().await;
-        } else if let Some(write) = &mut self.write
-            && let Some(outcome) = write.now_or_never()
-        {
-            self.end_write(outcome);
         }
+        let is_write_over = self.is_write_over();
         if self.is_behind() || now >= self.save_at {
             self.save_at = now + SAVE_INTERVAL;
-            if self.write.is_none() && !self.pending.is_empty() {
+            if is_write_over && !self.pending.is_empty() {
                 self.start_write(self.running_state());
             }
         }
@@ -210,6 +217,16 @@ impl<'a> Journal<'a> {
             store.save(&turn, batch)
         }));
         self.saved_weight = self.fold.weight();
+    }
+
+    /// Whether no write is under way. One that has just ended is reported.
+    fn is_write_over(&mut self) -> bool {
+        if let Some(write) = &mut self.write
+            && let Some(outcome) = write.now_or_never()
+        {
+            self.end_write(outcome);
+        }
+        self.write.is_none()
     }
 
     async fn wait_for_write(&mut self) {

@@ -64,6 +64,19 @@ enum StoredAuth {
     Google,
 }
 
+impl StoredAgent {
+    /// Its JSON without the members that are null or empty lists. Every context in the store has one.
+    pub fn to_short_json(&self) -> serde_json::Result<String> {
+        let mut json = serde_json::to_value(self)?;
+        if let Some(members) = json.as_object_mut() {
+            members.retain(|_, value| {
+                !value.is_null() && !value.as_array().is_some_and(Vec::is_empty)
+            });
+        }
+        Ok(json.to_string())
+    }
+}
+
 impl From<AgentChoice> for StoredAgent {
     fn from(agent: AgentChoice) -> Self {
         Self {

@@ -14,7 +14,7 @@ use super::column::{Reading, truth};
 use super::dates::Inferred;
 use super::number::DecimalMark;
 use super::unit::Currency;
-use super::{Cell, Column, DateStyle, Kind, Precision, Table, Unit, rows_except, totals};
+use super::{Cell, Column, DateStyle, Kind, Precision, Table, Unit, rows_except, threads, totals};
 use crate::text;
 
 /// Where a table's cells came from, which says how far their types can be trusted.
@@ -43,10 +43,11 @@ pub(super) fn interpret(table: &mut Table, source: Source, declared_units: &[Uni
     totals::warn_of_unlabelled(table);
     warn_of_currency_column(table);
 
-    for (column, survey) in table.columns.iter_mut().zip(&surveys) {
+    let columns = table.columns.iter_mut().zip(&surveys);
+    threads::by_column(table.rows, columns, |(column, survey)| {
         respell::settle(column, survey, source, &table.totals);
         column.measure_width();
-    }
+    });
     table.note_caveats();
 }
 
@@ -57,11 +58,14 @@ fn read_columns(
     declared_units: &[Unit],
 ) -> Vec<Survey> {
     let rows = rows_except(table.rows, set_aside);
-    let surveys: Vec<Survey> = table
-        .columns
-        .iter()
-        .map(|column| Survey::of(&column.cells, rows.clone()))
-        .collect();
+    let surveys = threads::by_column(table.rows, table.columns.iter_mut(), |column| {
+        let survey = Survey::of(&column.cells, rows.clone());
+        column.reading = Reading::default();
+        if !holds_numbers(&survey, &Name::new(&column.name)) {
+            read_other_kinds(column, rows.clone());
+        }
+        survey
+    });
     let table_mark = surveys
         .iter()
         .filter(|survey| survey.strays == 0)
@@ -77,19 +81,31 @@ fn read_columns(
             declared_unit: declared_units.get(index).copied().unwrap_or_default(),
             name: Name::new(&column.name),
         };
-        column.reading = Reading::default();
-        if inference.holds_numbers() {
+        if holds_numbers(survey, &inference.name) {
             inference.read_numbers(column, rows.clone());
-        } else {
-            read_other_kinds(column, rows.clone());
-            if column.kind() == Kind::Text {
-                let caveat = inference.why_not_numbers(column);
-                column.reading.caveats.extend(caveat);
-            }
+        } else if column.kind() == Kind::Text {
+            let caveat = inference.why_not_numbers(column);
+            column.reading.caveats.extend(caveat);
         }
         column.reading.has_long_numbers = survey.has_long_numbers;
     }
     surveys
+}
+
+fn holds_numbers(survey: &Survey, name: &Name) -> bool {
+    let is_code = name.is_postcode_or_phone()
+        || (name.is_version() && survey.has_marks())
+        || (name.is_label() && !survey.is_all_json);
+    let has_few_strays = match survey.strays {
+        0 => true,
+        1 => survey.numbers >= 2,
+        strays => strays * 4 <= survey.numbers,
+    };
+    survey.numbers > 0
+        && has_few_strays
+        && survey.first_code().is_none()
+        && survey.mixed_marks().is_none()
+        && !(is_code && survey.has_text)
 }
 
 /// What is known of one column before it has a reading.
@@ -103,23 +119,6 @@ struct Inference<'a> {
 }
 
 impl Inference<'_> {
-    fn holds_numbers(&self) -> bool {
-        let survey = self.survey;
-        let is_code = self.name.is_postcode_or_phone()
-            || (self.name.is_version() && survey.has_marks())
-            || (self.name.is_label() && !survey.is_all_json);
-        let has_few_strays = match survey.strays {
-            0 => true,
-            1 => survey.numbers >= 2,
-            strays => strays * 4 <= survey.numbers,
-        };
-        survey.numbers > 0
-            && has_few_strays
-            && survey.first_code().is_none()
-            && survey.mixed_marks().is_none()
-            && !(is_code && survey.has_text)
-    }
-
     /// Names the cell that keeps a column of mostly numbers from being one of numbers.
     fn why_not_numbers(&self, column: &Column) -> Option<String> {
         let survey = self.survey;

@@ -10,7 +10,7 @@ use chrono::SecondsFormat;
 use itertools::Itertools;
 use rusqlite::Connection;
 use rusqlite::functions::FunctionFlags;
-use rusqlite::types::Value as SqlValue;
+use rusqlite::types::{ToSql, ToSqlOutput, Value as SqlValue};
 
 use super::QueryError;
 use super::statement::{Statement, Usage};
@@ -18,7 +18,7 @@ use crate::table::cell::is_missing;
 use crate::table::{Cell, Column, DateStyle, Kind, Number, Table, fits_float};
 use crate::text::sql::quote_name;
 
-/// The function through which SQLite reads a cell, given the index of a source and a row.
+/// With the index of a source after it, the function through which SQLite reads that source's cells.
 const CELL_FUNCTION: &str = "askgrid_cell";
 
 /// The tables of one query.
@@ -47,6 +47,32 @@ pub(super) struct Source {
     pub long_numbers: Vec<String>,
     /// Those of them that go in as text, so that they stay apart from their neighbours.
     pub held_as_text: HashSet<String>,
+}
+
+/// What the function of one source reads.
+struct ColumnReader {
+    sources: Arc<[Source]>,
+    index: usize,
+    /// The row at each position, if not all are read in order.
+    rows: Option<Arc<Vec<u32>>>,
+}
+
+/// A function's result cannot borrow, so this stands for a cell until SQLite copies it.
+struct CellRef {
+    reader: Arc<ColumnReader>,
+    position: usize,
+}
+
+impl ToSql for CellRef {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        let row = match &self.reader.rows {
+            Some(rows) => rows
+                .get(self.position)
+                .map_or(usize::MAX, |&row| row as usize),
+            None => self.position,
+        };
+        Ok(self.reader.sources[self.reader.index].value(row))
+    }
 }
 
 impl Sources {
@@ -132,23 +158,25 @@ impl Sources {
     ) -> rusqlite::Result<()> {
         let chosen_rows = rows.as_ref().map(Vec::len);
         rusqlite::vtab::series::load_module(database)?;
-        let columns = self.columns.clone();
-        database.create_scalar_function(
-            CELL_FUNCTION,
-            2,
-            FunctionFlags::SQLITE_DETERMINISTIC,
-            move |call| {
-                let index = call.get_raw(0).as_i64()? as usize;
-                let position = call.get_raw(1).as_i64()? as usize;
-                let row = match &rows {
-                    Some(rows) => rows.get(position).map_or(usize::MAX, |&row| row as usize),
-                    None => position,
-                };
-                Ok(columns
-                    .get(index)
-                    .map_or(SqlValue::Null, |source| source.value(row)))
-            },
-        )?;
+        let rows = rows.map(Arc::new);
+        for index in 0..self.columns.len() {
+            let reader = Arc::new(ColumnReader {
+                sources: self.columns.clone(),
+                index,
+                rows: rows.clone(),
+            });
+            database.create_scalar_function(
+                format!("{CELL_FUNCTION}_{index}").as_str(),
+                1,
+                FunctionFlags::SQLITE_DETERMINISTIC,
+                move |call| {
+                    Ok(CellRef {
+                        reader: reader.clone(),
+                        position: call.get_raw(0).as_i64()? as usize,
+                    })
+                },
+            )?;
+        }
         for table in &self.tables {
             let name = quote_name(&table.name);
             let cells = self
@@ -156,7 +184,7 @@ impl Sources {
                 .map(|(index, source)| {
                     let collation = source.collation(index);
                     format!(
-                        "{CELL_FUNCTION}({index}, value){collation} AS {}",
+                        "{CELL_FUNCTION}_{index}(value){collation} AS {}",
                         quote_name(&source.name)
                     )
                 })
@@ -193,22 +221,23 @@ impl Source {
         }
     }
 
-    fn value(&self, row: usize) -> SqlValue {
+    fn value(&self, row: usize) -> ToSqlOutput<'_> {
+        const NULL: ToSqlOutput<'_> = ToSqlOutput::Owned(SqlValue::Null);
+
         let cell = self.column.cell(row);
-        let text = || SqlValue::Text(cell.text().to_owned());
+        let text = || cell.text().into();
         match (self.column.kind(), cell) {
-            (_, Cell::Null) => SqlValue::Null,
-            (_, Cell::Boolean(truth)) => SqlValue::Integer(truth.into()),
-            (Kind::Number, _) | (_, Cell::Number(_)) => match self.column.number(row) {
+            (_, Cell::Null) => NULL,
+            (_, Cell::Boolean(truth)) => truth.into(),
+            (_, Cell::Number(json)) => self.number(&Number::from_json(json), cell),
+            (Kind::Number, _) => match self.column.number(row) {
                 Some(number) => self.number(&number, cell),
-                None if is_missing(cell.text()) || self.is_taken_for_numbers() => SqlValue::Null,
+                None if is_missing(cell.text()) || self.is_taken_for_numbers() => NULL,
                 None => text(),
             },
             (Kind::Text, _) => text(),
-            _ if is_missing(cell.text()) => SqlValue::Null,
-            (Kind::Date(style), _) => self
-                .date(style, cell.text())
-                .map_or_else(text, SqlValue::Text),
+            _ if is_missing(cell.text()) => NULL,
+            (Kind::Date(style), _) => self.date(style, cell.text()).map_or_else(text, Into::into),
             (Kind::Boolean, _) => text(),
         }
     }
@@ -224,17 +253,17 @@ impl Source {
         })
     }
 
-    fn number(&self, number: &Number<'_>, cell: Cell<'_>) -> SqlValue {
+    fn number(&self, number: &Number<'_>, cell: Cell<'_>) -> ToSqlOutput<'static> {
         // An exponent makes a float of it, as it does in a query.
         let has_exponent = matches!(cell, Cell::Number(json) if json != number.as_str());
-        if !has_exponent && let Ok(whole) = number.as_str().parse() {
-            SqlValue::Integer(whole)
+        if !has_exponent && let Ok(whole) = number.as_str().parse::<i64>() {
+            whole.into()
         } else if !self.held_as_text.is_empty()
             && self.held_as_text.contains(spelling(number, cell))
         {
-            SqlValue::Text(spelling(number, cell).to_owned())
+            spelling(number, cell).to_owned().into()
         } else {
-            SqlValue::Real(number.float())
+            number.float().into()
         }
     }
 

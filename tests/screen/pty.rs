@@ -77,10 +77,13 @@ impl Session {
     #[track_caller]
     pub fn shows(&mut self, text: &str) -> &mut Self {
         let start = std::time::Instant::now();
+        // The next frame may have scrolled the text away, so the screen is not read a second time.
+        let mut seen = String::new();
         wait_until(text, || {
-            self.screen().contents().contains(text) || start.elapsed() > PATIENCE / 2
+            seen = self.screen().contents();
+            seen.contains(text) || start.elapsed() > PATIENCE / 2
         });
-        crate::support::assert_mentions(&self.screen().contents(), &[text]);
+        crate::support::assert_mentions(&seen, &[text]);
         self
     }
 

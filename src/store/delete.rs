@@ -165,12 +165,13 @@ fn delete_rows(db: &Connection, context: &ContextId, batch_bytes: usize) -> Resu
             return Ok(true);
         };
         let piece_bytes = delete_last_piece.query_row([turn], |row| row.get::<_, u32>(0));
-        let bytes_left = batch_bytes - deleted_bytes;
         if let Some(piece_bytes) = piece_bytes.optional()? {
             deleted_bytes += piece_bytes as usize;
-        } else if let Some(bytes) = search::clear_lanes_beside(db, turn, context, bytes_left)? {
-            deleted_bytes += bytes;
+        } else if let Some(block) = search::Block::of_turn(db, turn)? {
+            let bytes_left = batch_bytes - deleted_bytes;
+            deleted_bytes += search::clear_context(db, &block, context, bytes_left)?;
         } else {
+            search::clear_lane(db, turn)?;
             delete_turn.execute([turn])?;
             deleted_bytes += TURN_BYTES;
         }

@@ -50,7 +50,9 @@ impl Store {
             }
             Ok(())
         })?;
-        search::gather(db)?;
+        if let Err(error) = search::gather(db) {
+            tracing::debug!(%error, "the search filters stay loose");
+        }
         Ok(())
     }
 

@@ -18,6 +18,8 @@ const RESERVE_FILE: &str = "askgrid.reserve";
 const RESERVE_BYTES: usize = 512 << 10;
 /// How far the file may be behind before a write. A write no larger than this may add to that.
 const MAX_LAG_BYTES: u64 = RESERVE_BYTES as u64 / 4;
+/// Enough to rewrite the largest block of the search index, in the journal and in the file.
+const SPARE_BYTES: u64 = 8 << 20;
 
 impl Store {
     /// Makes a change that adds about `bytes`. It is refused if only the journal has room for it.
@@ -27,25 +29,29 @@ impl Store {
         change: impl FnOnce(&Connection) -> Result<T>,
     ) -> Result<T> {
         self.check_writable()?;
-        self.limit_lag()?;
-        if bytes as u64 <= MAX_LAG_BYTES {
+        let lag = self.limit_lag()?;
+        let bytes = bytes as u64;
+        if bytes.max(lag) <= MAX_LAG_BYTES {
             return self.write(change);
         }
-        if !has_room(&self.folder, 2 * (bytes as u64 + MAX_LAG_BYTES)) {
-            return Err(Error::Unwritable("the disk is full".into()));
-        }
+        check_room(&self.connection, lag + 2 * (bytes + MAX_LAG_BYTES))?;
         let outcome = self.write(change)?;
         // The change is saved whatever becomes of this, and the next one tries it again.
         let _ = self.limit_lag();
         Ok(outcome)
     }
 
-    fn limit_lag(&self) -> Result<()> {
-        let file_bytes = fs::metadata(self.folder.join(FILE))?.len();
-        if store_bytes(&self.connection)? > file_bytes + MAX_LAG_BYTES {
+    /// Returns how far the file is still behind. A reader can keep it from catching up.
+    fn limit_lag(&self) -> Result<u64> {
+        if self.lag()? > MAX_LAG_BYTES {
             connection::checkpoint(&self.connection)?;
         }
-        Ok(())
+        self.lag()
+    }
+
+    fn lag(&self) -> Result<u64> {
+        let file_bytes = fs::metadata(self.folder.join(FILE))?.len();
+        Ok(store_bytes(&self.connection)?.saturating_sub(file_bytes))
     }
 
     pub(super) fn release_reserve(&mut self) {
@@ -62,11 +68,19 @@ pub(super) fn store_bytes(db: &Connection) -> Result<u64> {
     Ok(bytes.unsigned_abs())
 }
 
+/// Fails unless the disk has room for work that only makes the store quicker. Such work must not
+/// take the room that a deletion needs.
+pub(super) fn check_spare_room(db: &Connection) -> Result<()> {
+    check_room(db, SPARE_BYTES)
+}
+
 /// A file system that does not tell its size is taken to have room.
-fn has_room(folder: &Path, bytes: u64) -> bool {
-    match fs4::statvfs(folder) {
-        Ok(disk) if disk.total_space() > 0 => disk.available_space() >= bytes,
-        _ => true,
+fn check_room(db: &Connection, bytes: u64) -> Result<()> {
+    match db.path().map(fs4::statvfs) {
+        Some(Ok(disk)) if disk.total_space() > 0 && disk.available_space() < bytes => {
+            Err(Error::Unwritable("the disk is full".into()))
+        }
+        _ => Ok(()),
     }
 }
 

@@ -126,14 +126,33 @@ fn a_filter_that_format_2_built_finds_its_words_from_a_block() {
     assert_eq!(home.search("title17t"), ["copy17"]);
 }
 
+#[test]
+fn a_page_that_is_damaged_keeps_no_store_of_format_2_from_opening() {
+    const PAGE: usize = 4096;
+
+    for table in ["search_filters", "context_annotations"] {
+        let home = Home::new();
+        home.write(STORE, STORE_2);
+        let sql = "SELECT rootpage FROM sqlite_schema WHERE name = ?";
+        let page: u32 = home
+            .database()
+            .query_row(sql, [table], |row| row.get(0))
+            .unwrap();
+        let mut damaged = STORE_2.to_vec();
+        damaged[(page as usize - 1) * PAGE..][..PAGE].fill(0);
+        home.write(STORE, damaged);
+        assert_eq!(home.list().len(), 1, "{table}");
+    }
+}
+
 #[cfg(target_os = "linux")]
 mod on_a_full_disk {
     use super::*;
     use crate::support::SmallDisk;
 
-    fn copy_to_disk(store: &LargeStore) -> Option<SmallDisk> {
+    fn copy_to_disk(home: &Home) -> Option<SmallDisk> {
         let disk = SmallDisk::new(48)?;
-        fs::copy(store.home.path().join(STORE), disk.path(STORE)).unwrap();
+        fs::copy(home.path().join(STORE), disk.path(STORE)).unwrap();
         Some(disk)
     }
 
@@ -143,7 +162,7 @@ mod on_a_full_disk {
         // more it cannot compact a file of format 1.
         let stores = [of_format_1(), of_format_2()];
         for (store, spare_bytes) in itertools::iproduct!(&stores, [0, 1 << 20, 6 << 20]) {
-            let Some(disk) = copy_to_disk(store) else {
+            let Some(disk) = copy_to_disk(&store.home) else {
                 return;
             };
             disk.fill(spare_bytes);
@@ -167,10 +186,30 @@ mod on_a_full_disk {
     }
 
     #[test]
+    fn the_upgrade_does_not_take_the_room_that_deleting_needs() {
+        let home = with_copies(STORE_2, |text| {
+            format!(
+                "INSERT INTO search_filters SELECT max(id), randomblob(480) FROM turns;
+                 INSERT INTO search_texts SELECT max(id), 0, '{text}' FROM turns;"
+            )
+        });
+        for spare_bytes in (0..100 << 10).step_by(16 << 10) {
+            let Some(disk) = copy_to_disk(&home) else {
+                return;
+            };
+            fs::write(disk.path("askgrid.reserve"), vec![0; 512 << 10]).unwrap();
+            disk.fill(spare_bytes);
+            for id in ["copy7", "copy8"] {
+                disk.run(&["contexts", "delete", id]).exits(0);
+            }
+        }
+    }
+
+    #[test]
     fn a_context_can_be_deleted_before_and_after_its_filter_is_in_a_block() {
         let store = of_format_2();
         for is_upgraded in [false, true] {
-            let Some(disk) = copy_to_disk(&store) else {
+            let Some(disk) = copy_to_disk(&store.home) else {
                 return;
             };
             if is_upgraded {

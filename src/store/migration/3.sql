@@ -26,8 +26,8 @@ CREATE TABLE search_lanes (
 
 -- The turn whose lane also stands for the title. A title that has none is read by every search.
 ALTER TABLE contexts ADD COLUMN title_turn INTEGER REFERENCES search_lanes ON DELETE SET NULL;
-CREATE INDEX contexts_by_title_turn ON contexts (title_turn) WHERE title_turn IS NOT NULL;
-CREATE TRIGGER renaming AFTER UPDATE OF title ON contexts WHEN new.title IS NOT old.title BEGIN
+-- Deleting a turn sets the title too, so no title is left with a lane that is being cleared.
+CREATE TRIGGER retitling AFTER UPDATE OF title ON contexts BEGIN
     UPDATE contexts SET title_turn = NULL WHERE id = new.id;
 END;
 

@@ -53,14 +53,12 @@ pub(super) fn to_latest(db: &mut Connection, report: &mut dyn FnMut(Upgrade)) ->
     if has_table(db, UNFINISHED_2)? {
         convert_format_1(db, &mut report)?;
     }
-    match gather_filters(db, &mut report) {
-        // Loose filters are searched too, so this must not keep anyone from deleting to make room.
-        Err(Error::Unwritable(_)) => {
-            let _ = connection::try_truncate_journal(db);
-            Ok(())
-        }
-        outcome => outcome,
+    // The store works without this, so neither a full disk nor a damaged page may keep it shut.
+    if let Err(error) = gather_filters(db, &mut report) {
+        tracing::debug!(%error, "the upgrade of the search index is not finished");
+        let _ = connection::try_truncate_journal(db);
     }
+    Ok(())
 }
 
 fn has_table(db: &Connection, name: &str) -> Result<bool> {
@@ -126,12 +124,11 @@ fn convert_next_turn(db: &Connection) -> Result<bool> {
 
 /// Moves format 2's filters into blocks, a block at a time.
 fn gather_filters(db: &mut Connection, report: &mut dyn FnMut(Upgrade)) -> Result<()> {
+    room::check_spare_room(db)?;
     let count = |sql| db.query_row(sql, [], |row| row.get::<_, i64>(0));
     let mut done = count("SELECT count(*) FROM search_lanes")?;
     let total = done + count("SELECT count(*) FROM search_filters")?;
     loop {
-        // If the next step fills the disk, the journal must hold nothing that the file needs room for.
-        connection::checkpoint(db)?;
         let gathered = search::gather(db)? as i64;
         if gathered == 0 {
             break;

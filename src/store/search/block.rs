@@ -45,8 +45,9 @@ pub struct Block {
 pub struct Lanes(Vec<u8>);
 
 impl Lanes {
+    /// Nothing rules out a lane that the block does not have.
     pub fn contains(&self, lane: usize) -> bool {
-        is_set(&self.0, lane)
+        lane / 8 >= self.0.len() || is_set(&self.0, lane)
     }
 
     fn is_empty(&self) -> bool {
@@ -227,9 +228,7 @@ impl Block {
     fn turns(&self, db: &Connection) -> Result<Vec<(i64, usize)>> {
         let mut select =
             db.prepare_cached("SELECT turn, lane FROM search_lanes WHERE block = ?")?;
-        let turns = select.query_map([self.id], |row| {
-            Ok((row.get(0)?, row.get::<_, u32>(1)? as usize))
-        })?;
+        let turns = select.query_map([self.id], |row| Ok((row.get(0)?, read_lane(row, 1))))?;
         Ok(turns.try_collect()?)
     }
 
@@ -286,6 +285,12 @@ pub struct Arrival {
     pub turn: i64,
     pub lane: usize,
     pub filter: Vec<u8>,
+}
+
+/// A lane that is damaged is taken to be past the end of any block.
+pub fn read_lane(row: &Row<'_>, column: usize) -> usize {
+    row.get::<_, u32>(column)
+        .map_or(usize::MAX, |lane| lane as usize)
 }
 
 fn max_lanes(filter_len: usize) -> usize {

@@ -5,7 +5,7 @@ use std::collections::{BinaryHeap, HashMap};
 
 use rusqlite::Connection;
 
-use super::block::Block;
+use super::block::{self, Block};
 use super::filter::Probe;
 use crate::store::Result;
 
@@ -58,7 +58,7 @@ impl Iterator for Candidates<'_> {
 /// The candidates in one context, its last turn first. Only its own turns' blocks are read.
 pub fn in_context(db: &Connection, probe: &Probe, context: &str) -> Result<Vec<i64>> {
     let mut select = db.prepare_cached(
-        "SELECT id, (SELECT filter FROM search_filters WHERE turn = id), block, lane
+        "SELECT id, (SELECT filter FROM search_filters WHERE turn = id), lane
          FROM turns LEFT JOIN search_lanes ON turn = id
          WHERE context = ? AND indexed ORDER BY place DESC",
     )?;
@@ -67,19 +67,14 @@ pub fn in_context(db: &Connection, probe: &Probe, context: &str) -> Result<Vec<i
     let mut found = Vec::new();
     while let Some(row) = rows.next()? {
         let turn = row.get(0)?;
-        let is_candidate = match row.get::<_, Option<i64>>(2)? {
+        let is_candidate = match Block::of_turn(db, turn)? {
             None => probe.may_match(row.get_ref(1)?.as_bytes().unwrap_or_default()),
             Some(block) => {
-                let lanes = match lanes_by_block.entry(block) {
+                let lanes = match lanes_by_block.entry(block.id) {
                     Entry::Occupied(known) => known.into_mut(),
-                    Entry::Vacant(unknown) => {
-                        let Some(block) = Block::of_turn(db, turn)? else {
-                            continue;
-                        };
-                        unknown.insert(block.matching_lanes(db, probe)?)
-                    }
+                    Entry::Vacant(unknown) => unknown.insert(block.matching_lanes(db, probe)?),
                 };
-                lanes.contains(row.get::<_, u32>(3)? as usize)
+                lanes.contains(block::read_lane(row, 2))
             }
         };
         if is_candidate {

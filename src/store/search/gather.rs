@@ -6,12 +6,12 @@
 use std::collections::HashSet;
 
 use itertools::Itertools;
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::{Connection, params};
 
 use super::block::{Arrival, Block};
 use super::filter;
 use crate::conversation::ContextId;
-use crate::store::{Result, write};
+use crate::store::{Result, room, write};
 
 /// Every search reads the loose filters whole, so those of one length are gathered when they come
 /// to this many bytes, within these counts.
@@ -24,6 +24,7 @@ pub fn gather(db: &Connection) -> Result<usize> {
     if crowded_length(db)?.is_none() {
         return Ok(0);
     }
+    room::check_spare_room(db)?;
     // Another process may have gathered them before we had the lock.
     write(db, |db| match crowded_length(db)? {
         Some(filter_len) => gather_length(db, filter_len),
@@ -33,19 +34,29 @@ pub fn gather(db: &Connection) -> Result<usize> {
 
 /// A length of which enough filters are loose.
 fn crowded_length(db: &Connection) -> Result<Option<usize>> {
-    let sql = "SELECT length(filter) AS len FROM search_filters
-               WHERE typeof(filter) = 'blob' AND len BETWEEN 1 AND ?
-               GROUP BY len HAVING count(*) >= max(?, min(?, ? / len))";
-    let values = [filter::MAX_BYTES, MIN_GATHERED, MAX_LOOSE, MAX_LOOSE_BYTES];
-    let len = db
-        .prepare_cached(sql)?
-        .query_row(values.map(|number| number as i64), |row| {
-            row.get::<_, u32>(0)
-        });
-    Ok(len.optional()?.map(|len| len as usize))
+    let mut select = db.prepare_cached(
+        "SELECT length(filter), count(*) FROM search_filters WHERE typeof(filter) = 'blob' GROUP BY 1",
+    )?;
+    for counted in select.query_map([], |row| <(u32, u32)>::try_from(row))? {
+        let (len, count) = counted.map(|(len, count)| (len as usize, count as usize))?;
+        if (1..=filter::MAX_BYTES).contains(&len)
+            && count >= (MAX_LOOSE_BYTES / len).clamp(MIN_GATHERED, MAX_LOOSE)
+        {
+            return Ok(Some(len));
+        }
+    }
+    Ok(None)
 }
 
 fn gather_length(db: &Connection, filter_len: usize) -> Result<usize> {
+    // An askgrid of format 2 that was running through the upgrade knows nothing of lanes.
+    let mut reindexed =
+        db.prepare("SELECT turn FROM search_filters CROSS JOIN search_lanes USING (turn)")?;
+    let reindexed: Vec<i64> = reindexed.query_map([], |row| row.get(0))?.try_collect()?;
+    for turn in reindexed {
+        clear_lane(db, turn)?;
+    }
+
     let block = Block::with_room(db, filter_len)?;
     let lanes = block.free_lanes(db)?;
     // A context's first turn also stands for its title, which mostly repeats that turn's question.
@@ -91,25 +102,24 @@ pub fn clear_lane(db: &Connection, turn: i64) -> Result<()> {
     if let Some(block) = Block::of_turn(db, turn)? {
         block.clear(db, &HashSet::from([turn]), usize::MAX)?;
     }
+    // In a damaged store, a lane may have outlived its block.
+    db.prepare_cached("DELETE FROM search_lanes WHERE turn = ?")?
+        .execute([turn])?;
     Ok(())
 }
 
-/// Works on clearing the lanes that a context has in the block of one of its turns, for about
-/// `max_bytes`. Returns how many bytes it wrote, or nothing once the turn is in no block.
-pub fn clear_lanes_beside(
+/// Clears the lanes that a context has in a block, as [`Block::clear`] does.
+pub fn clear_context(
     db: &Connection,
-    turn: i64,
+    block: &Block,
     context: &ContextId,
     max_bytes: usize,
-) -> Result<Option<usize>> {
-    let Some(block) = Block::of_turn(db, turn)? else {
-        return Ok(None);
-    };
+) -> Result<usize> {
     let mut select = db.prepare_cached(
         "SELECT turn FROM search_lanes CROSS JOIN turns ON id = turn WHERE block = ? AND context = ?",
     )?;
     let turns = select.query_map(params![block.id, context.as_str()], |row| {
         row.get::<_, i64>(0)
     })?;
-    block.clear(db, &turns.try_collect()?, max_bytes).map(Some)
+    block.clear(db, &turns.try_collect()?, max_bytes)
 }

@@ -16,8 +16,9 @@ mod titles;
 use std::collections::HashSet;
 use std::ops::ControlFlow;
 
+pub(super) use block::Block;
 pub(super) use entry::SearchEntry;
-pub(super) use gather::{clear_lane, clear_lanes_beside, gather};
+pub(super) use gather::{clear_context, clear_lane, gather};
 use itertools::Itertools;
 use rusqlite::{Connection, OptionalExtension, params};
 

@@ -309,16 +309,17 @@ fn a_lane_can_be_cleared_a_page_at_a_time_while_its_block_grows() {
     };
     add_contexts(&mut model, 40);
     let doomed = model.id(0);
-    let clear_a_page =
-        |model: &Model| clear_lanes_beside(&model.store.connection, 1, &doomed, 1).unwrap();
+    let clear_a_page = |model: &Model| {
+        let db = &model.store.connection;
+        let block = Block::of_turn(db, 1).unwrap()?;
+        Some(clear_context(db, &block, &doomed, 1).unwrap())
+    };
     assert!(clear_a_page(&model).is_some_and(|bytes| bytes < 4096));
     add_contexts(&mut model, 40);
     while clear_a_page(&model).is_some() {}
 
     let probe = Probe::new(&word(5));
-    let block = block::Block::of_turn(&model.store.connection, 2)
-        .unwrap()
-        .unwrap();
+    let block = Block::of_turn(&model.store.connection, 2).unwrap().unwrap();
     let lanes = block
         .matching_lanes(&model.store.connection, &probe)
         .unwrap();
@@ -353,4 +354,36 @@ fn a_damaged_block_hides_no_turn_and_stops_no_deletion() {
         model.delete(3);
         model.assert_finds("asked", 139);
     }
+}
+
+#[test]
+fn a_damaged_lane_stops_no_search_and_no_deletion() {
+    for damage in [
+        "UPDATE search_lanes SET lane = -1 WHERE turn = 4",
+        "DELETE FROM search_blocks WHERE id = (SELECT block FROM search_lanes WHERE turn = 4)",
+    ] {
+        let mut model = Model::with_contexts(140);
+        let sql = format!("PRAGMA foreign_keys = OFF; {damage}; PRAGMA foreign_keys = ON");
+        model.store.connection.execute_batch(&sql).unwrap();
+        model.assert_finds(&word(139), 1);
+        assert_eq!(model.found(&word(3), Some(model.id(3).as_str())).len(), 1);
+        model.delete(3);
+        assert_eq!(model.count("SELECT count(*) FROM turns"), 139);
+    }
+}
+
+#[test]
+fn a_turn_that_format_2_indexed_again_gives_up_its_old_lane() {
+    let mut model = Model::with_contexts(140);
+    let entry = "INSERT INTO search_filters VALUES (4, ?)";
+    let filter = filter::build(&format!("Asked {}", word(3)));
+    model.store.connection.execute(entry, [filter]).unwrap();
+    for number in 140..280 {
+        model.begin("", &format!("Asked {}", word(number)));
+    }
+    assert_eq!(
+        model.count("SELECT count(*) FROM search_filters WHERE turn = 4"),
+        0
+    );
+    model.assert_finds(&word(3), 1);
 }

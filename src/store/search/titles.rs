@@ -22,29 +22,39 @@ impl Titles<'_> {
     pub fn visit_matching(
         &self,
         candidates: Option<&[i64]>,
-        mut visitor: impl FnMut(&str) -> Result<ControlFlow<()>>,
+        visitor: impl FnMut(&str) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
         let mut known = self.matching_ids(
             "SELECT context, group_concat(value ->> '$', ' ') FROM context_annotations
              WHERE key IN (?, ?) AND json_valid(value) GROUP BY +context",
             [write_up::TITLE, write_up::SUMMARY],
         )?;
-        let mut sql = format!("SELECT id, title FROM contexts WHERE {IS_VISIBLE}");
-        let mut only_ids = None;
-        if let Some(candidates) = candidates {
-            let loose = "SELECT id, title FROM contexts WHERE title_turn IS NULL";
-            known.extend(self.matching_ids(loose, [])?);
-            known.extend(self.matching_ids(
-                "SELECT id, title FROM contexts WHERE title_turn IN (SELECT value FROM json_each(?))",
-                [serde_json::to_string(candidates)?],
-            )?);
-            sql += " AND id IN (SELECT value FROM json_each(?))";
-            only_ids = Some(serde_json::to_string(&known)?);
-        }
-        sql += " ORDER BY updated_at DESC, rowid DESC";
+        let Some(candidates) = candidates else {
+            return self.visit_among("true", [], &known, visitor);
+        };
+        known.extend(self.matching_ids(
+            "SELECT id, title FROM contexts
+             WHERE title_turn IS NULL OR title_turn IN (SELECT value FROM json_each(?))",
+            [serde_json::to_string(candidates)?],
+        )?);
+        let is_known = "id IN (SELECT value FROM json_each(?))";
+        self.visit_among(is_known, [serde_json::to_string(&known)?], &known, visitor)
+    }
 
-        let mut select = self.db.prepare_cached(&sql)?;
-        let mut rows = select.query(rusqlite::params_from_iter(only_ids))?;
+    /// Visits the contexts that meet an SQL `condition`, and whose title matches or whose id is
+    /// `known` to.
+    fn visit_among(
+        &self,
+        condition: &str,
+        values: impl Params,
+        known: &HashSet<String>,
+        mut visitor: impl FnMut(&str) -> Result<ControlFlow<()>>,
+    ) -> Result<()> {
+        let mut select = self.db.prepare_cached(&format!(
+            "SELECT id, title FROM contexts WHERE {condition} AND {IS_VISIBLE}
+             ORDER BY updated_at DESC, rowid DESC"
+        ))?;
+        let mut rows = select.query(values)?;
         while let Some(row) = rows.next()? {
             let id = row.get_ref(0)?.as_str().unwrap_or_default();
             let title = row.get_ref(1)?.as_str().unwrap_or_default();

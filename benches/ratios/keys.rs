@@ -73,9 +73,9 @@ fn moving_in_a_million(home: &Home, agent: &Agent) -> f64 {
 fn going_back(agent: &Agent) -> f64 {
     let store = stores::fill(agent, 1, 5000, 20);
     let live = Live::open(store.home.path(), "demo", Some(&store.newest));
-    live.shows("Question 4999").press("shift+tab");
+    live.shows("question 4999").press("shift+tab");
     slow_press(|count| {
         live.press("[")
-            .shows(&format!("Question {} ", 4998 - count));
+            .shows(&format!("question {} ", 4998 - count));
     })
 }

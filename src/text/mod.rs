@@ -139,17 +139,29 @@ pub fn fit(text: &str, cells: usize, align: Align) -> String {
 /// Where `needle` first occurs in `text`, whatever the letter case of either.
 pub fn find(text: &str, needle: &str) -> Option<Range<usize>> {
     let first = lower_case(needle.chars().next()?);
-    for (start, c) in text.char_indices() {
-        if lower_case(c) != first {
-            continue;
-        }
-        let mut rest = text[start..].chars();
-        let found = rest.by_ref().take(needle.chars().count());
-        if found.map(lower_case).eq(needle.chars().map(lower_case)) {
-            return Some(start..text.len() - rest.as_str().len());
-        }
+    let has_no_case = |byte: u8| byte.is_ascii() && !byte.is_ascii_alphabetic();
+    if needle.bytes().all(has_no_case) {
+        let start = memchr::memmem::find(text.as_bytes(), needle.as_bytes())?;
+        return Some(start..start + needle.len());
     }
-    None
+
+    let match_at = |start: usize| {
+        let mut rest = text[start..].chars();
+        for wanted in needle.chars() {
+            if lower_case(rest.next()?) != lower_case(wanted) {
+                return None;
+            }
+        }
+        Some(start..text.len() - rest.as_str().len())
+    };
+    // Two letters outside ASCII, İ and the sign for kelvin, have their lower case within it.
+    if first.is_ascii() && !matches!(first, 'i' | 'k') {
+        let lower = first as u8;
+        memchr::memchr2_iter(lower, lower.to_ascii_uppercase(), text.as_bytes()).find_map(match_at)
+    } else {
+        let mut starts = text.char_indices().filter(|&(_, c)| lower_case(c) == first);
+        starts.find_map(|(start, _)| match_at(start))
+    }
 }
 
 fn lower_case(c: char) -> char {
@@ -267,6 +279,22 @@ pub(crate) fn rfc3339(milliseconds: i64) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn text_is_found_in_any_letter_case() {
+        let text = "Zürich · 1,200 · İzmir · 300 \u{212a} · ÉTÉ · WEST";
+        let found = |needle| find(text, needle).map(|range| &text[range]);
+        assert_eq!(found("zÜrich"), Some("Zürich"));
+        assert_eq!(found(",200 "), Some(",200 "));
+        assert_eq!(found("izmir"), Some("İzmir"));
+        assert_eq!(found("k"), Some("\u{212a}"));
+        assert_eq!(found("300 k"), Some("300 \u{212a}"));
+        assert_eq!(found("été"), Some("ÉTÉ"));
+        assert_eq!(found("west"), Some("WEST"));
+        for absent in ["", "western", "1200"] {
+            assert_eq!(found(absent), None);
+        }
+    }
 
     #[test]
     fn controls_become_visible() {

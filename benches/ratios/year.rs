@@ -88,6 +88,7 @@ pub fn compare(agent: &Agent) {
         ("a word that is absent", "walrus"),
         ("a common word and one that is absent", "steady walrus"),
         ("a number that is absent", "8613919"),
+        ("an amount that is in 11 tables", "4927.43"),
         ("the title of one old context", "zeppelin"),
     ];
     for (what, text) in searches {

@@ -1,6 +1,7 @@
 //! The stores and archives of every format.
 
 use std::fs;
+use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
@@ -110,11 +111,17 @@ fn assert_holds_archive_2(store: &[u8]) {
     stored.run(&["sql", "--context", &id, query]).exits(0);
 }
 
+/// A home with a store that cannot be written, because a file is in the place of its locks.
+fn unwritable(store: &[u8]) -> (Home, PathBuf) {
+    let home = Home::new();
+    let path = home.write(STORE, store);
+    home.write("locks", "");
+    (home, path)
+}
+
 #[test]
 fn a_store_of_format_1_that_cannot_be_written_is_read_searched_and_left_as_it_is() {
-    let home = Home::new();
-    let path = home.write(STORE, STORE_1);
-    home.write("locks", "");
+    let (home, path) = unwritable(STORE_1);
     let [id] = &home.search("south")[..] else {
         panic!("one context holds it");
     };
@@ -127,9 +134,7 @@ fn a_store_of_format_1_that_cannot_be_written_is_read_searched_and_left_as_it_is
 
 #[test]
 fn a_store_of_format_2_that_cannot_be_written_is_read_searched_and_left_as_it_is() {
-    let home = Home::new();
-    let path = home.write(STORE, STORE_2);
-    home.write("locks", "");
+    let (home, path) = unwritable(STORE_2);
     let [id] = &home.search("zürich")[..] else {
         panic!("one context holds it");
     };

@@ -43,11 +43,17 @@ fn with_copies(fixture: &[u8], finish_copy: impl Fn(&str) -> String) -> Home {
     home
 }
 
+/// Adds a record of several pages to the newest turn.
+fn padding_sql() -> String {
+    let record = json!({ "stopped": noise(30_000) }).to_string() + "\n";
+    format!("INSERT INTO log (turn, piece) SELECT max(id), CAST('{record}' AS BLOB) FROM turns;")
+}
+
 fn of_format_1() -> LargeStore {
-    let padding = json!({ "stopped": noise(30_000) }).to_string() + "\n";
+    let padding = padding_sql();
     let home = with_copies(STORE_1, |text| {
         format!(
-            "INSERT INTO log (turn, piece) SELECT max(id), CAST('{padding}' AS BLOB) FROM turns;
+            "{padding}
              INSERT INTO search (rowid, text) SELECT max(id), '{text}' FROM turns;"
         )
     });
@@ -59,10 +65,12 @@ fn of_format_1() -> LargeStore {
 }
 
 fn of_format_2() -> LargeStore {
+    let padding = padding_sql();
     let filter = "ff".repeat(30_720);
     let home = with_copies(STORE_2, |text| {
         format!(
-            "INSERT INTO search_filters SELECT max(id), x'{filter}' FROM turns;
+            "{padding}
+             INSERT INTO search_filters SELECT max(id), x'{filter}' FROM turns;
              INSERT INTO search_texts SELECT max(id), 0, '{text}' FROM turns;"
         )
     });
@@ -74,6 +82,15 @@ fn of_format_2() -> LargeStore {
 }
 
 impl LargeStore {
+    fn kill_its_upgrade(&self) {
+        let mut upgrading = self.home.spawn(&["contexts", "list"]);
+        let stderr = BufReader::new(upgrading.stderr.as_mut().unwrap());
+        let mut lines = stderr.lines().map(Result::unwrap);
+        assert!(lines.any(|line| line == self.progress));
+        upgrading.kill().unwrap();
+        upgrading.wait().unwrap();
+    }
+
     /// Fails unless the first and the last copy are whole, and every copy is found.
     fn assert_has_all_copies(&self, run: impl Fn(&[&str]) -> Value) {
         for copy in [0, COPIES - 1] {
@@ -94,13 +111,7 @@ impl LargeStore {
 fn a_long_upgrade_shows_its_progress_and_goes_on_after_a_kill() {
     for store in [of_format_1(), of_format_2()] {
         let home = &store.home;
-        let mut upgrading = home.spawn(&["contexts", "list"]);
-        let stderr = BufReader::new(upgrading.stderr.as_mut().unwrap());
-        let mut lines = stderr.lines().map(Result::unwrap);
-        assert!(lines.any(|line| line == store.progress));
-        upgrading.kill().unwrap();
-        upgrading.wait().unwrap();
-
+        store.kill_its_upgrade();
         store.assert_has_all_copies(|arguments| home.run(arguments).exits(0).json());
         assert_eq!(home.run(&["contexts", "list"]).exits(0).stderr, "");
         let sql = "SELECT count(*) FROM search_lanes";
@@ -158,8 +169,8 @@ mod on_a_full_disk {
 
     #[test]
     fn an_upgrade_loses_nothing_and_goes_on_when_there_is_room() {
-        // With no room the upgrade cannot begin, with a little it stops half-way, and with some
-        // more it cannot compact a file of format 1.
+        // With no room the upgrade cannot begin. With a little, that of format 1 stops half-way, and
+        // with some more it cannot compact the file. That of format 2 waits for room in both cases.
         let stores = [of_format_1(), of_format_2()];
         for (store, spare_bytes) in itertools::iproduct!(&stores, [0, 1 << 20, 6 << 20]) {
             let Some(disk) = copy_to_disk(&store.home) else {
@@ -172,17 +183,27 @@ mod on_a_full_disk {
             store.assert_has_all_copies(|arguments| disk.run(arguments).exits(0).json());
             let size = || fs::metadata(disk.path(STORE)).unwrap().len();
             let size_before = size();
-            // One small copy may not free a whole page.
-            for copy in 1..40 {
-                disk.run(&["contexts", "delete", &format!("copy{copy}")])
-                    .exits(0);
-                if size() < size_before {
-                    break;
-                }
-            }
+            disk.run(&["contexts", "delete", "copy7"]).exits(0);
             assert!(size() < size_before, "with {spare_bytes} bytes to spare");
             disk.run(&["doctor"]).exits(0);
         }
+    }
+
+    #[test]
+    fn a_store_whose_filters_are_partly_in_blocks_is_whole() {
+        let store = of_format_2();
+        store.kill_its_upgrade();
+        let db = store.home.database();
+        db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)").unwrap();
+        let Some(disk) = copy_to_disk(&store.home) else {
+            return;
+        };
+        disk.fill(0);
+        store.assert_has_all_copies(|arguments| disk.run(arguments).exits(0).json());
+
+        disk.make_room();
+        store.assert_has_all_copies(|arguments| disk.run(arguments).exits(0).json());
+        disk.run(&["doctor"]).exits(0);
     }
 
     #[test]

@@ -171,7 +171,8 @@ fn delete_rows(db: &Connection, context: &ContextId, batch_bytes: usize) -> Resu
             let bytes_left = batch_bytes - deleted_bytes;
             deleted_bytes += search::clear_context(db, &block, context, bytes_left)?;
         } else {
-            search::clear_lane(db, turn)?;
+            // In a damaged store, a lane may have outlived its block.
+            search::release_lane(db, turn)?;
             delete_turn.execute([turn])?;
             deleted_bytes += TURN_BYTES;
         }

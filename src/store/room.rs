@@ -43,9 +43,11 @@ impl Store {
 
     /// Returns how far the file is still behind. A reader can keep it from catching up.
     fn limit_lag(&self) -> Result<u64> {
-        if self.lag()? > MAX_LAG_BYTES {
-            connection::checkpoint(&self.connection)?;
+        let lag = self.lag()?;
+        if lag <= MAX_LAG_BYTES {
+            return Ok(lag);
         }
+        connection::checkpoint(&self.connection)?;
         self.lag()
     }
 

@@ -131,9 +131,13 @@ impl Table {
             (&mut builder, earlier, HEADER_LINES),
             (&mut later_builder, later, 0),
         ];
-        threads::on_two_threads(halves.into_iter(), |(builder, pieces, skipped)| {
-            push_rows(builder, pieces, skipped);
-        });
+        threads::share(
+            threads::READING_THREADS,
+            halves.into_iter(),
+            |(builder, pieces, skipped)| {
+                push_rows(builder, pieces, skipped);
+            },
+        );
         if !builder.append(later_builder) {
             push_rows(&mut builder, later, 0);
         }

@@ -164,7 +164,8 @@ pub fn find(text: &str, needle: &str) -> Option<Range<usize>> {
     }
 }
 
-fn lower_case(c: char) -> char {
+/// How [`find`] ignores case. The store's search filters are built with it, so it cannot change.
+pub(crate) fn lower_case(c: char) -> char {
     if c.is_ascii() {
         c.to_ascii_lowercase()
     } else {

@@ -42,6 +42,7 @@ pub struct Block {
 }
 
 /// Some of a block's lanes, as one bit for each.
+#[derive(Default)]
 pub struct Lanes(Vec<u8>);
 
 impl Lanes {
@@ -203,8 +204,7 @@ impl Block {
             written += cleared.len();
         }
         for (turn, _) in leaving {
-            db.prepare_cached("DELETE FROM search_lanes WHERE turn = ?")?
-                .execute([turn])?;
+            release_lane(db, turn)?;
         }
         Ok(written)
     }
@@ -285,6 +285,13 @@ pub struct Arrival {
     pub turn: i64,
     pub lane: usize,
     pub filter: Vec<u8>,
+}
+
+/// Ends a turn's claim on its lane, and clears no bit.
+pub fn release_lane(db: &Connection, turn: i64) -> Result<()> {
+    db.prepare_cached("DELETE FROM search_lanes WHERE turn = ?")?
+        .execute([turn])?;
+    Ok(())
 }
 
 /// A lane that is damaged is taken to be past the end of any block.

@@ -5,7 +5,7 @@ use std::collections::{BinaryHeap, HashMap};
 
 use rusqlite::Connection;
 
-use super::block::{self, Block};
+use super::block::{self, Block, Lanes};
 use super::filter::Probe;
 use crate::store::Result;
 
@@ -58,7 +58,7 @@ impl Iterator for Candidates<'_> {
 /// The candidates in one context, its last turn first. Only its own turns' blocks are read.
 pub fn in_context(db: &Connection, probe: &Probe, context: &str) -> Result<Vec<i64>> {
     let mut select = db.prepare_cached(
-        "SELECT id, (SELECT filter FROM search_filters WHERE turn = id), lane
+        "SELECT id, (SELECT filter FROM search_filters WHERE turn = id), block, lane
          FROM turns LEFT JOIN search_lanes ON turn = id
          WHERE context = ? AND indexed ORDER BY place DESC",
     )?;
@@ -67,14 +67,14 @@ pub fn in_context(db: &Connection, probe: &Probe, context: &str) -> Result<Vec<i
     let mut found = Vec::new();
     while let Some(row) = rows.next()? {
         let turn = row.get(0)?;
-        let is_candidate = match Block::of_turn(db, turn)? {
+        let is_candidate = match row.get::<_, i64>(2).ok() {
             None => probe.may_match(row.get_ref(1)?.as_bytes().unwrap_or_default()),
             Some(block) => {
-                let lanes = match lanes_by_block.entry(block.id) {
+                let lanes = match lanes_by_block.entry(block) {
                     Entry::Occupied(known) => known.into_mut(),
-                    Entry::Vacant(unknown) => unknown.insert(block.matching_lanes(db, probe)?),
+                    Entry::Vacant(unknown) => unknown.insert(lanes_beside(db, probe, turn)?),
                 };
-                lanes.contains(block::read_lane(row, 2))
+                lanes.contains(block::read_lane(row, 3))
             }
         };
         if is_candidate {
@@ -82,4 +82,12 @@ pub fn in_context(db: &Connection, probe: &Probe, context: &str) -> Result<Vec<i
         }
     }
     Ok(found)
+}
+
+/// The lanes that match in a turn's block. A block that is lost rules nothing out.
+fn lanes_beside(db: &Connection, probe: &Probe, turn: i64) -> Result<Lanes> {
+    match Block::of_turn(db, turn)? {
+        Some(block) => block.matching_lanes(db, probe),
+        None => Ok(Lanes::default()),
+    }
 }

@@ -3,6 +3,8 @@
 
 use std::cmp::Reverse;
 
+use crate::text::lower_case;
+
 /// How many bits each run sets.
 const BITS_PER_RUN: usize = 3;
 /// A filter is halved for as long as at most this share of its bits is then set.
@@ -87,7 +89,7 @@ fn visit_runs(text: &str, mut visitor: impl FnMut(u64, usize)) {
         // The last characters read, at 21 bits each, with the latest lowest.
         let mut window = 0_u128;
         for (position, character) in word.chars().enumerate() {
-            window = window << 21 | u128::from(fold_case(character));
+            window = window << 21 | u128::from(lower_case(character));
             for len in 1..=(position + 1).min(3) {
                 visitor(last_characters(window, len), len);
             }
@@ -101,15 +103,6 @@ fn visit_runs(text: &str, mut visitor: impl FnMut(u64, usize)) {
 fn last_characters(window: u128, len: usize) -> u64 {
     let run = window & ((1 << (21 * len)) - 1);
     (run as u64) ^ mix((run >> 64) as u64)
-}
-
-/// This must agree with the way that [`crate::text::find`] ignores case.
-fn fold_case(character: char) -> char {
-    if character.is_ascii() {
-        character.to_ascii_lowercase()
-    } else {
-        character.to_lowercase().next().unwrap_or(character)
-    }
 }
 
 /// Makes as many hashes as a run needs from the two halves of one.

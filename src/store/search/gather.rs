@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use itertools::Itertools;
 use rusqlite::{Connection, params};
 
-use super::block::{Arrival, Block};
+use super::block::{Arrival, Block, release_lane};
 use super::filter;
 use crate::conversation::ContextId;
 use crate::store::{Result, room, write};
@@ -99,12 +99,11 @@ fn gather_length(db: &Connection, filter_len: usize) -> Result<usize> {
 
 /// Takes a turn's filter out of its block, if it is in one.
 pub fn clear_lane(db: &Connection, turn: i64) -> Result<()> {
-    if let Some(block) = Block::of_turn(db, turn)? {
-        block.clear(db, &HashSet::from([turn]), usize::MAX)?;
-    }
-    // In a damaged store, a lane may have outlived its block.
-    db.prepare_cached("DELETE FROM search_lanes WHERE turn = ?")?
-        .execute([turn])?;
+    let Some(block) = Block::of_turn(db, turn)? else {
+        // In a damaged store, a lane may have outlived its block.
+        return release_lane(db, turn);
+    };
+    block.clear(db, &HashSet::from([turn]), usize::MAX)?;
     Ok(())
 }
 

@@ -16,7 +16,7 @@ mod titles;
 use std::collections::HashSet;
 use std::ops::ControlFlow;
 
-pub(super) use block::Block;
+pub(super) use block::{Block, release_lane};
 pub(super) use entry::SearchEntry;
 pub(super) use gather::{clear_context, clear_lane, gather};
 use itertools::Itertools;
@@ -161,6 +161,7 @@ impl<'a> Search<'a> {
 
     /// The analyst's headings and notes are few, and are read whole.
     fn search_notes(&mut self) -> Result<()> {
+        // The plus makes SQLite use the index of keys, and not that of turns.
         let mut select = self.db.prepare_cached(
             "SELECT turn, value FROM turn_annotations CROSS JOIN turns ON turn = id
              WHERE key BETWEEN ?1 AND ?1 || char(0x10ffff) AND coalesce(context = ?2, 1)

@@ -24,6 +24,7 @@ impl Titles<'_> {
         candidates: Option<&[i64]>,
         visitor: impl FnMut(&str) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
+        // The plus makes SQLite use the index of keys, and not that of contexts.
         let mut known = self.matching_ids(
             "SELECT context, group_concat(value ->> '$', ' ') FROM context_annotations
              WHERE key IN (?, ?) AND json_valid(value) GROUP BY +context",

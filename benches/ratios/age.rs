@@ -16,6 +16,13 @@ pub fn size(agent: &Agent) {
         ("a table of 1,000,000 rows", MILLION, 1, 0.5),
         ("tables of 10,000 rows", "rows 10000 array", 20, 0.5),
         ("tables of 1,000 rows", "rows 1000 array", 100, 1.0),
+        (
+            "1,000 rows of long decimals",
+            "averages 1000 array",
+            100,
+            1.0,
+        ),
+        ("tables of 100 rows", "rows 100 array", 300, 1.0),
         ("tables of 20 rows", "rows 20 array", 300, 1.0),
         ("2 kB of prose in one event", "prose 2000 array", 300, 1.0),
         ("200 B of prose in one event", "prose 200 array", 300, 1.0),

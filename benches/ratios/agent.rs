@@ -102,6 +102,7 @@ pub fn events(shape: &str, count: usize) -> Box<dyn Iterator<Item = Value>> {
             }))
         }
         "money" => Box::new(iter::once(result("orders", &priced_orders(count)))),
+        "averages" => Box::new(iter::once(result("delays", &averages(count)))),
         "prose" => Box::new(iter::once(answer(&prose(count)))),
         _ => Box::new(iter::once(result("orders", &orders(0..count)))),
     }
@@ -128,6 +129,16 @@ pub fn orders(rows: Range<usize>) -> String {
             "| {row} | {region} | 2026-02-{day:02} | {} |\n",
             amount(row)
         );
+    }
+    table
+}
+
+/// Little but digits in no order, which is the worst that a search filter can be given.
+fn averages(rows: usize) -> String {
+    let mut table = String::from("| id | mean | deviation |\n|:--|:--|:--|\n");
+    for row in 0..rows {
+        let mean = (row as f64 + 0.5).sqrt();
+        table += &format!("| {row} | {mean} | {} |\n", mean.sqrt());
     }
     table
 }

@@ -89,6 +89,8 @@ pub fn compare(agent: &Agent) {
         ("a common word and one that is absent", "steady walrus"),
         ("a number that is absent", "8613919"),
         ("an amount that is in 11 tables", "4927.43"),
+        ("the same amount as the screen shows it", "4,927.43"),
+        ("an id that is in 10 tables", "861391"),
         ("the title of one old context", "zeppelin"),
     ];
     for (what, text) in searches {
@@ -96,6 +98,19 @@ pub fn compare(agent: &Agent) {
         let times = paired_medians(RUNS, || (run(&large, &search), run(&small, &search)));
         let work = format!("`contexts search` for {what}");
         report(&work, times, ms, "with ten", 2.0);
+    }
+
+    // These are in many tables, and every hit must be read to show the words around it.
+    let search = |text| large.home.run(&["contexts", "search", text]).exits(0);
+    let for_each_hit = |text| {
+        let hits = search(text).stdout.lines().count();
+        timed(|| search(text)) / hits as f64
+    };
+    for (what, text) in [("four digits", "4927"), ("five digits", "8613.9")] {
+        let times = paired_medians(3, || (for_each_hit(text), for_each_hit("steady")));
+        let work = format!("`contexts search` for {what}, for each 100 hits");
+        let times = (times.0 * 100.0, times.1 * 100.0);
+        report(&work, times, ms, "for a word in every turn", 2.0);
     }
 
     let query = |store: &Filled| {

@@ -102,9 +102,14 @@ fn check_store(home: &Home) -> anyhow::Result<Finding<Store>> {
     let mut store = open_store(home)?;
     store.check_integrity()?;
     store.set_note("last checked", &chrono::Utc::now().to_rfc3339())?;
+    let mut detail = home.data.join(store::FILE).display().to_string();
+    if !store.can_scrub()? {
+        detail += "\nThis build can leave a fragment of deleted text in the store. To avoid that,\n\
+                   build it with LIBSQLITE3_FLAGS=SQLITE_ENABLE_DBPAGE_VTAB.";
+    }
     Ok(Finding {
         value: store,
-        detail: home.data.join(store::FILE).display().to_string(),
+        detail,
     })
 }
 

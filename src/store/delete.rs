@@ -8,7 +8,7 @@ use itertools::Itertools;
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::turns::parse_question;
-use super::{ContextInfo, Error, Result, Store, connection, contexts, room, search, write};
+use super::{ContextInfo, Error, Result, Store, connection, contexts, room, scrub, search, write};
 use crate::conversation::ContextId;
 use crate::settings::AgentChoice;
 
@@ -64,8 +64,9 @@ impl Store {
     /// it.
     fn hide_for_deleting(&mut self, context: &ContextId) -> Result<ContextId> {
         let owner = self.owner_name()?;
-        self.write(|db| {
-            let running = self.turns_run_by_others(context, &owner)?;
+        self.write_and_scrub(|store| {
+            let db = &store.connection;
+            let running = store.turns_run_by_others(context, &owner)?;
             let hidden = if running.is_empty() {
                 context.clone()
             } else {
@@ -134,15 +135,15 @@ impl Store {
 
     /// Erases one batch and gives its pages back to the disk. Returns whether the context is gone.
     /// Each checkpoint is also the gap in which other writers take the lock.
-    fn erase_batch(&self, context: &ContextId, batch_bytes: usize) -> Result<bool> {
-        let db = &self.connection;
+    fn erase_batch(&mut self, context: &ContextId, batch_bytes: usize) -> Result<bool> {
         // This lets the batch write the journal from its start, and so need no more room than
         // itself.
-        connection::checkpoint(db)?;
-        let is_gone = self.write(|db| delete_rows(db, context, batch_bytes))?;
+        connection::checkpoint(&self.connection)?;
+        let is_gone =
+            self.write_and_scrub(|store| delete_rows(&store.connection, context, batch_bytes))?;
         // The overwritten pages must reach the file before it is cut short of them.
-        connection::checkpoint(db)?;
-        shrink(db, batch_bytes)?;
+        connection::checkpoint(&self.connection)?;
+        shrink(&self.connection, batch_bytes)?;
         Ok(is_gone)
     }
 }
@@ -162,6 +163,7 @@ fn delete_rows(db: &Connection, context: &ContextId, batch_bytes: usize) -> Resu
         let turn = last_turn.query_row([context.as_str()], |row| row.get::<_, i64>(0));
         let Some(turn) = turn.optional()? else {
             db.execute("DELETE FROM contexts WHERE id = ?", [context.as_str()])?;
+            scrub::scrub_annotations(db)?;
             return Ok(true);
         };
         let piece_bytes = delete_last_piece.query_row([turn], |row| row.get::<_, u32>(0));

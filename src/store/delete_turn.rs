@@ -46,7 +46,8 @@ impl Store {
 
         let owner = self.owner_name()?;
         let bin = ContextInfo::new(AgentChoice::default());
-        self.write(|db| {
+        self.write_and_scrub(|store| {
+            let db = &store.connection;
             let mut running = db.prepare("SELECT 1 FROM turns WHERE context = ? AND owner IS NOT NULL")?;
             if running.exists([id.as_str()])? || contexts::count_turns(db, id)? != context.turns {
                 return Err(Error::Other("a turn is running in that context, so none can be deleted".into()));

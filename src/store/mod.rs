@@ -19,6 +19,7 @@ mod pieces;
 mod questions;
 mod released;
 mod room;
+mod scrub;
 mod search;
 mod selection;
 mod turns;

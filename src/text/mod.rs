@@ -3,6 +3,7 @@
 mod indent;
 pub(crate) mod json;
 pub(crate) mod markup;
+mod phrase;
 mod rope;
 pub(crate) mod sql;
 
@@ -10,6 +11,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 pub(crate) use indent::IndentedJson;
+pub(crate) use phrase::Phrase;
 pub use rope::Rope;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;

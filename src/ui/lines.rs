@@ -1,6 +1,5 @@
 //! Making safe lines of a given width from styled text.
 
-use std::ops::Range;
 use std::time::Duration;
 
 use ratatui::style::Style;
@@ -9,7 +8,7 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::theme;
 use crate::artifact::sql::{self, Role};
-use crate::text;
+use crate::text::{self, Phrase};
 
 pub type Lines = Vec<Line<'static>>;
 
@@ -235,10 +234,11 @@ pub fn ends(
 
 /// `line` with every word of `needle` marked.
 pub fn marked(line: &Line<'_>, needle: &str) -> Line<'static> {
+    let phrase = Phrase::new(needle);
     let mut marked = Line::default().style(line.style);
     for span in line {
         let mut rest = &*span.content;
-        while let Some(found) = first_match(rest, needle) {
+        while let Some(found) = phrase.first_word_in(rest) {
             marked.push_span(Span::styled(rest[..found.start].to_owned(), span.style));
             marked.push_span(Span::styled(rest[found.clone()].to_owned(), theme::MATCH));
             rest = &rest[found.end..];
@@ -246,12 +246,6 @@ pub fn marked(line: &Line<'_>, needle: &str) -> Line<'static> {
         marked.push_span(Span::styled(rest.to_owned(), span.style));
     }
     marked
-}
-
-fn first_match(content: &str, needle: &str) -> Option<Range<usize>> {
-    let words = needle.split_whitespace();
-    let matches = words.filter_map(|word| text::find(content, word));
-    matches.min_by_key(|found| found.start)
 }
 
 /// `0.4 s`, `12 s`, `3 min 5 s`.

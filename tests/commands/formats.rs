@@ -12,7 +12,8 @@ pub const STORE_1: &[u8] = include_bytes!("../fixtures/store-1.db");
 const ARCHIVE_1: &str = include_str!("../fixtures/context-1.json");
 pub const STORE_2: &[u8] = include_bytes!("../fixtures/store-2.db");
 const ARCHIVE_2: &str = include_str!("../fixtures/context-2.json");
-const STORE_3: &[u8] = include_bytes!("../fixtures/store-3.db");
+pub const STORE_3: &[u8] = include_bytes!("../fixtures/store-3.db");
+const STORE_4: &[u8] = include_bytes!("../fixtures/store-4.db");
 
 /// Each turn's question, state and first row.
 fn summary(context: &Value) -> Value {
@@ -70,12 +71,17 @@ fn a_store_and_an_export_of_format_2_open_whole() {
 }
 
 #[test]
-fn a_store_of_format_3_opens_whole() {
-    assert_holds_archive_2(STORE_3);
+fn a_store_of_format_3_or_4_opens_whole() {
+    for store in [STORE_3, STORE_4] {
+        assert_holds_archive_2(store);
+        let home = Home::new();
+        home.write(STORE, store);
+        assert_holds_fleet(&home);
+    }
+}
 
-    // Most of its other context is in a block of the search index, which has one free lane.
-    let home = Home::new();
-    home.write(STORE, STORE_3);
+/// Most of this context is in a block of the search index, which has one free lane.
+fn assert_holds_fleet(home: &Home) {
     let [id] = &home.search("fleet")[..] else {
         panic!("one context has that title");
     };
@@ -84,6 +90,15 @@ fn a_store_of_format_3_opens_whole() {
     }
     assert_eq!(home.search("ship105"), [""; 0]);
     assert_eq!(home.show(id)["turns"].as_array().unwrap().len(), 69);
+}
+
+#[test]
+fn a_large_filter_of_format_4_finds_its_names_and_numbers() {
+    let home = Home::new();
+    home.write(STORE, STORE_4);
+    for text in ["harbour", "Kestrel-Q", "7,919.31", "919.3", "北海"] {
+        assert_eq!(home.search(text).len(), 1, "{text}");
+    }
 }
 
 fn assert_holds_archive_2(store: &[u8]) {
@@ -142,4 +157,11 @@ fn a_store_of_format_2_that_cannot_be_written_is_read_searched_and_left_as_it_is
     assert_eq!(home.list().len(), 1);
     assert_eq!(home.export(id), ARCHIVE_2);
     assert_eq!(fs::read(path).unwrap(), STORE_2);
+}
+
+#[test]
+fn a_store_of_format_3_that_cannot_be_written_is_read_searched_and_left_as_it_is() {
+    let (home, path) = unwritable(STORE_3);
+    assert_holds_fleet(&home);
+    assert_eq!(fs::read(path).unwrap(), STORE_3);
 }

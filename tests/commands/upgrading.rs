@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader};
 use serde_json::{Value, json};
 
 use crate::STORE;
-use crate::formats::{STORE_1, STORE_2};
+use crate::formats::{STORE_1, STORE_2, STORE_3};
 use crate::support::{Home, noise};
 
 const COPIES: usize = 300;
@@ -77,6 +77,29 @@ fn of_format_2() -> LargeStore {
     LargeStore {
         home,
         first_row: json!(["EWR", 11915]),
+        progress: "Indexing the store: 20%",
+    }
+}
+
+/// Its filters are in blocks, with no bit set, so a search that trusted them would find nothing.
+fn of_format_3() -> LargeStore {
+    let padding = padding_sql();
+    let home = with_copies(STORE_3, |text| {
+        format!(
+            "{padding}
+             INSERT OR IGNORE INTO search_blocks SELECT 100 + max(id) / 72, 3840, 9, 1000 FROM turns;
+             WITH RECURSIVE stripes (place) AS (SELECT 0 UNION SELECT place + 1 FROM stripes LIMIT 68)
+                 INSERT OR IGNORE INTO search_stripes
+                 SELECT (SELECT max(id) FROM search_blocks) * 65536 + place, zeroblob(4050) FROM stripes;
+             INSERT INTO search_lanes SELECT max(id), 100 + max(id) / 72, max(id) % 72 FROM turns;
+             UPDATE contexts SET title_turn = (SELECT max(id) FROM turns)
+                 WHERE rowid = (SELECT max(rowid) FROM contexts);
+             INSERT INTO search_texts SELECT max(id), 0, '{text}' FROM turns;"
+        )
+    });
+    LargeStore {
+        home,
+        first_row: json!(["EWR", 11915]),
         progress: "Indexing the store: 10%",
     }
 }
@@ -109,7 +132,7 @@ impl LargeStore {
 
 #[test]
 fn a_long_upgrade_shows_its_progress_and_goes_on_after_a_kill() {
-    for store in [of_format_1(), of_format_2()] {
+    for store in [of_format_1(), of_format_2(), of_format_3()] {
         let home = &store.home;
         store.kill_its_upgrade();
         store.assert_has_all_copies(|arguments| home.run(arguments).exits(0).json());
@@ -125,7 +148,7 @@ fn a_long_upgrade_shows_its_progress_and_goes_on_after_a_kill() {
 }
 
 #[test]
-fn a_filter_that_format_2_built_finds_its_words_from_a_block() {
+fn the_words_that_format_2_indexed_are_found_from_a_block() {
     let home = with_copies(STORE_2, |_| {
         "INSERT INTO search_filters
              SELECT (SELECT max(id) FROM turns), filter FROM search_filters WHERE turn = 1;
@@ -170,8 +193,8 @@ mod on_a_full_disk {
     #[test]
     fn an_upgrade_loses_nothing_and_goes_on_when_there_is_room() {
         // With no room the upgrade cannot begin. With a little, that of format 1 stops half-way, and
-        // with some more it cannot compact the file. That of format 2 waits for room in both cases.
-        let stores = [of_format_1(), of_format_2()];
+        // with some more it cannot compact the file. The others wait for room in both cases.
+        let stores = [of_format_1(), of_format_2(), of_format_3()];
         for (store, spare_bytes) in itertools::iproduct!(&stores, [0, 1 << 20, 6 << 20]) {
             let Some(disk) = copy_to_disk(&store.home) else {
                 return;
@@ -228,8 +251,8 @@ mod on_a_full_disk {
 
     #[test]
     fn a_context_can_be_deleted_before_and_after_its_filter_is_in_a_block() {
-        let store = of_format_2();
-        for is_upgraded in [false, true] {
+        let stores = [of_format_2(), of_format_3()];
+        for (store, is_upgraded) in itertools::iproduct!(&stores, [false, true]) {
             let Some(disk) = copy_to_disk(&store.home) else {
                 return;
             };

@@ -31,5 +31,5 @@ CREATE TRIGGER retitling AFTER UPDATE OF title ON contexts BEGIN
     UPDATE contexts SET title_turn = NULL WHERE id = new.id;
 END;
 
--- `3-finish.sql` drops this once the filters of format 2 have been gathered.
+-- `3-finish.sql` drops this once there is room for its indexes.
 CREATE TABLE upgrading_to_3 (nothing_is_kept_here);

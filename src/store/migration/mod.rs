@@ -7,13 +7,14 @@ use rusqlite::{Connection, OptionalExtension};
 use rusqlite_migration::{M, Migrations};
 
 use super::search::{self, SearchEntry};
-use super::{Error, Result, connection, delete, pieces, room, write};
+use super::{Error, Result, connection, delete, pieces, room, scrub, write};
 
 /// Each format has a fixture in `tests/fixtures`.
 const MIGRATIONS: &[M<'static>] = &[
     M::up(include_str!("1.sql")),
     M::up(include_str!("2.sql")),
     M::up(include_str!("3.sql")),
+    M::up(include_str!("4.sql")),
 ];
 pub(super) const LATEST: i64 = MIGRATIONS.len() as i64;
 
@@ -21,6 +22,7 @@ pub(super) const LATEST: i64 = MIGRATIONS.len() as i64;
 /// search index.
 const UNFINISHED_2: &str = "search";
 const UNFINISHED_3: &str = "upgrading_to_3";
+const UNFINISHED_4: &str = "upgrading_to_4";
 
 /// A smaller store is upgraded so quickly that there is nothing to report.
 const MIN_REPORTED_BYTES: u64 = 8 << 20;
@@ -31,7 +33,7 @@ pub(crate) enum Upgrade {
     /// This many percent of the turns have been converted. Each tenth is reported once.
     Converting(i64),
     Compacting,
-    /// This many percent of the filters have been gathered into blocks.
+    /// This many percent of the filters have been made again.
     Indexing(i64),
 }
 
@@ -41,7 +43,7 @@ pub(super) fn to_latest(db: &mut Connection, report: &mut dyn FnMut(Upgrade)) ->
         rusqlite_migration::Error::RusqliteError { err, .. } => err.into(),
         other => Error::Other(other.to_string()),
     })?;
-    if !has_table(db, UNFINISHED_3)? {
+    if !has_table(db, UNFINISHED_4)? {
         return Ok(());
     }
     let bytes = room::store_bytes(db)?;
@@ -54,7 +56,7 @@ pub(super) fn to_latest(db: &mut Connection, report: &mut dyn FnMut(Upgrade)) ->
         convert_format_1(db, &mut report)?;
     }
     // The store works without this, so neither a full disk nor a damaged page may keep it shut.
-    if let Err(error) = gather_filters(db, &mut report) {
+    if let Err(error) = rebuild_index(db, &mut report) {
         tracing::debug!(%error, "the upgrade of the search index is not finished");
         let _ = connection::try_truncate_journal(db);
     }
@@ -122,23 +124,35 @@ fn convert_next_turn(db: &Connection) -> Result<bool> {
     Ok(true)
 }
 
-/// Moves format 2's filters into blocks, a block at a time.
-fn gather_filters(db: &mut Connection, report: &mut dyn FnMut(Upgrade)) -> Result<()> {
+/// Replaces the filters of formats 2 and 3, and gathers the new ones into blocks.
+fn rebuild_index(db: &mut Connection, report: &mut dyn FnMut(Upgrade)) -> Result<()> {
     room::check_spare_room(db)?;
-    let count = |sql| db.query_row(sql, [], |row| row.get::<_, i64>(0));
-    let mut done = count("SELECT count(*) FROM search_lanes")?;
-    let total = done + count("SELECT count(*) FROM search_filters")?;
-    loop {
-        let gathered = search::gather(db)? as i64;
-        if gathered == 0 {
-            break;
-        }
-        done += gathered;
-        if percent(done, total) != percent(done - gathered, total) {
-            report(Upgrade::Indexing(percent(done, total)));
+    search::discard_outdated_filters(db)?;
+    let unfiltered = search::unfiltered_turns(db)?;
+    let total = db.query_row("SELECT count(*) FROM search_texts", [], |row| row.get(0))?;
+    let progress = |done| Upgrade::Indexing(percent(done, total));
+
+    let mut done = total - unfiltered.len() as i64;
+    for turns in unfiltered.chunks(search::FILTERS_PER_BATCH) {
+        room::check_spare_room(db)?;
+        search::rebuild_filters(db, turns)?;
+        while search::gather(db)? > 0 {}
+        let before = progress(done);
+        done += turns.len() as i64;
+        if progress(done) != before {
+            report(progress(done));
         }
     }
-    write(db, |db| Ok(db.execute_batch(include_str!("3-finish.sql"))?))?;
+    // The filters that were made from format 1 are current, and still loose.
+    while search::gather(db)? > 0 {}
+
+    scrub::scrub_store(db)?;
+    write(db, |db| {
+        if has_table(db, UNFINISHED_3)? {
+            db.execute_batch(include_str!("3-finish.sql"))?;
+        }
+        Ok(db.execute_batch("DROP TABLE upgrading_to_4")?)
+    })?;
     delete::shrink(db, delete::MAX_BATCH_BYTES)?;
     connection::try_truncate_journal(db)?;
     Ok(())
@@ -154,6 +168,8 @@ pub(super) fn view_as_latest(db: &Connection, version: i64) -> Result<()> {
     }
     if version <= 2 {
         db.execute_batch(include_str!("view-of-2.sql"))?;
+    } else if version == 3 {
+        db.execute_batch(include_str!("view-of-3.sql"))?;
     }
     Ok(())
 }

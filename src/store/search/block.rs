@@ -26,12 +26,14 @@ use crate::store::Result;
 /// This size keeps both to a few milliseconds in a store of ten thousand turns.
 const MAX_BLOCK_BYTES: usize = 512 << 10;
 const MAX_SLICE_BYTES: usize = 256;
+/// No filter of any format is longer.
+const MAX_FILTER_BYTES: usize = 256 << 10;
 /// The most that SQLite keeps within one page of 4 kB, less a row's header.
 const MAX_STRIPE_BYTES: usize = 4050;
 const STRIPE_IDS_PER_BLOCK: i64 = 1 << 16;
 
 /// The columns that [`Block::from_row`] reads.
-const COLUMNS: &str = "id, filter_len, slice_len, newest_turn";
+const COLUMNS: &str = "id, filter_bytes, slice_len, newest_turn";
 
 #[derive(Clone, Copy, Debug)]
 pub struct Block {
@@ -76,7 +78,7 @@ impl Block {
     /// A block for filters of this length that has a lane to spare. It is made if there is none.
     pub fn with_room(db: &Connection, filter_len: usize) -> Result<Self> {
         let sql = format!(
-            "SELECT {COLUMNS} FROM search_blocks WHERE filter_len = ?
+            "SELECT {COLUMNS} FROM search_blocks WHERE filter_bytes = ?
              AND (SELECT count(*) FROM search_lanes WHERE block = id) < ? ORDER BY id DESC"
         );
         let values = [filter_len, max_lanes(filter_len)].map(|number| number as i64);
@@ -84,7 +86,7 @@ impl Block {
             return Ok(block);
         }
         let sql = format!(
-            "INSERT INTO search_blocks (filter_len, slice_len, newest_turn) VALUES (?, 1, 0)
+            "INSERT INTO search_blocks (filter_bytes, slice_len, newest_turn) VALUES (?, 1, 0)
              RETURNING {COLUMNS}"
         );
         let block = db.query_row(&sql, [filter_len as i64], Self::from_row)?;
@@ -98,7 +100,7 @@ impl Block {
             row.get::<_, u32>(column)
                 .map_or(1, |len| (len as usize).clamp(1, max))
         };
-        let filter_len = length(1, filter::MAX_BYTES);
+        let filter_len = length(1, MAX_FILTER_BYTES);
         Ok(Self {
             id: row.get(0)?,
             filter_len,
@@ -107,14 +109,23 @@ impl Block {
         })
     }
 
+    /// A block of an earlier format rules nothing out.
+    pub fn is_current(&self) -> bool {
+        filter::is_current(self.filter_len)
+    }
+
     /// The lanes whose text may hold the probe's words.
     pub fn matching_lanes(&self, db: &Connection, probe: &Probe) -> Result<Lanes> {
         let mut lanes = Lanes(vec![u8::MAX; self.slice_len]);
-        for bit in probe.bits(self.filter_len) {
-            let stripe = self.read_stripe(db, bit / self.slices_per_stripe())?;
-            let slice = &stripe[bit % self.slices_per_stripe() * self.slice_len..];
-            for (matching, has_bit) in lanes.0.iter_mut().zip(slice) {
-                *matching &= has_bit;
+        let bits = probe.bits(self.filter_len);
+        // The bits of one run are mostly in one stripe.
+        for (index, bits) in &bits.chunk_by(|bit| bit / self.slices_per_stripe()) {
+            let stripe = self.read_stripe(db, index)?;
+            for bit in bits {
+                let slice = &stripe[bit % self.slices_per_stripe() * self.slice_len..];
+                for (matching, has_bit) in lanes.0.iter_mut().zip(slice) {
+                    *matching &= has_bit;
+                }
             }
             if lanes.is_empty() {
                 break;
@@ -210,7 +221,7 @@ impl Block {
     }
 
     /// Like [`Self::clear`], for all of the block.
-    fn delete(&self, db: &Connection, max_bytes: usize) -> Result<usize> {
+    pub fn delete(&self, db: &Connection, max_bytes: usize) -> Result<usize> {
         let mut delete_stripe = db.prepare_cached("DELETE FROM search_stripes WHERE id = ?")?;
         let mut written = 0;
         for index in 0..self.stripe_count() {
@@ -225,7 +236,7 @@ impl Block {
     }
 
     /// Each turn in the block, and its lane.
-    fn turns(&self, db: &Connection) -> Result<Vec<(i64, usize)>> {
+    pub fn turns(&self, db: &Connection) -> Result<Vec<(i64, usize)>> {
         let mut select =
             db.prepare_cached("SELECT turn, lane FROM search_lanes WHERE block = ?")?;
         let turns = select.query_map([self.id], |row| Ok((row.get(0)?, read_lane(row, 1))))?;

@@ -39,7 +39,7 @@ fn crowded_length(db: &Connection) -> Result<Option<usize>> {
     )?;
     for counted in select.query_map([], |row| <(u32, u32)>::try_from(row))? {
         let (len, count) = counted.map(|(len, count)| (len as usize, count as usize))?;
-        if (1..=filter::MAX_BYTES).contains(&len)
+        if filter::is_current(len)
             && count >= (MAX_LOOSE_BYTES / len).clamp(MIN_GATHERED, MAX_LOOSE)
         {
             return Ok(Some(len));
@@ -49,14 +49,6 @@ fn crowded_length(db: &Connection) -> Result<Option<usize>> {
 }
 
 fn gather_length(db: &Connection, filter_len: usize) -> Result<usize> {
-    // An askgrid of format 2 that was running through the upgrade knows nothing of lanes.
-    let mut reindexed =
-        db.prepare("SELECT turn FROM search_filters CROSS JOIN search_lanes USING (turn)")?;
-    let reindexed: Vec<i64> = reindexed.query_map([], |row| row.get(0))?.try_collect()?;
-    for turn in reindexed {
-        clear_lane(db, turn)?;
-    }
-
     let block = Block::with_room(db, filter_len)?;
     let lanes = block.free_lanes(db)?;
     // A context's first turn also stands for its title, which mostly repeats that turn's question.

@@ -9,6 +9,8 @@ mod candidates;
 mod entry;
 mod filter;
 mod gather;
+mod rebuild;
+mod runs;
 #[cfg(test)]
 mod tests;
 mod titles;
@@ -20,6 +22,9 @@ pub(super) use block::{Block, release_lane};
 pub(super) use entry::SearchEntry;
 pub(super) use gather::{clear_context, clear_lane, gather};
 use itertools::Itertools;
+pub(super) use rebuild::{
+    FILTERS_PER_BATCH, discard_outdated_filters, rebuild_filters, unfiltered_turns,
+};
 use rusqlite::{Connection, OptionalExtension, params};
 
 use self::candidates::Candidates;
@@ -28,7 +33,7 @@ use self::titles::Titles;
 use super::contexts::{COLUMNS, IS_VISIBLE, read_json};
 use super::turns::parse_question;
 use super::{ContextFilter, ContextInfo, Result, StarWords, Store, write_up};
-use crate::text;
+use crate::text::{self, Phrase};
 
 /// How many bytes of its line a snippet shows before the match, and how wide it is in all.
 const SNIPPET_LEAD: usize = 24;
@@ -59,19 +64,21 @@ impl Store {
         within: Option<&str>,
         most: u32,
     ) -> Result<Vec<Hit>> {
+        let phrase = Phrase::new(typed);
         let search = Search {
             within,
             max_hits: most as usize,
-            ..Search::new(self, filter, typed)
+            ..Search::new(self, filter, &phrase)
         };
         search.run()
     }
 
     /// The first hit in each context that has one.
     pub(crate) fn search_contexts(&self, filter: &ContextFilter, typed: &str) -> Result<Vec<Hit>> {
+        let phrase = Phrase::new(typed);
         let search = Search {
             found_contexts: Some(HashSet::new()),
-            ..Search::new(self, filter, typed)
+            ..Search::new(self, filter, &phrase)
         };
         search.run()
     }
@@ -81,7 +88,7 @@ struct Search<'a> {
     store: &'a Store,
     db: &'a Connection,
     filter: &'a ContextFilter,
-    phrase: &'a str,
+    phrase: &'a Phrase<'a>,
     within: Option<&'a str>,
     max_hits: usize,
     /// The ids of the contexts that have a hit, if each may have only one.
@@ -91,12 +98,12 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(store: &'a Store, filter: &'a ContextFilter, typed: &'a str) -> Self {
+    fn new(store: &'a Store, filter: &'a ContextFilter, phrase: &'a Phrase<'a>) -> Self {
         Self {
             store,
             db: &store.connection,
             filter,
-            phrase: typed.trim(),
+            phrase,
             within: None,
             max_hits: usize::MAX,
             found_contexts: None,
@@ -106,11 +113,11 @@ impl<'a> Search<'a> {
     }
 
     fn run(mut self) -> Result<Vec<Hit>> {
-        if self.phrase.is_empty() {
+        if self.phrase.typed.is_empty() {
             return Ok(Vec::new());
         }
         let _snapshot = self.db.unchecked_transaction()?;
-        let probe = Probe::new(self.phrase);
+        let probe = Probe::new(self.phrase.typed);
         if let Some(context) = self.within {
             let candidates = candidates::in_context(self.db, &probe, context)?;
             self.search_turns(candidates.into_iter().map(Ok))?;
@@ -212,7 +219,7 @@ impl<'a> Search<'a> {
             return Ok(());
         }
         if let Some(text) = read_text()?
-            && holds_every_word(&text, self.phrase)
+            && self.phrase.is_in(&text)
             && self.store.passes(&context, self.filter)?
         {
             self.mark_found(&context);
@@ -232,9 +239,7 @@ impl<'a> Search<'a> {
 
     /// The stretch of a line around the whole phrase, or else around its longest word.
     fn snippet(&self, text: &str) -> String {
-        let longest_word = self.phrase.split_whitespace().max_by_key(|word| word.len());
-        let found = text::find(text, self.phrase).or_else(|| text::find(text, longest_word?));
-        let match_start = found.map_or(0, |found| found.start);
+        let match_start = self.phrase.locate(text).map_or(0, |found| found.start);
 
         let line_start = text[..match_start].rfind('\n').map_or(0, |end| end + 1);
         let lead_start = text.ceil_char_boundary(match_start.saturating_sub(SNIPPET_LEAD));
@@ -247,11 +252,6 @@ impl<'a> Search<'a> {
             shown
         }
     }
-}
-
-fn holds_every_word(text: &str, phrase: &str) -> bool {
-    let mut words = phrase.split_whitespace();
-    words.all(|word| text::find(text, word).is_some())
 }
 
 /// The context of a turn and its index there, unless that context is hidden.

@@ -373,17 +373,48 @@ fn a_damaged_lane_stops_no_search_and_no_deletion() {
 }
 
 #[test]
-fn a_turn_that_format_2_indexed_again_gives_up_its_old_lane() {
-    let mut model = Model::with_contexts(140);
-    let entry = "INSERT INTO search_filters VALUES (4, ?)";
-    let filter = filter::build(&format!("Asked {}", word(3)));
-    model.store.connection.execute(entry, [filter]).unwrap();
-    for number in 140..280 {
-        model.begin("", &format!("Asked {}", word(number)));
+fn a_number_is_found_from_a_block_however_its_digits_are_grouped() {
+    let mut model = Model::new();
+    for number in 0..140 {
+        model.begin("", &format!("Plain 4{number:03}.43"));
+        model.begin("", &format!("Sum $7,{number:03}.43"));
     }
-    assert_eq!(
-        model.count("SELECT count(*) FROM search_filters WHERE turn = 4"),
-        0
-    );
-    model.assert_finds(&word(3), 1);
+    for (typed, context) in [("4,003.43", 6), ("4003.43", 6), ("7003", 7), ("$7,003", 7)] {
+        let expected = [(model.id(context).to_string(), Some(0))];
+        assert_eq!(model.found(typed, None), expected, "{typed}");
+    }
+}
+
+#[test]
+fn every_step_of_rebuilding_the_filters_leaves_each_turn_and_title_found_once() {
+    let mut model = Model::with_contexts(140);
+    // An askgrid of format 2 could index a turn again, and leave its lane as it was.
+    let outdate = "UPDATE search_blocks SET filter_bytes = filter_bytes / 14 * 15;
+                   UPDATE search_filters SET filter = zeroblob(30);
+                   INSERT INTO search_filters VALUES (1, zeroblob(30));";
+    model.store.connection.execute_batch(outdate).unwrap();
+    let assert_found = |model: &Model| {
+        for number in [3, 139] {
+            model.assert_finds(&word(number), 1);
+            model.assert_finds(&format!("heading{number}h"), 1);
+        }
+    };
+    assert_found(&model);
+
+    discard_outdated_filters(&model.store.connection).unwrap();
+    assert!(model.stripes().is_empty());
+    assert_found(&model);
+
+    let turns = unfiltered_turns(&model.store.connection).unwrap();
+    assert_eq!(turns.len(), 140);
+    model.delete(70);
+    for turns in turns.chunks(FILTERS_PER_BATCH) {
+        rebuild_filters(&model.store.connection, turns).unwrap();
+        gather(&model.store.connection).unwrap();
+        assert_found(&model);
+    }
+    model.assert_finds("asked", 139);
+    let probe = Probe::new(&word(3));
+    let candidates = Candidates::new(&model.store.connection, &probe).unwrap();
+    assert!(candidates.count() < 5);
 }

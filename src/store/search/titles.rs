@@ -5,13 +5,13 @@ use std::ops::ControlFlow;
 
 use rusqlite::{Connection, Params};
 
-use super::holds_every_word;
 use crate::store::contexts::IS_VISIBLE;
 use crate::store::{Result, write_up};
+use crate::text::Phrase;
 
 pub struct Titles<'a> {
     pub db: &'a Connection,
-    pub phrase: &'a str,
+    pub phrase: &'a Phrase<'a>,
 }
 
 impl Titles<'_> {
@@ -59,7 +59,7 @@ impl Titles<'_> {
         while let Some(row) = rows.next()? {
             let id = row.get_ref(0)?.as_str().unwrap_or_default();
             let title = row.get_ref(1)?.as_str().unwrap_or_default();
-            let is_match = known.contains(id) || holds_every_word(title, self.phrase);
+            let is_match = known.contains(id) || self.phrase.is_in(title);
             if is_match && visitor(id)?.is_break() {
                 break;
             }
@@ -73,7 +73,10 @@ impl Titles<'_> {
         let mut rows = select.query(values)?;
         let mut ids = HashSet::new();
         while let Some(row) = rows.next()? {
-            if holds_every_word(row.get_ref(1)?.as_str().unwrap_or_default(), self.phrase) {
+            if self
+                .phrase
+                .is_in(row.get_ref(1)?.as_str().unwrap_or_default())
+            {
                 ids.insert(row.get(0)?);
             }
         }

@@ -22,7 +22,7 @@ use crate::app::action::{Navigation, OverlayAction};
 use crate::app::viewport::{Target, TranscriptViewport};
 use crate::app::{App, Pane};
 use crate::conversation::TurnIndex;
-use crate::text;
+use crate::text::{self, Phrase};
 
 /// How far into a turn a found text is looked for. The search index reads no further.
 const MAX_SOUGHT_ENTRIES: usize = 80;
@@ -122,11 +122,12 @@ impl<'a> Transcript<'a> {
     /// The top of a view with the first line of a turn that holds one of `words` at its middle.
     /// With no words, it is the line with the figure that the user has stepped to.
     fn seek(&mut self, turn: usize, words: &str) -> Option<Place> {
+        let phrase = Phrase::new(words);
         for entry in 0..self.entries(turn).min(MAX_SOUGHT_ENTRIES) {
             let lines = self.lines(turn, entry);
             let is_sought = |line: &Line<'_>| match words {
                 "" => figures::holds_current(line),
-                words => holds_any(line, words),
+                _ => phrase.first_word_in(&line.to_string()).is_some(),
             };
             if let Some(line) = lines.iter().position(is_sought) {
                 let found = Place::from((turn, entry, line));
@@ -136,12 +137,6 @@ impl<'a> Transcript<'a> {
         }
         None
     }
-}
-
-fn holds_any(line: &Line<'_>, words: &str) -> bool {
-    let line = line.to_string();
-    let mut words = words.split_whitespace();
-    words.any(|word| text::find(&line, word).is_some())
 }
 
 impl Document for Transcript<'_> {

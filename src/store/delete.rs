@@ -64,9 +64,8 @@ impl Store {
     /// it.
     fn hide_for_deleting(&mut self, context: &ContextId) -> Result<ContextId> {
         let owner = self.owner_name()?;
-        self.write_and_scrub(|store| {
-            let db = &store.connection;
-            let running = store.turns_run_by_others(context, &owner)?;
+        self.write(|db| {
+            let running = self.turns_run_by_others(context, &owner)?;
             let hidden = if running.is_empty() {
                 context.clone()
             } else {
@@ -135,39 +134,43 @@ impl Store {
 
     /// Erases one batch and gives its pages back to the disk. Returns whether the context is gone.
     /// Each checkpoint is also the gap in which other writers take the lock.
-    fn erase_batch(&mut self, context: &ContextId, batch_bytes: usize) -> Result<bool> {
+    fn erase_batch(&self, context: &ContextId, batch_bytes: usize) -> Result<bool> {
+        let db = &self.connection;
         // This lets the batch write the journal from its start, and so need no more room than
         // itself.
-        connection::checkpoint(&self.connection)?;
-        let is_gone =
-            self.write_and_scrub(|store| delete_rows(&store.connection, context, batch_bytes))?;
+        connection::checkpoint(db)?;
+        let is_gone = self.write(|db| delete_rows(db, context, batch_bytes))?;
         // The overwritten pages must reach the file before it is cut short of them.
-        connection::checkpoint(&self.connection)?;
-        shrink(&self.connection, batch_bytes)?;
+        connection::checkpoint(db)?;
+        shrink(db, batch_bytes)?;
         Ok(is_gone)
     }
 }
 
 /// Deletes about `batch_bytes` from the end of a context. Returns whether the context is gone.
 fn delete_rows(db: &Connection, context: &ContextId, batch_bytes: usize) -> Result<bool> {
-    let mut last_turn =
+    let mut select_last_turn =
         db.prepare_cached("SELECT id FROM turns WHERE context = ? ORDER BY place DESC LIMIT 1")?;
     let mut delete_last_piece = db.prepare_cached(
         "DELETE FROM log WHERE id = (SELECT max(id) FROM log WHERE turn = ?)
-         RETURNING length(piece)",
+         RETURNING id, length(piece)",
     )?;
     let mut delete_turn = db.prepare_cached("DELETE FROM turns WHERE id = ?")?;
 
+    let mut deleted_pieces = Vec::new();
+    let mut deleted_turns = Vec::new();
     let mut deleted_bytes = 0;
+    let mut is_gone = false;
     while deleted_bytes < batch_bytes {
-        let turn = last_turn.query_row([context.as_str()], |row| row.get::<_, i64>(0));
+        let turn = select_last_turn.query_row([context.as_str()], |row| row.get::<_, i64>(0));
         let Some(turn) = turn.optional()? else {
-            db.execute("DELETE FROM contexts WHERE id = ?", [context.as_str()])?;
-            scrub::scrub_annotations(db)?;
-            return Ok(true);
+            delete_context_row(db, context)?;
+            is_gone = true;
+            break;
         };
-        let piece_bytes = delete_last_piece.query_row([turn], |row| row.get::<_, u32>(0));
-        if let Some(piece_bytes) = piece_bytes.optional()? {
+        let piece = delete_last_piece.query_row([turn], |row| <(i64, u32)>::try_from(row));
+        if let Some((piece, piece_bytes)) = piece.optional()? {
+            deleted_pieces.push(piece);
             deleted_bytes += piece_bytes as usize;
         } else if let Some(block) = search::Block::of_turn(db, turn)? {
             let bytes_left = batch_bytes - deleted_bytes;
@@ -176,10 +179,23 @@ fn delete_rows(db: &Connection, context: &ContextId, batch_bytes: usize) -> Resu
             // In a damaged store, a lane may have outlived its block.
             search::release_lane(db, turn)?;
             delete_turn.execute([turn])?;
+            deleted_turns.push(turn);
             deleted_bytes += TURN_BYTES;
         }
     }
-    Ok(false)
+    scrub::around_rows(db, "log", &deleted_pieces)?;
+    scrub::around_turns(db, &deleted_turns)?;
+    Ok(is_gone)
+}
+
+/// Another process may have deleted it first.
+fn delete_context_row(db: &Connection, context: &ContextId) -> Result<()> {
+    let sql = "DELETE FROM contexts WHERE id = ? RETURNING rowid";
+    let row = db.query_row(sql, [context.as_str()], |row| row.get(0));
+    match row.optional()? {
+        Some(row) => scrub::around_context(db, context, row),
+        None => Ok(()),
+    }
 }
 
 /// Moves all but the `kept` turns into a new context, and returns its id. The kept turns make the
@@ -199,11 +215,14 @@ fn split_off_all_but(db: &Connection, context: &ContextId, kept: &[i64]) -> Resu
     let sql = "SELECT CAST(question AS BLOB) FROM turns WHERE context = ? AND place = 0";
     let question: Vec<u8> = db.query_row(sql, [id], |row| row.get(0))?;
     let title = parse_question(&question).map_err(Error::damaged)?.title();
-    db.execute(
-        "UPDATE contexts SET title = ?, turns = ?, pinned = 0, bookmark = NULL WHERE id = ?",
+    let row = db.query_row(
+        "UPDATE contexts SET title = ?, turns = ?, pinned = 0, bookmark = NULL WHERE id = ?
+         RETURNING rowid",
         params![title, kept.len() as i64, id],
+        |row| row.get(0),
     )?;
     db.execute("DELETE FROM context_annotations WHERE context = ?", [id])?;
+    scrub::around_context(db, context, row)?;
     Ok(rest.context_id())
 }
 

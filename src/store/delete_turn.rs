@@ -4,7 +4,7 @@ use rusqlite::{Connection, params};
 
 use super::format::StoredState;
 use super::turns::sql_index;
-use super::{ContextInfo, Error, Result, Store, contexts};
+use super::{ContextInfo, Error, Result, Store, contexts, scrub};
 use crate::conversation::{ContextId, Fold, TurnId, TurnIndex};
 use crate::settings::AgentChoice;
 
@@ -46,8 +46,7 @@ impl Store {
 
         let owner = self.owner_name()?;
         let bin = ContextInfo::new(AgentChoice::default());
-        self.write_and_scrub(|store| {
-            let db = &store.connection;
+        self.write(|db| {
             let mut running = db.prepare("SELECT 1 FROM turns WHERE context = ? AND owner IS NOT NULL")?;
             if running.exists([id.as_str()])? || contexts::count_turns(db, id)? != context.turns {
                 return Err(Error::Other("a turn is running in that context, so none can be deleted".into()));
@@ -57,9 +56,9 @@ impl Store {
             move_out(db, turn, &bin.context_id())?;
             let sql = "UPDATE contexts SET turns = turns - 1, state = ?, title = ?,
                            bookmark = iif(json_valid(bookmark), json_remove(bookmark, '$.scroll', '$.selected'), bookmark)
-                       WHERE id = ?";
-            db.execute(sql, params![state, title, id.as_str()])?;
-            Ok(())
+                       WHERE id = ? RETURNING rowid";
+            let row = db.query_row(sql, params![state, title, id.as_str()], |row| row.get(0))?;
+            scrub::around_context(db, id, row)
         })?;
         self.erase(&bin.context_id())
     }

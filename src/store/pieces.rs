@@ -1,9 +1,10 @@
 //! The `log` table, which holds the pieces of each turn's packed records in the order of their ids.
 
+use itertools::Itertools;
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::format::{PIECE_BYTES, PackedRecords, compression};
-use super::{Error, Result, write};
+use super::{Error, Result, scrub, write};
 
 pub(super) fn append(db: &Connection, turn: i64, pieces: &[Vec<u8>]) -> Result<()> {
     let mut insert = db.prepare_cached("INSERT INTO log (turn, piece) VALUES (?, ?)")?;
@@ -107,11 +108,14 @@ fn join(db: &Connection, turn: i64, run: &Run) -> Result<()> {
     if joined.len() != run.len {
         return Ok(());
     }
-    db.prepare_cached("DELETE FROM log WHERE turn = ? AND id BETWEEN ? AND ?")?
-        .execute(range)?;
+    let deleted: Vec<i64> = db
+        .prepare_cached("DELETE FROM log WHERE turn = ? AND id BETWEEN ? AND ? RETURNING id")?
+        .query_map(range, |row| row.get(0))?
+        .try_collect()?;
     db.prepare_cached("INSERT INTO log (id, turn, piece) VALUES (?, ?, ?)")?
         .execute(params![run.first_id, turn, compression::compress(&joined)?])?;
-    Ok(())
+    // Deleting the turn later would not know where these pieces were.
+    scrub::around_rows(db, "log", &deleted)
 }
 
 /// Shows `visitor` the id and the bytes of each of the turn's pieces, in order.

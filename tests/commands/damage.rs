@@ -56,7 +56,7 @@ fn a_turn_that_cannot_be_read_is_named_and_the_rest_opens() {
 fn a_damaged_search_entry_stops_no_search() {
     let (home, id) = three_turns();
     let damage = "UPDATE search_texts SET text = substr(text, 1, 9) WHERE turn = 3;
-                  UPDATE search_filters SET filter = x'ff' WHERE turn = 3";
+                  UPDATE search_filters SET bits = x'ff' WHERE turn = 3";
     home.database().execute_batch(damage).unwrap();
     assert_eq!(home.search("bravo"), [id]);
 }

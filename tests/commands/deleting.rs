@@ -153,3 +153,27 @@ fn deleting_works_after_an_answer_that_had_room_in_the_journal_but_not_in_the_st
         disk.run(&["doctor"]).exits(0);
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_year_of_annotations_on_other_turns_stops_no_deletion_on_a_full_disk() {
+    let Some(disk) = crate::support::SmallDisk::new(24) else {
+        return;
+    };
+    let home = Home::new();
+    let agent = echo();
+    let id = home.begin(&agent.address(), "Takeover plans");
+    let kept = home.begin(&agent.address(), "Harmless");
+    let sql = "WITH RECURSIVE keys (key) AS (SELECT 1 UNION ALL SELECT key + 1 FROM keys LIMIT 20000)
+               INSERT INTO turn_annotations SELECT 2, key * 7919 % 20011, printf('%99d', key) FROM keys";
+    home.database().execute_batch(sql).unwrap();
+    fs::copy(home.path().join(STORE), disk.path(STORE)).unwrap();
+    disk.run(&["contexts", "list"]).exits(0);
+
+    disk.fill(0);
+    disk.run(&["contexts", "delete", &id]).exits(0);
+    let listed = disk.run(&["contexts", "list", "--json"]).exits(0).json();
+    assert_eq!(listed[0]["id"], kept);
+    let file = fs::read(disk.path(STORE)).unwrap();
+    assert!(!String::from_utf8_lossy(&file).contains("Takeover"));
+}

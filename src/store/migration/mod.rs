@@ -56,8 +56,8 @@ pub(super) fn to_latest(db: &mut Connection, report: &mut dyn FnMut(Upgrade)) ->
         convert_format_1(db, &mut report)?;
     }
     // The store works without this, so neither a full disk nor a damaged page may keep it shut.
-    if let Err(error) = rebuild_index(db, &mut report) {
-        tracing::debug!(%error, "the upgrade of the search index is not finished");
+    if let Err(error) = rebuild_index(db, &mut report).and_then(|()| finish(db)) {
+        tracing::debug!(%error, "the upgrade is not finished");
         let _ = connection::try_truncate_journal(db);
     }
     Ok(())
@@ -125,7 +125,7 @@ fn convert_next_turn(db: &Connection) -> Result<bool> {
 }
 
 /// Replaces the filters of formats 2 and 3, and gathers the new ones into blocks.
-fn rebuild_index(db: &mut Connection, report: &mut dyn FnMut(Upgrade)) -> Result<()> {
+fn rebuild_index(db: &Connection, report: &mut dyn FnMut(Upgrade)) -> Result<()> {
     room::check_spare_room(db)?;
     search::discard_outdated_filters(db)?;
     let unfiltered = search::unfiltered_turns(db)?;
@@ -145,13 +145,18 @@ fn rebuild_index(db: &mut Connection, report: &mut dyn FnMut(Upgrade)) -> Result
     }
     // The filters that were made from format 1 are current, and still loose.
     while search::gather(db)? > 0 {}
+    Ok(())
+}
 
-    scrub::scrub_store(db)?;
+/// Overwrites what earlier deletions left, marks the upgrade as done, and gives back the room that
+/// it freed.
+fn finish(db: &mut Connection) -> Result<()> {
+    scrub::whole_store(db)?;
     write(db, |db| {
         if has_table(db, UNFINISHED_3)? {
             db.execute_batch(include_str!("3-finish.sql"))?;
         }
-        Ok(db.execute_batch("DROP TABLE upgrading_to_4")?)
+        Ok(db.execute_batch(&format!("DROP TABLE {UNFINISHED_4}"))?)
     })?;
     delete::shrink(db, delete::MAX_BATCH_BYTES)?;
     connection::try_truncate_journal(db)?;
@@ -168,7 +173,8 @@ pub(super) fn view_as_latest(db: &Connection, version: i64) -> Result<()> {
     }
     if version <= 2 {
         db.execute_batch(include_str!("view-of-2.sql"))?;
-    } else if version == 3 {
+    }
+    if version <= 3 {
         db.execute_batch(include_str!("view-of-3.sql"))?;
     }
     Ok(())

@@ -14,11 +14,19 @@ pub struct Page {
     gap: Range<usize>,
 }
 
-/// A page, and the highest row id that it or the pages below it may hold.
-#[derive(Clone, Copy)]
+/// What a table's rows are in the order of: the row id, or the first column if it has no row ids.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Key {
+    Number(i64),
+    Text(Vec<u8>),
+    Highest,
+}
+
+/// A page, and the highest key that it or the pages below it may hold.
+#[derive(Clone)]
 pub struct Branch {
     pub page: u32,
-    pub max_row: i64,
+    pub max_key: Key,
 }
 
 impl Page {
@@ -43,34 +51,73 @@ impl Page {
         })
     }
 
-    /// The pages just below this one, in order. `max_row` is this page's own.
-    pub fn children(&self, max_row: i64) -> Vec<Branch> {
-        let kind = self.bytes[0];
-        if kind == LEAF_OF_INDEX || kind == LEAF_OF_TABLE {
-            return Vec::new();
-        }
-        let child = |&offset: &usize| {
-            let page = read_u32(&self.bytes, offset)?;
-            let max_row = match kind {
-                INTERIOR_OF_TABLE => read_varint(&self.bytes[offset + 4..]),
-                _ => max_row,
-            };
-            Some(Branch { page, max_row })
+    /// The pages just below this one, in order. `max_key` is this page's own.
+    pub fn children(&self, max_key: Key) -> Vec<Branch> {
+        let read_key = match self.bytes[0] {
+            INTERIOR_OF_TABLE => read_row_id,
+            INTERIOR_OF_INDEX => read_first_column,
+            _ => return Vec::new(),
         };
-        let last = read_u32(&self.bytes, 8).map(|page| Branch { page, max_row });
+        let child = |&offset: &usize| {
+            Some(Branch {
+                page: read_u32(&self.bytes, offset)?,
+                max_key: read_key(&self.bytes[offset + 4..])?,
+            })
+        };
+        let last = read_u32(&self.bytes, 8).map(|page| Branch { page, max_key });
         let children = self.cell_offsets.iter().filter_map(child);
         children.chain(last).collect()
     }
 
-    /// The page with zeros in its gap, unless it has them already or holds nothing but row ids.
-    pub fn scrubbed(mut self) -> Option<Vec<u8>> {
-        let is_clean = self.bytes[self.gap.clone()].iter().all(|&byte| byte == 0);
-        if is_clean || self.bytes[0] == INTERIOR_OF_TABLE {
-            return None;
-        }
-        self.bytes[self.gap].fill(0);
-        Some(self.bytes)
+    /// Whether the gap may hold part of a row. Many gaps begin with the offsets of cells that have
+    /// gone, which are not worth a write.
+    pub fn has_stale_bytes(&self) -> bool {
+        let is_offset = |pair: &&[u8]| read_u16(pair, 0).is_some_and(|at| at < self.bytes.len());
+        let pairs = self.bytes[self.gap.clone()].chunks(2);
+        let mut rest = pairs.skip_while(|pair| *pair != [0, 0] && is_offset(pair));
+        self.bytes[0] != INTERIOR_OF_TABLE && rest.any(|pair| pair.iter().any(|&byte| byte != 0))
     }
+
+    /// The page with zeros in its gap.
+    pub fn scrubbed(mut self) -> Vec<u8> {
+        self.bytes[self.gap].fill(0);
+        self.bytes
+    }
+}
+
+fn read_row_id(cell: &[u8]) -> Option<Key> {
+    let (row_id, _) = split_varint(cell)?;
+    Some(Key::Number(row_id))
+}
+
+/// A cell has its length and then a record, whose header has its own length and each column's type.
+fn read_first_column(cell: &[u8]) -> Option<Key> {
+    let (_, record) = split_varint(cell)?;
+    let (header_len, types) = split_varint(record)?;
+    let (serial_type, _) = split_varint(types)?;
+    let values = record.get(usize::try_from(header_len).ok()?..)?;
+    // The ids of turns are positive.
+    let number = |len: usize| {
+        let bytes = values.get(..len)?.iter();
+        Some(Key::Number(
+            bytes.fold(0, |high, &low| high << 8 | i64::from(low)),
+        ))
+    };
+    match usize::try_from(serial_type).ok()? {
+        len @ 1..=4 => number(len),
+        5 => number(6),
+        9 => Some(Key::Number(1)),
+        text @ 13.. => Some(Key::Text(values.get(..(text - 13) / 2)?.to_vec())),
+        _ => None,
+    }
+}
+
+/// A number of seven bits to a byte, and what follows it. None of ours needs a ninth byte.
+fn split_varint(bytes: &[u8]) -> Option<(i64, &[u8])> {
+    let last = bytes.iter().take(8).position(|byte| byte & 0x80 == 0)?;
+    let (digits, rest) = bytes.split_at(last + 1);
+    let digits = digits.iter().map(|byte| i64::from(byte & 0x7f));
+    Some((digits.fold(0, |high, low| high << 7 | low), rest))
 }
 
 fn read_u16(bytes: &[u8], offset: usize) -> Option<usize> {
@@ -79,16 +126,4 @@ fn read_u16(bytes: &[u8], offset: usize) -> Option<usize> {
 
 fn read_u32(bytes: &[u8], offset: usize) -> Option<u32> {
     Some(u32::from_be_bytes(*bytes.get(offset..)?.first_chunk()?))
-}
-
-/// Seven bits to a byte, the highest first. No row id of ours needs the ninth byte, which differs.
-fn read_varint(bytes: &[u8]) -> i64 {
-    let mut value = 0;
-    for byte in bytes.iter().take(8) {
-        value = value << 7 | i64::from(byte & 0x7f);
-        if byte & 0x80 == 0 {
-            break;
-        }
-    }
-    value
 }

@@ -20,7 +20,7 @@ use itertools::Itertools;
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use super::filter::{self, Probe, is_set};
-use crate::store::Result;
+use crate::store::{Result, scrub};
 
 /// A search reads a few pages of every block, and deleting a turn rewrites the whole of its block.
 /// This size keeps both to a few milliseconds in a store of ten thousand turns.
@@ -33,7 +33,7 @@ const MAX_STRIPE_BYTES: usize = 4050;
 const STRIPE_IDS_PER_BLOCK: i64 = 1 << 16;
 
 /// The columns that [`Block::from_row`] reads.
-const COLUMNS: &str = "id, filter_bytes, slice_len, newest_turn";
+const COLUMNS: &str = "id, filter_len, slice_len, newest_turn";
 
 #[derive(Clone, Copy, Debug)]
 pub struct Block {
@@ -78,7 +78,7 @@ impl Block {
     /// A block for filters of this length that has a lane to spare. It is made if there is none.
     pub fn with_room(db: &Connection, filter_len: usize) -> Result<Self> {
         let sql = format!(
-            "SELECT {COLUMNS} FROM search_blocks WHERE filter_bytes = ?
+            "SELECT {COLUMNS} FROM search_blocks WHERE filter_len = ?
              AND (SELECT count(*) FROM search_lanes WHERE block = id) < ? ORDER BY id DESC"
         );
         let values = [filter_len, max_lanes(filter_len)].map(|number| number as i64);
@@ -86,7 +86,7 @@ impl Block {
             return Ok(block);
         }
         let sql = format!(
-            "INSERT INTO search_blocks (filter_bytes, slice_len, newest_turn) VALUES (?, 1, 0)
+            "INSERT INTO search_blocks (filter_len, slice_len, newest_turn) VALUES (?, 1, 0)
              RETURNING {COLUMNS}"
         );
         let block = db.query_row(&sql, [filter_len as i64], Self::from_row)?;
@@ -217,6 +217,7 @@ impl Block {
         for (turn, _) in leaving {
             release_lane(db, turn)?;
         }
+        self.scrub(db)?;
         Ok(written)
     }
 
@@ -232,7 +233,14 @@ impl Block {
         }
         db.execute("DELETE FROM search_lanes WHERE block = ?", [self.id])?;
         db.execute("DELETE FROM search_blocks WHERE id = ?", [self.id])?;
+        self.scrub(db)?;
         Ok(written)
+    }
+
+    /// Only the last stripe is short enough to leave a copy in a page's gap.
+    fn scrub(&self, db: &Connection) -> Result<()> {
+        let last = self.stripe_id(self.stripe_count() - 1);
+        scrub::around_rows(db, "search_stripes", &[last])
     }
 
     /// Each turn in the block, and its lane.

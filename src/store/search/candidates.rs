@@ -22,7 +22,7 @@ pub struct Candidates<'a> {
 impl<'a> Candidates<'a> {
     pub fn new(db: &'a Connection, probe: &'a Probe) -> Result<Self> {
         let mut found = BinaryHeap::new();
-        let mut select = db.prepare_cached("SELECT turn, filter FROM search_filters")?;
+        let mut select = db.prepare_cached("SELECT turn, bits FROM search_filters")?;
         let mut rows = select.query([])?;
         while let Some(row) = rows.next()? {
             if probe.may_match(row.get_ref(1)?.as_bytes().unwrap_or_default()) {
@@ -58,7 +58,7 @@ impl Iterator for Candidates<'_> {
 /// The candidates in one context, its last turn first. Only its own turns' blocks are read.
 pub fn in_context(db: &Connection, probe: &Probe, context: &str) -> Result<Vec<i64>> {
     let mut select = db.prepare_cached(
-        "SELECT id, (SELECT filter FROM search_filters WHERE turn = id), block, lane
+        "SELECT id, (SELECT bits FROM search_filters WHERE turn = id), block, lane
          FROM turns LEFT JOIN search_lanes ON turn = id
          WHERE context = ? AND indexed ORDER BY place DESC",
     )?;

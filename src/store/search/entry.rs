@@ -39,7 +39,7 @@ impl SearchEntry {
     pub fn save(&self, db: &Connection, turn: i64) -> Result<()> {
         clear_lane(db, turn)?;
         db.prepare_cached(
-            "REPLACE INTO search_filters (turn, filter)
+            "REPLACE INTO search_filters (turn, bits)
              SELECT id, ? FROM turns WHERE id = ? AND indexed",
         )?
         .execute(params![self.filter, turn])?;

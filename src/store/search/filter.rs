@@ -29,6 +29,7 @@ pub fn build(text: &str) -> Vec<u8> {
     if small.len() < MIN_LARGE_BYTES {
         small
     } else {
+        // With more bits set it folds no further than `small`, so its length says that it is large.
         shrink(all)
     }
 }

@@ -11,7 +11,7 @@ use rusqlite::{Connection, params};
 use super::block::{Arrival, Block, release_lane};
 use super::filter;
 use crate::conversation::ContextId;
-use crate::store::{Result, room, write};
+use crate::store::{Result, room, scrub, write};
 
 /// Every search reads the loose filters whole, so those of one length are gathered when they come
 /// to this many bytes, within these counts.
@@ -35,7 +35,7 @@ pub fn gather(db: &Connection) -> Result<usize> {
 /// A length of which enough filters are loose.
 fn crowded_length(db: &Connection) -> Result<Option<usize>> {
     let mut select = db.prepare_cached(
-        "SELECT length(filter), count(*) FROM search_filters WHERE typeof(filter) = 'blob' GROUP BY 1",
+        "SELECT length(bits), count(*) FROM search_filters WHERE typeof(bits) = 'blob' GROUP BY 1",
     )?;
     for counted in select.query_map([], |row| <(u32, u32)>::try_from(row))? {
         let (len, count) = counted.map(|(len, count)| (len as usize, count as usize))?;
@@ -53,9 +53,9 @@ fn gather_length(db: &Connection, filter_len: usize) -> Result<usize> {
     let lanes = block.free_lanes(db)?;
     // A context's first turn also stands for its title, which mostly repeats that turn's question.
     let mut select = db.prepare_cached(
-        "SELECT turn, filter, iif(place = 0, title, '')
+        "SELECT turn, bits, iif(place = 0, title, '')
          FROM search_filters CROSS JOIN turns ON turns.id = turn JOIN contexts ON contexts.id = context
-         WHERE typeof(filter) = 'blob' AND length(filter) = ? ORDER BY turn",
+         WHERE typeof(bits) = 'blob' AND length(bits) = ? ORDER BY turn",
     )?;
     let mut rows = select.query([filter_len as i64])?;
     let mut arrivals = Vec::new();
@@ -74,12 +74,14 @@ fn gather_length(db: &Connection, filter_len: usize) -> Result<usize> {
     drop(rows);
 
     // The loose filters go first, so that the block takes their pages and the file need not grow.
-    for Arrival { turn, .. } in &arrivals {
+    let turns = arrivals.iter().map(|arrival| arrival.turn).collect_vec();
+    for turn in &turns {
         db.prepare_cached("DELETE FROM search_filters WHERE turn = ?")?
             .execute([turn])?;
     }
+    scrub::around_rows(db, "search_filters", &turns)?;
     block.fill(db, &arrivals)?;
-    for Arrival { turn, .. } in &arrivals {
+    for turn in &turns {
         db.prepare_cached(
             "UPDATE contexts SET title_turn = ?1
              WHERE id = (SELECT context FROM turns WHERE id = ?1 AND place = 0)",

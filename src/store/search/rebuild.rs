@@ -13,7 +13,7 @@ pub const FILTERS_PER_BATCH: usize = 64;
 
 /// Gives an empty filter to each turn that has one of an earlier format, loose or in a block.
 pub fn discard_outdated_filters(db: &Connection) -> Result<()> {
-    let mut select = db.prepare("SELECT turn, length(filter) FROM search_filters")?;
+    let mut select = db.prepare("SELECT turn, length(bits) FROM search_filters")?;
     let outdated: Vec<i64> = select
         .query_map([], |row| <(i64, u32)>::try_from(row))?
         .filter_ok(|&(_, len)| len > 0 && !filter::is_current(len as usize))
@@ -41,7 +41,7 @@ fn empty_filters(db: &Connection, turns: &[i64]) -> Result<()> {
         db.prepare_cached("DELETE FROM search_filters WHERE turn = ?")?
             .execute([turn])?;
         db.prepare_cached(
-            "INSERT INTO search_filters (turn, filter) SELECT id, x'' FROM turns WHERE id = ? AND indexed",
+            "INSERT INTO search_filters (turn, bits) SELECT id, x'' FROM turns WHERE id = ? AND indexed",
         )?
         .execute([turn])?;
     }
@@ -51,7 +51,7 @@ fn empty_filters(db: &Connection, turns: &[i64]) -> Result<()> {
 /// The turns whose filters are empty, the oldest first.
 pub fn unfiltered_turns(db: &Connection) -> Result<Vec<i64>> {
     let mut select =
-        db.prepare("SELECT turn FROM search_filters WHERE length(filter) = 0 ORDER BY turn")?;
+        db.prepare("SELECT turn FROM search_filters WHERE length(bits) = 0 ORDER BY turn")?;
     Ok(select.query_map([], |row| row.get(0))?.try_collect()?)
 }
 
@@ -67,7 +67,7 @@ pub fn rebuild_filters(db: &Connection, turns: &[i64]) -> Result<()> {
     write(db, |db| {
         // Another process may have resumed a turn meanwhile, and indexed it again.
         let mut update = db.prepare_cached(
-            "UPDATE search_filters SET filter = ? WHERE turn = ? AND length(filter) = 0",
+            "UPDATE search_filters SET bits = ? WHERE turn = ? AND length(bits) = 0",
         )?;
         for (turn, filter) in &filters {
             update.execute(params![filter, turn])?;

@@ -55,7 +55,7 @@ fn visit_short_runs(word: impl Iterator<Item = char>, visitor: &mut impl FnMut(R
             visitor(Run {
                 len,
                 hash: hash_lowest(window, len * CHAR_BITS),
-                // One or two letters of ASCII rule out little, but in Chinese they are a word.
+                // One or two characters that end in ASCII rule out little. In Chinese, they are a word.
                 bit_count: if character.is_ascii() {
                     len
                 } else {

@@ -389,8 +389,8 @@ fn a_number_is_found_from_a_block_however_its_digits_are_grouped() {
 fn every_step_of_rebuilding_the_filters_leaves_each_turn_and_title_found_once() {
     let mut model = Model::with_contexts(140);
     // An askgrid of format 2 could index a turn again, and leave its lane as it was.
-    let outdate = "UPDATE search_blocks SET filter_bytes = filter_bytes / 14 * 15;
-                   UPDATE search_filters SET filter = zeroblob(30);
+    let outdate = "UPDATE search_blocks SET filter_len = filter_len / 14 * 15;
+                   UPDATE search_filters SET bits = zeroblob(30);
                    INSERT INTO search_filters VALUES (1, zeroblob(30));";
     model.store.connection.execute_batch(outdate).unwrap();
     let assert_found = |model: &Model| {

@@ -43,7 +43,9 @@ impl Store {
         let entry = SearchEntry::new(db, placed.id, &turn.searchable(SEARCHED_ROWS))?;
         let names = serde_json::to_string(&table_names(turn))?;
         self.grow(entry.stored_len(), |db| {
-            if mark_indexed(db, placed)? {
+            // The turn may have been deleted or resumed since it was read.
+            let sql = "UPDATE turns SET indexed = 1 WHERE id = ? AND owner IS NULL";
+            if db.prepare_cached(sql)?.execute([placed.id])? > 0 {
                 entry.save(db, placed.id)?;
                 db.prepare_cached("REPLACE INTO catalogue (turn, reader, names) VALUES (?, ?, ?)")?
                     .execute(params![placed.id, READER_VERSION, names])?;
@@ -81,14 +83,24 @@ impl Store {
         };
         // Reading this turn may be what killed its process. Its question alone is indexed first, so
         // that if reading kills this process too, no later one tries again.
-        let entry = SearchEntry::new(&self.connection, row.id, &saved.log.question.text)?;
+        if self.index_question(row, &saved.log.question.text)? {
+            self.index(row, &saved.log.into())?;
+        }
+        Ok(())
+    }
+
+    /// Returns false if another process has indexed, resumed or deleted the turn meanwhile. A turn
+    /// that has just ended looks abandoned until its own process has indexed it.
+    fn index_question(&self, turn: Placed, question: &str) -> Result<bool> {
+        let entry = SearchEntry::new(&self.connection, turn.id, question)?;
         self.write(|db| {
-            if mark_indexed(db, row)? {
-                entry.save(db, row.id)?;
+            let sql = "UPDATE turns SET indexed = 1 WHERE id = ? AND owner IS NULL AND NOT indexed";
+            if db.execute(sql, [turn.id])? == 0 {
+                return Ok(false);
             }
-            Ok(())
-        })?;
-        self.index(row, &saved.log.into())
+            entry.save(db, turn.id)?;
+            Ok(true)
+        })
     }
 
     /// One entry for each turn of the context, in order. No turn is read.
@@ -119,12 +131,6 @@ impl Store {
     }
 }
 
-/// Returns false for a turn that has been deleted or resumed since it was read.
-fn mark_indexed(db: &Connection, turn: Placed) -> Result<bool> {
-    let sql = "UPDATE turns SET indexed = 1 WHERE id = ? AND owner IS NULL";
-    Ok(db.prepare_cached(sql)?.execute([turn.id])? > 0)
-}
-
 /// Takes a turn out of the indexes, because it is about to change.
 pub(super) fn remove(db: &Connection, turn: i64) -> Result<()> {
     search::clear_lane(db, turn)?;
@@ -132,4 +138,49 @@ pub(super) fn remove(db: &Connection, turn: i64) -> Result<()> {
         db.execute(&format!("DELETE FROM {table} WHERE turn = ?"), [turn])?;
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+    use tempfile::TempDir;
+
+    use super::*;
+    use crate::a2a::Dialect;
+    use crate::conversation::{Kind, Log, Question, Record, State, Thread};
+    use crate::settings::AgentChoice;
+    use crate::store::{ContextInfo, Entry};
+
+    #[test]
+    fn catching_up_with_a_turn_that_its_own_process_has_just_indexed_keeps_its_answer_found() {
+        let folder = TempDir::new().unwrap();
+        let mut asking = Store::open(folder.path()).unwrap();
+        let searching = Store::open(folder.path()).unwrap();
+        let context = ContextInfo::new(AgentChoice::default());
+        let question = Question::new(Kind::Ask, "Which animal?", Thread::default());
+        let answer =
+            json!({ "message": { "role": "ROLE_AGENT", "content": [{ "text": "A walrus." }] } });
+        let ending = Entry {
+            records: vec![Record::Event {
+                dialect: Dialect::Google,
+                text: answer.to_string().into(),
+            }],
+            state: State::Completed,
+            elapsed_ms: 0,
+        };
+        let row = asking.begin(&context, &question).unwrap();
+        asking.append(row, &ending).unwrap();
+        let log = Log {
+            question,
+            records: ending.records,
+            elapsed_ms: 0,
+            is_live: false,
+        };
+        asking.index(row, &log.into()).unwrap();
+
+        let is_claimed = searching.index_question(row, "Which animal?").unwrap();
+
+        assert_eq!(searching.search("walrus", None, 9).unwrap().len(), 1);
+        assert!(!is_claimed);
+    }
 }

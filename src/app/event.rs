@@ -66,6 +66,10 @@ pub(crate) enum Event {
         /// For each hit in a turn, that turn's question.
         questions: Vec<Option<Question>>,
     },
+    SearchFailed {
+        text: String,
+        cause: String,
+    },
 
     Card(AgentChoice, Box<Result<AgentDetails, Failure>>),
     Definition(AgentChoice, Result<Arc<Definition>, Failure>),

@@ -101,6 +101,12 @@ impl App {
                 hits,
                 questions,
             } => self.found(&text, hits, &questions),
+            Event::SearchFailed { text, cause } => {
+                if let Some(Overlay::Picker(picker)) = &mut self.open_overlay {
+                    picker.search_failed(&text);
+                }
+                self.out.error(cause);
+            }
 
             Event::Card(agent, outcome) => self.agents.entry(agent).or_default().update(*outcome),
             Event::Definition(agent, definition) => {

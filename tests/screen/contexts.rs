@@ -119,6 +119,28 @@ fn a_found_text_lands_on_its_turn_however_far_back() {
 }
 
 #[test]
+fn a_search_that_fails_says_so_and_the_next_one_works() {
+    let home = Home::new();
+    let agent = talker();
+    home.run(&["ask", "--agent", &agent.address(), "Alpha"])
+        .exits(0);
+    let live = Live::open(home.path(), "demo", None);
+    live.press("ctrl+o").shows("Alpha");
+    let db = rusqlite::Connection::open(home.path().join(askgrid::store::FILE)).unwrap();
+    db.execute_batch("ALTER TABLE search_filters RENAME COLUMN bits TO other")
+        .unwrap();
+    live.paste("line 2")
+        .shows("The search failed")
+        .shows("The store failed: no such column");
+
+    db.execute_batch("ALTER TABLE search_filters RENAME COLUMN other TO bits")
+        .unwrap();
+    live.paste("9")
+        .shows("Alpha line 29")
+        .until("no warning", |seen| !seen.screen.contains("search failed"));
+}
+
+#[test]
 fn contexts_are_renamed_pinned_and_deleted_from_the_list() {
     let home = Home::new();
     let agent = talker();

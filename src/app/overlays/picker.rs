@@ -123,6 +123,8 @@ pub struct Picker {
     pub(super) within: Option<ContextId>,
     /// The store has yet to answer for the text as it stands.
     pub is_searching: bool,
+    /// The store could not answer, so what is shown may not be all that matches.
+    pub(crate) has_search_failed: bool,
     /// Enter came before the store's answer did.
     wants_first_hit: bool,
 }
@@ -139,6 +141,7 @@ impl Picker {
             top: 0,
             within: None,
             is_searching: false,
+            has_search_failed: false,
             wants_first_hit: false,
         }
     }
@@ -171,6 +174,7 @@ impl Picker {
         self.shown = best_first(&self.items, &typed, matching);
         self.cursor = 0;
         self.wants_first_hit = false;
+        self.has_search_failed = false;
         self.is_searching = searches_store && !typed.is_empty();
         if self.is_searching {
             return Some(Effect::Search {
@@ -207,6 +211,13 @@ impl Picker {
             self.choose(0)
         } else {
             None
+        }
+    }
+
+    pub(crate) fn search_failed(&mut self, text: &str) {
+        if self.is_searching && self.typed() == text {
+            self.is_searching = false;
+            self.has_search_failed = true;
         }
     }
 

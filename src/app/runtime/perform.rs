@@ -226,11 +226,16 @@ impl Performer {
             Ok((store.questions_of(&hits)?, hits))
         });
         let task = self.spawn(async {
-            let (questions, hits) = hits.await?;
-            Ok(Event::Found {
-                text,
-                hits,
-                questions,
+            Ok(match hits.await {
+                Ok((questions, hits)) => Event::Found {
+                    text,
+                    hits,
+                    questions,
+                },
+                Err(error) => Event::SearchFailed {
+                    text,
+                    cause: text::sentence(&error),
+                },
             })
         });
         if let Some(older) = self.search.replace(task.abort_handle()) {

@@ -25,6 +25,9 @@ pub fn draw(surface: &mut Surface<'_>, body: Rect, picker: &Picker) -> Scrolled 
     composer::text_box(surface, field, &picker.editor, wording.placeholder, true);
     if picker.is_searching {
         surface.put(inside, 1, &Line::styled("◐ Searching…", theme::FAINT));
+    } else if picker.has_search_failed {
+        let warning = "✗ The search failed, so matches may be missing.";
+        surface.put(inside, 1, &Line::styled(warning, theme::BAD));
     } else if picker.shown.is_empty() && !picker.editor.is_empty() {
         surface.put(list, 0, &Line::styled(wording.no_match, theme::FAINT));
     }

@@ -24,5 +24,6 @@ pub mod store;
 pub mod table;
 pub mod terminal;
 pub mod text;
+mod threads;
 pub mod ui;
 pub mod workspace;

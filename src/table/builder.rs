@@ -2,8 +2,9 @@
 
 use super::cell::Cells;
 use super::infer::{self, Source};
-use super::{Cell, Column, Table, Unit, threads};
+use super::{Cell, Column, Table, Unit};
 use crate::text;
+use crate::threads;
 
 /// Keeps a sparse table, which is small on the wire, from filling the memory with its nulls.
 pub(super) const MAX_CELLS: usize = 50_000_000;

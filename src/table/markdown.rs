@@ -5,9 +5,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::infer::Source;
-use super::{Builder, Cell, Table, threads};
+use super::{Builder, Cell, Table};
 use crate::text::markup::{self, plain_text};
 use crate::text::{self, Rope};
+use crate::threads;
 
 /// The names, and the rule under them.
 const HEADER_LINES: usize = 2;

@@ -18,7 +18,6 @@ mod released;
 pub(crate) mod sql;
 pub(crate) mod step;
 pub mod summary;
-mod threads;
 mod totals;
 mod unit;
 mod view;

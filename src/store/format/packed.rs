@@ -20,11 +20,13 @@ use super::compression;
 use super::record::{KnownRecord, StoredRecord};
 use crate::a2a::Json;
 use crate::conversation::{Failure, Fault, TurnRecord};
-use crate::limits;
+use crate::{limits, threads};
 
 /// How much of the stream goes into a piece. Larger pieces compress little better, and deleting
 /// one needs that much room in the journal.
 pub const PIECE_BYTES: usize = 256 << 10;
+/// So many pieces of a long record are decompressed side by side.
+const READ_AHEAD_PIECES: usize = 16;
 
 /// Records that are unpacked one at a time as they are read, so that a large turn is never in
 /// memory twice. If they are damaged, the last one read is a failure that says so.
@@ -125,7 +127,7 @@ impl IntoIterator for PackedRecords {
         Unpacker {
             stream: Stream {
                 pieces: self.pieces.into_iter(),
-                current: Cursor::default(),
+                ..Stream::default()
             },
             damage: self.damage,
         }
@@ -215,15 +217,41 @@ fn unexpected_body() -> io::Error {
 #[derive(Default)]
 struct Stream {
     pieces: vec::IntoIter<Vec<u8>>,
+    decompressed: vec::IntoIter<io::Result<Vec<u8>>>,
     current: Cursor<Vec<u8>>,
+}
+
+impl Stream {
+    fn next_piece(&mut self) -> Option<io::Result<Vec<u8>>> {
+        if self.decompressed.len() == 0 {
+            self.read_ahead();
+        }
+        self.decompressed.next()
+    }
+
+    /// Decompresses the next few pieces if they are whole, or else just one. A shorter piece is not
+    /// worth a thread, and one of format 1 can be of any length.
+    fn read_ahead(&mut self) {
+        let is_whole = |piece: &&Vec<u8>| {
+            compression::decompressed_len(piece).is_ok_and(|len| len == PIECE_BYTES)
+        };
+        let next_few = self.pieces.as_slice().iter().take(READ_AHEAD_PIECES);
+        let count = next_few.take_while(is_whole).count().max(1);
+        let decompressed = threads::share(
+            count.min(threads::READING_THREADS),
+            self.pieces.by_ref().take(count),
+            |piece| Ok(compression::decompress(&piece)?.into_owned()),
+        );
+        self.decompressed = decompressed.into_iter();
+    }
 }
 
 impl BufRead for Stream {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
         while self.current.fill_buf()?.is_empty()
-            && let Some(piece) = self.pieces.next()
+            && let Some(piece) = self.next_piece()
         {
-            self.current = Cursor::new(compression::decompress(&piece)?.into_owned());
+            self.current = Cursor::new(piece?);
         }
         self.current.fill_buf()
     }
@@ -237,5 +265,47 @@ impl Read for Stream {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.fill_buf()?;
         self.current.read(buffer)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Pieces that each repeat a byte of their own. One in the middle is short.
+    fn pieces() -> Vec<Vec<u8>> {
+        let len = |byte| if byte == 20 { 100 } else { PIECE_BYTES };
+        (0..40).map(|byte| vec![byte; len(byte)]).collect()
+    }
+
+    fn compressed_pieces() -> Vec<Vec<u8>> {
+        let compress = |piece: &Vec<u8>| compression::compress(piece).unwrap();
+        pieces().iter().map(compress).collect()
+    }
+
+    fn read_all(pieces: Vec<Vec<u8>>) -> (Vec<u8>, io::Result<usize>) {
+        let mut stream = Stream {
+            pieces: pieces.into_iter(),
+            ..Stream::default()
+        };
+        let mut bytes = Vec::new();
+        let outcome = stream.read_to_end(&mut bytes);
+        (bytes, outcome)
+    }
+
+    #[test]
+    fn pieces_that_are_read_ahead_keep_their_order() {
+        let (bytes, outcome) = read_all(compressed_pieces());
+        assert!(outcome.is_ok());
+        assert!(bytes == pieces().concat());
+    }
+
+    #[test]
+    fn a_damaged_piece_loses_nothing_before_it() {
+        let mut stored = compressed_pieces();
+        *stored[5].last_mut().unwrap() ^= 1;
+        let (bytes, outcome) = read_all(stored);
+        assert!(outcome.is_err());
+        assert!(bytes == pieces()[..5].concat());
     }
 }

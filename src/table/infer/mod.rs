@@ -14,8 +14,9 @@ use super::column::{Reading, truth};
 use super::dates::Inferred;
 use super::number::DecimalMark;
 use super::unit::Currency;
-use super::{Cell, Column, DateStyle, Kind, Precision, Table, Unit, rows_except, threads, totals};
+use super::{Cell, Column, DateStyle, Kind, Precision, Table, Unit, rows_except, totals};
 use crate::text;
+use crate::threads;
 
 /// Where a table's cells came from, which says how far their types can be trusted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

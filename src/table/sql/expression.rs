@@ -14,9 +14,9 @@ use crate::limits::{self, Limit};
 use crate::table::cell::Cells;
 use crate::table::column::Additivity;
 use crate::table::decimal::FLOAT_DIGITS;
-use crate::table::threads::in_parts;
 use crate::table::{Cell, Column, Table, Unit, denoised};
 use crate::text::sql::{Dialect, Kind, tokenize};
+use crate::threads::in_parts;
 use crate::{sandbox, text};
 
 /// What the query around the expression calls the table.

@@ -11,9 +11,9 @@ use super::measure::Measurer;
 use super::{Aggregate, ColumnName, GroupKey, Measure, Stage, Step, StepError};
 use crate::table::cell::is_missing;
 use crate::table::column::Additivity;
-use crate::table::threads::in_parts;
 use crate::table::{Column, DateStyle, Sum, Table, Unit, Value};
 use crate::text;
+use crate::threads::in_parts;
 
 /// A group takes a few hundred bytes while it is being summed.
 const MAX_CELLS: usize = 1_000_000;

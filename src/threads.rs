@@ -1,4 +1,4 @@
-//! Sharing a pass over many rows among the cores.
+//! Sharing the work on a large answer among the cores.
 
 use std::num::NonZero;
 use std::ops::Range;
@@ -8,12 +8,12 @@ use std::{panic, thread};
 /// Fewer rows than this are done before a thread has started.
 const MIN_PART: usize = 50_000;
 const MAX_PARTS: usize = 4;
-/// Under a cap on memory, a table that is being read may need the address space that more threads
+/// Under a cap on memory, an answer that is being read may need the address space that more threads
 /// would take.
-pub(super) const READING_THREADS: usize = 2;
+pub const READING_THREADS: usize = 2;
 
 /// Cuts `0..length` into consecutive parts, and returns what `work` makes of each, in order.
-pub(super) fn in_parts<T: Send>(length: usize, work: impl Fn(Range<usize>) -> T + Sync) -> Vec<T> {
+pub fn in_parts<T: Send>(length: usize, work: impl Fn(Range<usize>) -> T + Sync) -> Vec<T> {
     if length < 2 * MIN_PART {
         return vec![work(0..length)];
     }
@@ -24,7 +24,7 @@ pub(super) fn in_parts<T: Send>(length: usize, work: impl Fn(Range<usize>) -> T 
 }
 
 /// Does `work` on each column of a new table of `rows` rows, and returns the outcomes in order.
-pub(super) fn by_column<Item: Send, T: Send>(
+pub fn by_column<Item: Send, T: Send>(
     rows: usize,
     columns: impl Iterator<Item = Item> + Send,
     work: impl Fn(Item) -> T + Sync,
@@ -38,7 +38,7 @@ pub(super) fn by_column<Item: Send, T: Send>(
 
 /// Does `work` on each item, and returns the outcomes in order. This thread is one of the
 /// `threads`, so the work is done even if the system has none to spare.
-pub(super) fn share<Item: Send, T: Send>(
+pub fn share<Item: Send, T: Send>(
     threads: usize,
     items: impl Iterator<Item = Item> + Send,
     work: impl Fn(Item) -> T + Sync,

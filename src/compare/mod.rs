@@ -28,6 +28,7 @@ use self::fingerprints::Fingerprints;
 use self::rows::{Matcher, Row};
 use self::summary::{ColumnChanges, RowCounts};
 use crate::table::{Column, Table};
+use crate::threads;
 
 /// One of the two results.
 pub(crate) struct Side<'a> {
@@ -78,14 +79,12 @@ pub(crate) fn compare<'a>(
     new: Side<'a>,
     options: &Options,
 ) -> Result<Comparison<'a>, CompareError> {
-    let (mut old_values, mut new_values) = std::thread::scope(|scope| {
-        let reading_old = scope.spawn(|| Fingerprints::new(old.table));
-        let new_values = Fingerprints::new(new.table);
-        let old_values = reading_old
-            .join()
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        (old_values, new_values)
-    });
+    let tables = [old.table, new.table];
+    let fingerprints = threads::share(tables.len(), tables.into_iter(), Fingerprints::new);
+    let (mut old_values, mut new_values) = fingerprints
+        .into_iter()
+        .collect_tuple()
+        .expect("each table has its fingerprints");
     let pairs = columns::pair(&old_values, &new_values);
     for pair in &pairs {
         old_values.adapt(pair.old, &new.table.columns()[pair.new]);

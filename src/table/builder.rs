@@ -3,8 +3,7 @@
 use super::cell::Cells;
 use super::infer::{self, Source};
 use super::{Cell, Column, Table, Unit};
-use crate::text;
-use crate::threads;
+use crate::{text, threads};
 
 /// Keeps a sparse table, which is small on the wire, from filling the memory with its nulls.
 pub(super) const MAX_CELLS: usize = 50_000_000;

@@ -29,7 +29,6 @@ mod warehouse;
 use std::io::Write;
 use std::process::{Child, Stdio};
 
-use rusqlite::Connection;
 use serde_json::Value;
 use support::{Home, Output, Reply, Server, events};
 
@@ -91,11 +90,6 @@ impl Home {
         self.write("in.json", archive);
         let output = self.run(&["contexts", "import", "in.json"]).exits(0);
         output.stdout.trim().to_owned()
-    }
-
-    /// The store's own file, for a test to look into or to damage.
-    fn database(&self) -> Connection {
-        Connection::open(self.path().join(STORE)).unwrap()
     }
 
     fn spawn(&self, arguments: &[&str]) -> Child {

@@ -126,7 +126,7 @@ fn a_search_that_fails_says_so_and_the_next_one_works() {
         .exits(0);
     let live = Live::open(home.path(), "demo", None);
     live.press("ctrl+o").shows("Alpha");
-    let db = rusqlite::Connection::open(home.path().join(askgrid::store::FILE)).unwrap();
+    let db = home.database();
     db.execute_batch("ALTER TABLE search_filters RENAME COLUMN bits TO other")
         .unwrap();
     live.paste("line 2")

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use rusqlite::Connection;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -32,6 +33,11 @@ impl Home {
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(&path, content).unwrap();
         path
+    }
+
+    /// The store's own file, for a test to look into or to damage.
+    pub fn database(&self) -> Connection {
+        Connection::open(self.path().join(askgrid::store::FILE)).unwrap()
     }
 
     pub fn read(&self, name: &str) -> String {

@@ -196,7 +196,7 @@ impl Picker {
         hits: Vec<Hit>,
         bylines: &[Option<String>],
     ) -> Option<Choice> {
-        if !self.is_searching || self.typed() != text {
+        if !self.is_searching_for(text) {
             return None;
         }
         self.is_searching = false;
@@ -215,10 +215,14 @@ impl Picker {
     }
 
     pub(crate) fn search_failed(&mut self, text: &str) {
-        if self.is_searching && self.typed() == text {
+        if self.is_searching_for(text) {
             self.is_searching = false;
             self.has_search_failed = true;
         }
+    }
+
+    fn is_searching_for(&self, text: &str) -> bool {
+        self.is_searching && self.typed() == text
     }
 
     fn item_of(&self, hit: Hit, byline: Option<&str>, text: &str) -> Item {

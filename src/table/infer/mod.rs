@@ -15,8 +15,7 @@ use super::dates::Inferred;
 use super::number::DecimalMark;
 use super::unit::Currency;
 use super::{Cell, Column, DateStyle, Kind, Precision, Table, Unit, rows_except, totals};
-use crate::text;
-use crate::threads;
+use crate::{text, threads};
 
 /// Where a table's cells came from, which says how far their types can be trusted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
